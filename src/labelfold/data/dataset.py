@@ -1,0 +1,88 @@
+"""A multi-label dataset in memory."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from labelfold.typing import Integers, Labels, Matrix
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Features and labels, with their names.
+
+    Attributes
+    ----------
+    name : str
+    raw : ndarray, csr_array or DataFrame
+        The features as read: a float matrix, which may hold NaN, or a table whose columns are
+        numbers (float), categories (category) or text (str). Nothing is fitted to it.
+    raw_names : list of str
+        The names of the columns of ``raw``.
+    Y : ndarray of shape (n, q)
+        The labels, 0 or 1.
+    label_names : list of str
+    test_rows : ndarray or None
+        The rows of the test part, if the data came as a training and a test part.
+    row_ids : list of str or None
+        The values of the id column, if there is one.
+    image_shape : (height, width) or None
+        Set if each row is a picture.
+    notes : tuple of str
+        How the file was read: every choice made and every value merged or left out.
+    """
+
+    name: str
+    raw: "Matrix | pd.DataFrame"
+    raw_names: list[str]
+    Y: Labels
+    label_names: list[str]
+    test_rows: Integers | None = None
+    row_ids: list[str] | None = None
+    image_shape: tuple[int, int] | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def X(self) -> Matrix:
+        """The features as numbers. Vocabulary and imputation, if any, come from all rows."""
+        return self._encoded[0]
+
+    @property
+    def feature_names(self) -> list[str]:
+        """The names of the columns of ``X``."""
+        return self._encoded[1]
+
+    def encode(self, train: Integers, test: Integers) -> tuple[Matrix, Matrix, list[str]]:
+        """Two sets of rows as numbers, and the columns' names, with all fitting on ``train``."""
+        if self._is_numeric:
+            return self.raw[train], self.raw[test], self.raw_names
+        rows = getattr(self.raw, "iloc", self.raw)
+        encoder = self._new_encoder()
+        X_train = encoder.fit_transform(rows[train])
+        return X_train, encoder.transform(rows[test]), list(encoder.get_feature_names_out())
+
+    @cached_property
+    def _encoded(self) -> tuple[Matrix, list[str]]:
+        if self._is_numeric:
+            return self.raw, self.raw_names
+        encoder = self._new_encoder()
+        return encoder.fit_transform(self.raw), list(encoder.get_feature_names_out())
+
+    @cached_property
+    def _is_numeric(self) -> bool:
+        return not hasattr(self.raw, "iloc") and not np.isnan(self.raw.sum())
+
+    def _new_encoder(self) -> Any:
+        # Imported here, since most datasets need neither pandas nor scikit-learn's transformers.
+        from labelfold.data.encoding import FeatureEncoder
+
+        return FeatureEncoder(self.raw_names)
+
+    def __repr__(self) -> str:
+        rows, columns = self.raw.shape
+        return f"Dataset({self.name!r}: {rows} rows, {columns} columns, {self.Y.shape[1]} labels)"

@@ -1,0 +1,217 @@
+"""What all multi-label methods share: validation, constant labels, thresholds and grids."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+
+from labelfold.numerics.labels import as_labels
+from labelfold.numerics.thresholds import Threshold, check_threshold, tune_thresholds
+from labelfold.typing import Floats, Labels, Matrix, MatrixLike
+
+
+class GridScores(NamedTuple):
+    """One candidate's scores on the new rows, and a way to get those on the training rows.
+
+    ``training`` is called only if a threshold is tuned, and before the next candidate is drawn.
+    """
+
+    new: Floats
+    training: Callable[[], Floats]
+
+
+class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
+    """Base class of labelfold's methods.
+
+    A method writes ``_fit`` and ``_predict_scores``. Both get a float array or a CSR array, which
+    they must not change, and deal only with the labels that vary in the training rows. A label
+    that is never positive ranks last and is never predicted; one that always is ranks first.
+
+    A method may take a ``threshold`` parameter: a fixed cut, ``"global_f1"`` for one cut tuned on
+    the training rows, or ``"per_label_f1"`` for one per label.
+
+    Attributes
+    ----------
+    thresholds_ : ndarray of shape (n_labels,)
+        A label is predicted when its score exceeds its entry.
+    varying_labels_ : ndarray of shape (n_labels,)
+        Whether each label has both classes in the training rows.
+    """
+
+    threshold: Threshold = 0.5
+    # Whether there is anything to fit when every label is constant.
+    _fits_without_labels: ClassVar[bool] = False
+
+    @abstractmethod
+    def _fit(self, X: Matrix, Y: Labels) -> None:
+        """Learn from the varying labels. Raise ``FloatingPointError`` if the solver diverges."""
+
+    @abstractmethod
+    def _predict_scores(self, X: Matrix) -> Floats:
+        """Score the varying labels."""
+
+    def _check_params(self) -> None:
+        """Refuse invalid parameters by name."""
+
+    def _training_scores(self, X: Matrix) -> Floats:
+        """The scores on which thresholds are tuned."""
+        return self._predict_scores(X)
+
+    def _grid_scores(
+        self, X: Matrix, Y: Labels, X_new: Matrix, models: Sequence[Self]
+    ) -> Iterator[GridScores | None]:
+        """Each model's scores in turn, or None if it diverges. Override this to share work."""
+        for template in models:
+            # A copy, so that only one fitted model is alive at a time.
+            model = clone(template)
+            model._prepare(X, self._widen(Y, fill=self._always_positive))
+            try:
+                model._fit(X, Y)
+            except FloatingPointError:
+                yield None
+            else:
+                yield GridScores(model._predict_scores(X_new), partial(model._training_scores, X))
+
+    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
+        """Fit on features ``X`` of shape (n, d) and a label matrix ``y`` of shape (n, q)."""
+        X, Y = self._prepare(X, y)
+        if Y.shape[1] or self._fits_without_labels:
+            self._fit(X, Y)
+        self.thresholds_ = self._choose_thresholds(
+            self.threshold, Y, partial(self._training_scores, X)
+        )
+        return self
+
+    def predict_scores(self, X: MatrixLike) -> Floats:
+        """Scores of shape (n, q) on the method's own scale. Use these to rank labels."""
+        X = self._check_new_rows(X)
+        if not self.varying_labels_.any():
+            return self._add_constant_labels(np.empty((X.shape[0], 0)))
+        return self._add_constant_labels(self._predict_scores(X))
+
+    def decision_function(self, X: MatrixLike) -> Floats:
+        """Scores minus thresholds: positive where a label is predicted."""
+        return self.predict_scores(X) - self.thresholds_
+
+    def predict(self, X: MatrixLike) -> np.ndarray:
+        """The predicted labels as a 0/1 matrix of shape (n, q)."""
+        return (self.decision_function(X) > 0).astype(self._label_dtype)
+
+    def predict_grid(
+        self,
+        X: MatrixLike,
+        Y: MatrixLike,
+        X_new: MatrixLike,
+        candidates: Iterable[Mapping[str, Any]],
+        *,
+        with_thresholds: bool = True,
+    ) -> Iterator[tuple[Floats, Floats | None]]:
+        """Yield the scores on ``X_new`` and the thresholds that each candidate would get.
+
+        The result equals that of ``clone(self).set_params(**candidate).fit(X, Y)``, but methods
+        share work between candidates. A candidate that diverges yields NaN. Thresholds are None
+        unless ``with_thresholds``. This estimator is left as it was.
+        """
+        models = [clone(self).set_params(**clone(dict(c), safe=False)) for c in candidates]
+        if not models:
+            return
+        for model in models:
+            model._check_all_params()
+        shared = clone(models[0])
+        X, Y = shared._prepare(X, Y)
+        X_new = shared._validate_features(X_new, reset=False)
+        if Y.shape[1]:
+            results = shared._grid_scores(X, Y, X_new, models)
+        else:
+            results = (GridScores(np.empty((X_new.shape[0], 0)), lambda: Y) for _ in models)
+        for model, result in zip(models, results, strict=True):
+            if result is None:
+                failed = np.full((X_new.shape[0], shared.n_labels_), np.nan)
+                yield failed, failed[0].copy() if with_thresholds else None
+                continue
+            thresholds = None
+            if with_thresholds:
+                thresholds = shared._choose_thresholds(model.threshold, Y, result.training)
+            yield shared._add_constant_labels(result.new), thresholds
+
+    def _widen(self, values: np.ndarray, fill: Any = 0) -> np.ndarray:
+        """Spread the last axis of ``values`` from the varying labels over all labels."""
+        wide = np.full((*values.shape[:-1], self.n_labels_), fill, dtype=values.dtype)
+        wide[..., self.varying_labels_] = values
+        return wide
+
+    def _check_all_params(self) -> None:
+        check_threshold(self.threshold)
+        self._check_params()
+
+    def _prepare(self, X: MatrixLike, y: MatrixLike) -> tuple[Matrix, Labels]:
+        """Validate the parameters and the training data, and set the constant labels aside."""
+        self._check_all_params()
+        if y is None:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+        X = self._validate_features(X, reset=True)
+        Y = as_labels(y)
+        check_consistent_length(X, Y)
+        if not Y.shape[1]:
+            raise ValueError("Y has no columns; at least one label is needed.")
+        self._label_dtype = y.dtype if isinstance(y, np.ndarray) else np.dtype(int)
+        self.n_labels_ = Y.shape[1]
+        self.classes_ = np.arange(self.n_labels_)
+        self._always_positive = Y.all(axis=0)
+        self.varying_labels_ = Y.any(axis=0) & ~self._always_positive
+        return X, np.ascontiguousarray(Y[:, self.varying_labels_])
+
+    def _check_new_rows(self, X: MatrixLike) -> Matrix:
+        check_is_fitted(self, "thresholds_")
+        return self._validate_features(X, reset=False)
+
+    def _validate_features(self, X: MatrixLike, reset: bool) -> Matrix:
+        X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32])
+        if not sparse.issparse(X):
+            return X
+        X = sparse.csr_array(X)
+        if not X.has_canonical_format:
+            X = X.copy()
+            X.sum_duplicates()
+        if max(X.nnz, *X.shape) < 2**31:
+            # scikit-learn's trees and liblinear refuse 64-bit indices.
+            X.indices, X.indptr = sparse.safely_cast_index_arrays(X, np.int32)
+        return X
+
+    def _choose_thresholds(
+        self, threshold: Threshold, Y: Labels, training_scores: Callable[[], Floats]
+    ) -> Floats:
+        if not Y.shape[1]:
+            cuts = np.empty(0)
+        elif isinstance(threshold, str):
+            cuts = tune_thresholds(threshold, Y, training_scores())
+        else:
+            cuts = np.full(Y.shape[1], float(threshold))
+        return self._widen(cuts, fill=0.5)
+
+    def _add_constant_labels(self, scores: Floats) -> Floats:
+        if self.varying_labels_.all():
+            return scores
+        # -1 and 2 wherever that suffices, so that such a label ties across rows.
+        lowest = scores.min(axis=1, initial=0, keepdims=True)
+        highest = scores.max(axis=1, initial=1, keepdims=True)
+        last = np.where(lowest > -1, -1, 2 * lowest)
+        first = np.where(highest < 2, 2, 2 * highest)
+        return self._widen(scores, fill=np.where(self._always_positive, first, last))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.target_tags.multi_output = True
+        tags.target_tags.single_output = False
+        tags.classifier_tags.multi_label = True
+        tags.classifier_tags.multi_class = False
+        return tags

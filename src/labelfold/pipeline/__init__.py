@@ -1,0 +1,1 @@
+"""What the workflow runs: config, the plan of jobs, result files and one module per step."""

@@ -1,0 +1,1 @@
+"""Splitting rows and labels, and searching for hyper-parameters."""

@@ -1,0 +1,1 @@
+"""Significance tests for comparing methods."""

@@ -1,0 +1,126 @@
+"""What holds for every estimator that labelfold exports."""
+
+import inspect
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.datasets import make_multilabel_classification
+from sklearn.metrics import roc_auc_score
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from labelfold import methods
+from labelfold.data import load_dataset
+
+# Fewer members only: everything else is the default.
+SMALLER = {"EnsembleOfChains": {"n_chains": 3}}
+
+
+def build(name):
+    model = getattr(methods, name)(**SMALLER.get(name, {}))
+    return model.set_params(random_state=0) if "random_state" in model.get_params() else model
+
+
+NAMES = [name for name in methods.__all__ if name[0].isupper()]
+NAMES = [name for name in NAMES if not inspect.isabstract(getattr(methods, name))]
+
+
+@pytest.fixture(params=NAMES)
+def model(request):
+    return build(request.param)
+
+
+@pytest.fixture(scope="module")
+def data():
+    return make_multilabel_classification(120, 15, n_classes=4, length=80, random_state=0)
+
+
+@parametrize_with_checks(
+    [build(name) for name in NAMES],
+    expected_failed_checks=lambda _: {
+        "check_classifiers_train": "assumes a one-dimensional target",
+        "check_classifiers_classes": "assumes a one-dimensional target",
+    },
+)
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+def test_defaults_learn_from_raw_input(model):
+    X, Y = make_multilabel_classification(400, 30, n_classes=4, length=150, random_state=1)
+    model.fit(X[:300], Y[:300])
+    assert roc_auc_score(Y[300:], model.predict_scores(X[300:])) > 0.8
+    assert (model.predict(X[300:]) == Y[300:]).mean() > (Y[300:] == 0).mean()
+
+
+def test_decision_function_is_scores_minus_thresholds(model, data):
+    X, Y = data
+    margin = model.fit(X, Y).predict_scores(X) - model.thresholds_
+    np.testing.assert_array_equal(model.decision_function(X), margin)
+    np.testing.assert_array_equal(model.predict(X), margin > 0)
+
+
+def test_constant_labels_rank_last_and_first(model, data):
+    X, Y = data
+    Y = np.column_stack([np.zeros(len(Y), int), Y, np.ones(len(Y), int)])
+    scores = model.fit(X, Y).predict_scores(100 * X)
+    assert (scores[:, :1] < scores[:, 1:]).all()
+    assert (scores[:, -1:] > scores[:, :-1]).all()
+    assert (model.predict(X)[:, [0, -1]] == [0, 1]).all()
+
+
+def test_only_constant_labels(model, data):
+    X, _ = data
+    Y = np.tile([0, 1], (len(X), 1))
+    np.testing.assert_array_equal(model.fit(X, Y).predict(X), Y)
+
+
+@pytest.mark.parametrize("n_labels", [1, 4])
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_matrix])
+def test_empty_and_full_rows(model, data, n_labels, container):
+    X, Y = data[0].copy(), data[1][:, :n_labels].copy()
+    X[0], Y[1], Y[2] = 0, 0, 1
+    scores = model.fit(container(X), Y).predict_scores(container(X))
+    assert scores.shape == Y.shape
+    assert np.isfinite(scores).all()
+
+
+def test_three_rows(model):
+    X, Y = np.array([[0.0, 1], [1, 0], [1, 1]]), np.array([[1, 0], [0, 1], [0, 0]])
+    assert np.isfinite(model.fit(X, Y).predict_scores(X)).all()
+
+
+def test_label_codings_agree(model, data):
+    X, Y = data
+    expected = clone(model).fit(X, Y).predict(X)
+    for coded in (2 * Y - 1, Y == 1, sparse.csr_array(Y), pd.DataFrame(Y)):
+        np.testing.assert_array_equal(clone(model).fit(X, coded).predict(X), expected)
+
+
+@pytest.mark.parametrize(("value", "name"), [(2, "2.0"), (0.5, "0.5"), (np.nan, "NaN")])
+def test_other_label_values_are_refused(model, data, value, name):
+    X, Y = data[0], data[1].astype(float)
+    Y[5, 2] = value
+    with pytest.raises(ValueError, match=f"contains {name} in row 5, column 2"):
+        model.fit(X, Y)
+
+
+def test_input_is_not_changed(model, data):
+    X, Y = data
+    for given in (X.copy(), sparse.csr_array(X)):
+        labels = Y.astype(np.int8)
+        model.fit(given, labels).predict(given)
+        np.testing.assert_array_equal(sparse.csr_array(given).toarray(), X)
+        np.testing.assert_array_equal(labels, Y)
+
+
+def test_labels_without_training_positives_on_medical(model, mirror):
+    data = load_dataset("medical")
+    X, Y = data.X, data.Y
+    unseen = ~Y[:150].any(axis=0)
+    assert unseen.sum() > 5
+    scores = model.fit(X[:150], Y[:150]).predict_scores(X[150:])
+    assert (scores[:, unseen].max(axis=1) < scores[:, ~unseen].min(axis=1)).all()
+    assert roc_auc_score(Y[150:].ravel(), scores.ravel()) > 0.8
