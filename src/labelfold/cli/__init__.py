@@ -1,0 +1,37 @@
+"""The ``labelfold`` command."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from labelfold import __version__
+from labelfold.cli.describe import describe
+from labelfold.cli.discover import discover
+from labelfold.cli.init import init
+from labelfold.cli.run import run
+from labelfold.errors import LabelfoldError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(init)
+app.command(context_settings={"ignore_unknown_options": True})(run)
+app.command()(discover)
+app.command()(describe)
+
+
+@app.callback(invoke_without_command=True)
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Compare multi-label methods, and discover the labels that your data lacks."""
+    if version:
+        typer.echo(f"labelfold {__version__}")
+        raise typer.Exit
+
+
+def main() -> None:
+    """Run the command line. What a user can mend is reported without a traceback."""
+    try:
+        app()
+    except (LabelfoldError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,48 @@
+"""Estimators from their config entries: ``{class: dotted.path, params: {...}}``, nested freely."""
+
+import inspect
+import pkgutil
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+
+def is_entry(value: object) -> bool:
+    """Whether a config value describes an object to construct."""
+    return isinstance(value, Mapping) and "class" in value
+
+
+def entries_in(value: Any) -> Iterator[Mapping[str, Any]]:
+    """Every entry in a config value, at any depth."""
+    if is_entry(value):
+        yield value
+    if isinstance(value, Mapping | list):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from entries_in(item)
+
+
+def build(value: Any, seed: int) -> Any:
+    """Construct the entries in a config value. A ``random_state`` left unset gets ``seed``."""
+    if isinstance(value, list):
+        items = [build(item, seed) for item in value]
+        # scikit-learn wants the (name, estimator) steps of a pipeline as tuples.
+        return tuple(items) if len(value) > 1 and _is_named_step(value) else items
+    if not isinstance(value, Mapping):
+        return value
+    if not is_entry(value):
+        return {name: build(item, seed) for name, item in value.items()}
+    constructor = pkgutil.resolve_name(value["class"])
+    params = build(value.get("params", {}), seed)
+    if "random_state" in inspect.signature(constructor).parameters:
+        params.setdefault("random_state", seed)
+    nested = {name: params.pop(name) for name in sorted(params) if "__" in name}
+    estimator = constructor(**params)
+    return estimator.set_params(**nested) if nested else estimator
+
+
+def with_params(entry: Mapping[str, Any], params: Mapping[str, Any]) -> dict[str, Any]:
+    """An entry with some parameters replaced."""
+    return {"class": entry["class"], "params": {**entry.get("params", {}), **params}}
+
+
+def _is_named_step(items: list[Any]) -> bool:
+    return isinstance(items[0], str) and is_entry(items[1])

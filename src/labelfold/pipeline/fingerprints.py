@@ -1,0 +1,159 @@
+"""Fingerprints of code that ignore comments, docstrings, layout and modification times.
+
+A fingerprint covers the module that defines a name and the modules that it imports, as far as
+they are labelfold's or the user's own. An installed package counts by its version. No module is
+imported to compute one.
+"""
+
+import ast
+import hashlib
+import sys
+import sysconfig
+from collections.abc import Iterator
+from functools import cache
+from importlib import metadata
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+from typing import NamedTuple
+
+from labelfold.pipeline.job import digest
+from labelfold.pipeline.locations import PACKAGE_ROOT
+
+_INSTALLED = {"site-packages", "dist-packages"}
+
+
+class Fingerprint(NamedTuple):
+    """A digest of some code, and the checksum of each file that went into it."""
+
+    digest: str
+    files: dict[str, str]
+
+
+class _Module(NamedTuple):
+    checksum: str
+    syntax: str
+    # The dotted paths that it imports.
+    imports: tuple[str, ...]
+
+
+def fingerprint(dotted_path: str) -> Fingerprint:
+    """The fingerprint of a module, or of a class or function in one."""
+    package = dotted_path.partition(".")[0]
+    if _source_root(package) is None:
+        return Fingerprint(digest(_installed_versions(package)), {})
+    modules: dict[str, _Module] = {}
+    files = {}
+    pending = [dotted_path]
+    while pending:
+        for name, path in _sources(pending.pop()):
+            if name not in modules:
+                modules[name] = _parse(name, path, path.read_bytes())
+                files[str(path)] = modules[name].checksum
+                pending.extend(modules[name].imports)
+    return Fingerprint(digest({name: module.syntax for name, module in modules.items()}), files)
+
+
+def _sources(dotted_path: str) -> Iterator[tuple[str, Path]]:
+    """The source files that importing a name runs, with their module names."""
+    package, *rest = dotted_path.split(".")
+    location = _source_root(package)
+    name = package
+    while location is not None:
+        if location.is_file():
+            yield name, location
+            return
+        # labelfold's packages only list exports, and a new export must rerun nothing.
+        if package != "labelfold" and (location / "__init__.py").is_file():
+            yield name, location / "__init__.py"
+        if not rest:
+            return
+        part = rest.pop(0)
+        if target := _lazy_exports(name, location / "__init__.pyi").get(part):
+            yield from _sources(target)
+            return
+        if package == "labelfold" and _has_code(location / part / "__init__.py"):
+            yield f"{name}.{part}", location / part / "__init__.py"
+        name, location = f"{name}.{part}", _child(location, part)
+
+
+def _has_code(path: Path) -> bool:
+    """Whether a package of ours does more than hold a docstring or list lazy exports."""
+    if not path.is_file() or path.with_suffix(".pyi").is_file():
+        return False
+    return len(ast.parse(path.read_bytes()).body) > 1
+
+
+def _child(folder: Path, name: str) -> Path | None:
+    if (folder / name / "__init__.py").is_file():
+        return folder / name
+    if (folder / f"{name}.py").is_file():
+        return folder / f"{name}.py"
+    return folder / name if (folder / name).is_dir() else None
+
+
+@cache
+def _source_root(package: str) -> Path | None:
+    """The file or folder of a top-level module that can be edited in place."""
+    if package == "labelfold":
+        return PACKAGE_ROOT
+    if package in sys.stdlib_module_names or package == "__main__":
+        return None
+    spec = find_spec(package)
+    if spec is None:
+        return None
+    path = Path(next(iter(spec.submodule_search_locations or [spec.origin or ""])))
+    installed = _INSTALLED & set(path.parts) or path.is_relative_to(sysconfig.get_path("purelib"))
+    return None if installed or not (path.is_dir() or path.suffix == ".py") else path
+
+
+@cache
+def _installed_versions(package: str) -> list[str]:
+    return sorted({metadata.version(name) for name in _distributions().get(package, [])})
+
+
+_distributions = cache(metadata.packages_distributions)
+
+
+@cache
+def _lazy_exports(package: str, stub: Path) -> dict[str, str]:
+    if not stub.is_file():
+        return {}
+    targets = _imports(ast.parse(stub.read_bytes()), package)
+    return {target.rpartition(".")[2]: target for target in targets if target.count(".") > 2}
+
+
+@cache
+def _parse(name: str, path: Path, source: bytes) -> _Module:
+    tree = ast.parse(source, path)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
+            node.body = [statement for statement in node.body if not _is_docstring(statement)]
+    package = name if path.name == "__init__.py" else name.rpartition(".")[0]
+    checksum = hashlib.sha256(source).hexdigest()
+    return _Module(checksum, digest(ast.unparse(tree)), tuple(_imports(tree, package)))
+
+
+def _is_docstring(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+
+
+def _imports(tree: ast.Module, package: str) -> Iterator[str]:
+    """Every dotted path that is imported, or reached by attribute from an imported name."""
+    bound = {}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                top = alias.name.partition(".")[0]
+                bound[alias.asname or top] = alias.name if alias.asname else top
+                yield alias.name
+        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            for alias in node.names:
+                bound[alias.asname or alias.name] = f"{module}.{alias.name}"
+                yield f"{module}.{alias.name}"
+    # ``from labelfold import methods`` says nothing until ``methods.DLCL`` is used.
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Attribute):
+            first, _, rest = ast.unparse(node).partition(".")
+            if first in bound and all(part.isidentifier() for part in rest.split(".")):
+                yield f"{bound[first]}.{rest}"

@@ -1,0 +1,51 @@
+"""The files under ``results/``: one table that the rules and the steps both read."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+RESULTS = Path("results")
+# The workflow's own bookkeeping. Deleting it between runs loses nothing.
+STATE = RESULTS / ".state"
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a step writes. An output whose name has no suffix is a directory."""
+
+    folder: str
+    outputs: tuple[str, ...]
+
+
+_RUN = "runs/{protocol}/{dataset}/{method}/{split}"
+_STUDY = "studies/{study}"
+_SCORES = ("metrics.parquet", "omissions.parquet", "labels.parquet", "discoveries.parquet")
+
+LAYOUTS = {
+    "download": Layout("downloads/{dataset}", ()),
+    "parse": Layout("datasets/{dataset}", ("dataset.npz",)),
+    "split": Layout("splits/{protocol}/{dataset}/{split}", ("split.npz",)),
+    "tune": Layout(_RUN, ("search.parquet", "best.json")),
+    "fit": Layout(_RUN, ("predictions.npz",)),
+    "score": Layout("runs/{protocol}/{dataset}/{method}", (*_SCORES, "runs.parquet")),
+    "references": Layout("references/{protocol}/{dataset}", ("metrics.parquet",)),
+    "collect": Layout(_STUDY, (*_SCORES, "runs.parquet", "datasets.parquet")),
+    "compare": Layout(_STUDY, ("tests.json",)),
+    "tables": Layout(_STUDY, ("tables", "summary.txt")),
+    "figures": Layout(_STUDY, ("figures",)),
+    "report": Layout(_STUDY, ("report.html",)),
+}
+
+
+def folder_pattern(step: str) -> str:
+    """The folder of a step's jobs, with wildcards."""
+    return f"{RESULTS}/{LAYOUTS[step].folder}"
+
+
+def log_pattern(step: str) -> str:
+    """The log of a step's jobs, with wildcards."""
+    return f"{RESULTS}/logs/{LAYOUTS[step].folder}/{step}.log"
+
+
+def receipt_name(step: str) -> str:
+    """The file that vouches for a job's outputs."""
+    return f"{step}.receipt.json"

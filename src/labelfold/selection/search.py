@@ -1,0 +1,116 @@
+"""Choosing hyper-parameters by cross-validation."""
+
+import logging
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from labelfold.errors import LabelfoldError
+from labelfold.selection.predictions import Output, as_accepted, predict
+from labelfold.typing import Floats, Labels, Matrix
+
+logger = logging.getLogger(__name__)
+
+Candidate: TypeAlias = dict[str, Any]
+
+
+class Fold(NamedTuple):
+    """Rows to fit on and rows to judge by."""
+
+    X_train: Matrix
+    Y_train: Labels
+    X_valid: Matrix
+    Y_valid: Labels
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """A metric, and whether it ``takes`` "scores" or "predictions"."""
+
+    function: Callable[[Labels, Any], float]
+    takes: str
+    higher_is_better: bool
+
+
+def list_candidates(
+    grid: Mapping[str, Sequence[Any]], most: int | None, seed: int
+) -> list[Candidate]:
+    """The whole grid or, if it exceeds ``most``, the untuned setting and a random sample.
+
+    The untuned setting takes part so that a method whose grid is mostly poor is not judged by a
+    few unlucky draws.
+    """
+    names = sorted(grid)
+    shape = [len(grid[name]) for name in names]
+    size = math.prod(shape)
+    candidates: list[Candidate] = []
+    points = np.arange(size)
+    if most is not None and size > most:
+        candidates.append({})
+        points = np.sort(np.random.default_rng(seed).choice(size, most - 1, replace=False))
+    for positions in zip(*np.unravel_index(points, shape), strict=True):
+        candidates.append({name: grid[name][at] for name, at in zip(names, positions, strict=True)})
+    return candidates
+
+
+def cross_validate(
+    build: Callable[[Candidate], Any],
+    candidates: Sequence[Candidate],
+    folds: Iterable[Fold],
+    criterion: Criterion,
+) -> tuple[Floats, int]:
+    """The criterion for each candidate and fold, and the index of the best candidate.
+
+    A candidate that diverges on a fold gets NaN there and loses. Ties go to the earlier.
+    """
+    values = np.array([list(_judge(build, candidates, fold, criterion)) for fold in folds]).T
+    # A fold on which the metric is undefined, say for lack of positives, says nothing.
+    informative = ~np.isnan(values).all(axis=0)
+    totals = values[:, informative].sum(axis=1)
+    if not informative.any() or np.isnan(totals).all():
+        raise LabelfoldError(
+            "No candidate could be judged: each diverged, or the tuning metric is undefined on "
+            "every fold. Change the grid or the tuning metric."
+        )
+    return values, int(np.nanargmax(totals if criterion.higher_is_better else -totals))
+
+
+def _judge(
+    build: Callable[[Candidate], Any],
+    candidates: Sequence[Candidate],
+    fold: Fold,
+    criterion: Criterion,
+) -> Iterator[float]:
+    if hasattr(model := build({}), "predict_grid"):
+        outputs = _shared_outputs(model, candidates, fold, criterion.takes)
+    else:
+        outputs = (_separate_output(build(each), fold, criterion.takes) for each in candidates)
+    for candidate, output in zip(candidates, outputs, strict=True):
+        if output is None:
+            logger.warning("Candidate %s diverged, and loses the search.", candidate)
+        yield math.nan if output is None else criterion.function(fold.Y_valid, output)
+
+
+def _shared_outputs(
+    model: Any, candidates: Sequence[Candidate], fold: Fold, takes: str
+) -> Iterator[np.ndarray | None]:
+    needs_cuts = takes == "predictions"
+    for scores, thresholds in model.predict_grid(
+        fold.X_train, fold.Y_train, fold.X_valid, candidates, with_thresholds=needs_cuts
+    ):
+        if not np.isfinite(scores).all():
+            yield None
+        else:
+            yield scores > thresholds if needs_cuts else scores
+
+
+def _separate_output(model: Any, fold: Fold, takes: str) -> np.ndarray | None:
+    try:
+        model.fit(as_accepted(model, fold.X_train), fold.Y_train.astype(int))
+        output: Output = predict(model, as_accepted(model, fold.X_valid), fold.Y_valid.shape[1])
+    except (FloatingPointError, np.linalg.LinAlgError):
+        return None
+    return getattr(output, takes)
