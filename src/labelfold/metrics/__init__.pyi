@@ -1,0 +1,13 @@
+from .bipartition.hamming_loss import hamming_loss as hamming_loss
+from .bipartition.label_f1 import label_f1 as label_f1
+from .bipartition.macro_f1 import macro_f1 as macro_f1
+from .bipartition.micro_f1 import micro_f1 as micro_f1
+from .bipartition.subset_accuracy import subset_accuracy as subset_accuracy
+from .latent.f_novel import f_novel as f_novel
+from .latent.matched_f1 import matched_f1 as matched_f1
+from .ranking.average_precision import average_precision as average_precision
+from .ranking.coverage import coverage as coverage
+from .ranking.instance_auc import instance_auc as instance_auc
+from .ranking.macro_auc import macro_auc as macro_auc
+from .ranking.one_error import one_error as one_error
+from .ranking.ranking_loss import ranking_loss as ranking_loss

@@ -1,0 +1,57 @@
+"""Checking what a metric is given."""
+
+import numpy as np
+
+from labelfold.errors import DataError
+from labelfold.typing import Booleans, Floats, MatrixLike
+
+
+def as_labels(values: MatrixLike, name: str) -> Booleans:
+    """A dense boolean matrix from labels coded as 0/1, -1/+1 or booleans."""
+    matrix = _as_matrix(values, name)
+    if matrix.dtype == bool:
+        return matrix
+    present = matrix == 1
+    if np.count_nonzero(present) != np.count_nonzero(matrix != 0):
+        others = np.unique(matrix[~present]).tolist()
+        if others != [-1]:
+            found = [value for value in others if value != 0][:5]
+            raise DataError(f"{name} must hold 0 and 1, or -1 and +1, but it holds {found}.")
+    return present
+
+
+def labels_and_predictions(Y: MatrixLike, predictions: MatrixLike) -> tuple[Booleans, Booleans]:
+    """True and predicted labels of one shape."""
+    truth, predicted = as_labels(Y, "Y"), as_labels(predictions, "predictions")
+    _check_shapes(truth, predicted, "predictions")
+    return truth, predicted
+
+
+def labels_and_scores(Y: MatrixLike, scores: MatrixLike) -> tuple[Booleans, Floats]:
+    """True labels and scores of one shape."""
+    truth, values = as_labels(Y, "Y"), _as_matrix(scores, "scores")
+    _check_shapes(truth, values, "scores")
+    if values.dtype.kind != "f":
+        values = values.astype(np.float64)
+    if np.isnan(values.min()):
+        raise DataError("scores holds NaN, which has no rank.")
+    return truth, values
+
+
+def _as_matrix(values: MatrixLike, name: str) -> np.ndarray:
+    matrix = np.asarray(values.toarray() if hasattr(values, "toarray") else values)
+    if matrix.ndim != 2:
+        raise DataError(f"{name} must be rows by labels, but its shape is {matrix.shape}.")
+    if matrix.dtype.kind in "biuf":
+        return matrix
+    try:
+        return matrix.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise DataError(f"{name} must hold numbers: {error}") from error
+
+
+def _check_shapes(truth: Booleans, output: np.ndarray, name: str) -> None:
+    if truth.shape != output.shape:
+        raise DataError(f"Y has shape {truth.shape}, but {name} has shape {output.shape}.")
+    if truth.size == 0:
+        raise DataError(f"Y needs at least one row and one label, but its shape is {truth.shape}.")

@@ -1,0 +1,1 @@
+"""Measures of discovered labels against hidden ones."""

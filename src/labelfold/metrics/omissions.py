@@ -1,0 +1,32 @@
+"""How much of the test data a metric leaves out."""
+
+import numpy as np
+
+from labelfold.metrics.inputs import as_labels
+from labelfold.typing import MatrixLike
+
+_ROW_WISE = ("average_precision", "one_error", "ranking_loss", "coverage", "instance_auc")
+
+
+def left_out(
+    name: str, Y: MatrixLike, output: MatrixLike, empty_rows: str = "skip"
+) -> tuple[str, int, int] | None:
+    """The unit ("rows" or "labels") that metric ``name`` can leave out, their count and the total.
+
+    ``output`` is what the metric takes beside ``Y``. A metric that never leaves anything out
+    gives None.
+    """
+    if name in _ROW_WISE:
+        truth = as_labels(Y, "Y")
+        unit, omitted = "rows", ~truth.any(axis=1) & (empty_rows == "skip")
+        if name == "instance_auc":
+            omitted |= truth.all(axis=1)
+    elif name == "macro_auc":
+        truth = as_labels(Y, "Y")
+        unit, omitted = "labels", truth.all(axis=0) | ~truth.any(axis=0)
+    elif name == "macro_f1":
+        positive = as_labels(Y, "Y") | as_labels(output, "predictions")
+        unit, omitted = "labels", ~positive.any(axis=0)
+    else:
+        return None
+    return unit, int(np.count_nonzero(omitted)), len(omitted)

@@ -1,0 +1,1 @@
+"""Measures of how labels are ranked."""

@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+from sklearn import metrics as reference
+
+from labelfold import metrics
+from labelfold.errors import DataError
+
+
+def test_equal_to_scikit_learn():
+    rng = np.random.default_rng(0)
+    Y = (rng.random((400, 4)) < 0.5).astype(np.int8)
+    P = np.where(rng.random(Y.shape) < 0.2, 1 - Y, Y)
+    assert metrics.hamming_loss(Y, P) == pytest.approx(reference.hamming_loss(Y, P))
+    assert metrics.subset_accuracy(Y, P) == pytest.approx(reference.accuracy_score(Y, P))
+    assert metrics.micro_f1(Y, P) == pytest.approx(reference.f1_score(Y, P, average="micro"))
+    assert metrics.macro_f1(Y, P) == pytest.approx(reference.f1_score(Y, P, average="macro"))
+    assert metrics.label_f1(Y, P) == pytest.approx(reference.f1_score(Y, P, average=None))
+
+
+def test_a_label_is_left_out_of_macro_f1_only_if_neither_true_nor_predicted():
+    Y = [[1, 0], [0, 0]]
+    assert metrics.macro_f1(Y, Y) == 1
+    assert metrics.macro_f1(Y, [[1, 1], [0, 0]]) == 0.5
+
+
+def test_f1_is_undefined_without_any_positive():
+    nothing = np.zeros((2, 2))
+    assert np.isnan(metrics.micro_f1(nothing, nothing))
+    assert np.isnan(metrics.macro_f1(nothing, nothing))
+
+
+def test_scores_are_not_taken_for_predictions():
+    with pytest.raises(DataError, match="predictions must hold 0 and 1"):
+        metrics.hamming_loss([[1, 0]], [[0.9, 0.2]])
