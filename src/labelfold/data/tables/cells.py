@@ -1,0 +1,91 @@
+"""The values of a table, in one form for all formats."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import TypeAlias
+
+# Trimmed text, which is empty for a blank; a number that the format stored as one; or a list.
+Cell: TypeAlias = str | int | float | tuple[str, ...]
+
+_TRUTH = dict.fromkeys(("yes", "y", "true", "t", "wahr", "vrai", "ja", "oui"), 1) | dict.fromkeys(
+    ("no", "n", "false", "f", "falsch", "faux", "nein", "non"), 0
+)
+
+
+def clean(text: str) -> str:
+    """Trim text, and give accents and spaces their usual code points."""
+    if text.isascii():
+        return text.strip()
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip().strip("\u200b\ufeff")
+
+
+def to_cell(value: object) -> Cell:
+    """The cell for a value from a format that has types."""
+    match value:
+        case str():
+            return clean(value)
+        case None:
+            return ""
+        case bool():
+            return "true" if value else "false"
+        case int() | float():
+            return value if value == value else ""
+        case Decimal():
+            return int(value) if value == value.to_integral_value() else float(value)
+        case list() | tuple():
+            return tuple(as_text(to_cell(item)) for item in value)
+        case datetime() if value.time() == time():
+            return value.date().isoformat()
+        case date() | time():
+            return value.isoformat()
+        case bytes():
+            return clean(value.decode(errors="backslashreplace"))
+    return str(value)
+
+
+def as_text(cell: Cell) -> str:
+    """A cell as a person would type it."""
+    if isinstance(cell, tuple):
+        return ", ".join(cell)
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def as_truth(cell: Cell) -> int | None:
+    """1 for a word that means yes, 0 for one that means no, and otherwise None."""
+    return _TRUTH.get(cell.casefold()) if isinstance(cell, str) else None
+
+
+def fold(text: str) -> str:
+    """What two names share if they differ only in case or spacing."""
+    return " ".join(clean(text).casefold().split())
+
+
+def unify_spellings(values: Iterable[str]) -> dict[str, str]:
+    """Map each value to the most frequent among those that differ from it in case or spacing."""
+    counts = Counter(values)
+    chosen: dict[str, str] = {}
+    # Ties go to lower case, so that the order of rows does not matter.
+    for value in sorted(counts, key=lambda value: (-counts[value], len(value), value.swapcase())):
+        chosen.setdefault(fold(value), value)
+    return {value: chosen[fold(value)] for value in counts}
+
+
+def describe_merges(spellings: dict[str, str]) -> str:
+    """The spellings that ``unify_spellings`` replaced, or an empty string."""
+    return listed(f"{old!r} as {new!r}" for old, new in spellings.items() if old != new)
+
+
+def listed(items: Iterable[object], limit: int = 12) -> str:
+    """The first few items, and how many more there are."""
+    every = list(map(str, items))
+    more = f" and {len(every) - limit:,} more" if len(every) > limit else ""
+    return ", ".join(every[:limit]) + more
+
+
+def shown(cell: Cell) -> str:
+    """A cell, quoted and shortened for a message."""
+    text = as_text(cell)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
