@@ -1,0 +1,121 @@
+"""Fitting many copies of a scikit-learn classifier, each on a sub-problem of its own."""
+
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from functools import cache
+from numbers import Integral
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+from joblib import effective_n_jobs
+from sklearn import config_context
+from sklearn.base import clone
+from sklearn.utils import check_random_state
+from sklearn.utils.parallel import Parallel, delayed
+from threadpoolctl import ThreadpoolController
+
+from labelfold.typing import Integers, Matrix, Seed
+
+Classifier: TypeAlias = Any
+Task = TypeVar("Task")
+# Builds the features and the classes of one sub-problem.
+Problem: TypeAlias = Callable[[Task], tuple[Matrix, Integers]]
+
+BATCHES_PER_WORKER = 4
+# Fewer weights than this are not worth storing as a sparse matrix.
+WIDE_MODEL = 4096
+# Finding the loaded BLAS libraries takes longer than many a fit.
+_thread_pools = cache(ThreadpoolController)
+
+
+class SingleClass(NamedTuple):
+    """Stands in for a classifier whose training rows all have one class."""
+
+    classes_: Integers
+
+    def predict(self, X: Matrix) -> Integers:
+        """That class, for every row."""
+        return np.repeat(self.classes_, X.shape[0])
+
+
+class Trainer:
+    """Fits seeded copies of ``estimator``, with results that do not depend on ``n_jobs``.
+
+    A ``random_state`` replaces every seed in the estimator, however deeply nested. None replaces
+    only those that are None themselves.
+    """
+
+    def __init__(self, estimator: Classifier, random_state: Seed, n_jobs: int | None) -> None:
+        self.random = check_random_state(random_state)
+        self._n_jobs = n_jobs
+        template = clone(estimator)
+        nested = template.get_params().values()
+        parts = [template, *(p for p in nested if hasattr(p, "fit") and not isinstance(p, type))]
+        seeded = [part for part in parts if "random_state" in vars(part)]
+        if random_state is None:
+            seeded = [part for part in seeded if part.random_state is None]
+        self._blueprint = parts, seeded
+
+    def draw_seeds(self, count: int) -> list[int]:
+        """Seeds for the caller's own random choices, or for members."""
+        return self.random.randint(2**30, size=count).tolist()
+
+    def fit_all(self, problem: Problem[Task], tasks: Sequence[Task]) -> list[Classifier]:
+        """One fitted member per task. A sub-problem exists only while its member is fitted."""
+        jobs = list(zip(tasks, self.draw_seeds(len(tasks)), strict=True))
+        n_workers = effective_n_jobs(self._n_jobs)
+        if n_workers == 1 or not jobs:
+            return self._fit_batch(problem, jobs)
+        size = -(-len(jobs) // (BATCHES_PER_WORKER * n_workers))
+        batches = Parallel(self._n_jobs)(
+            delayed(self._fit_batch)(problem, jobs[start : start + size])
+            for start in range(0, len(jobs), size)
+        )
+        return [member for batch in batches for member in batch]
+
+    def _fit_batch(self, problem: Problem[Task], jobs: list[tuple[Task, int]]) -> list[Classifier]:
+        members = []
+        validated = False
+        # The number of BLAS threads changes the rounding, and joblib would vary it with n_jobs.
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            for task, seed in jobs:
+                with config_context(assume_finite=validated, skip_parameter_validation=validated):
+                    members.append(self._fit_one(*problem(task), seed))
+                validated = validated or not isinstance(members[-1], SingleClass)
+        return members
+
+    def _fit_one(self, X: Matrix, y: Integers, seed: int) -> Classifier:
+        counts = np.bincount(y)
+        if np.count_nonzero(counts) < 2:
+            # With no rows at all there is no class either.
+            return SingleClass(np.flatnonzero(counts))
+        # Several times faster than clone and set_params, which inspect signatures.
+        parts, seeded = deepcopy(self._blueprint)
+        for offset, part in enumerate(seeded):
+            part.random_state = seed + offset
+        for part in parts:
+            _limit_neighbors(part, counts)
+        member = parts[0]
+        member.fit(X, y)
+        return _compact(member)
+
+
+def _limit_neighbors(part: Any, class_counts: Integers) -> None:
+    """Keep SMOTE and neighbour classifiers from asking for more rows than there are."""
+    if hasattr(part, "fit_resample") and isinstance(getattr(part, "k_neighbors", None), Integral):
+        others = int(class_counts[class_counts > 0].min()) - 1
+        if others:
+            part.k_neighbors = min(part.k_neighbors, others)
+        else:
+            # A single row gives nothing to interpolate between.
+            part.sampling_strategy = {}
+    elif hasattr(part, "predict") and isinstance(getattr(part, "n_neighbors", None), Integral):
+        part.n_neighbors = min(part.n_neighbors, int(class_counts.sum()))
+
+
+def _compact(member: Classifier) -> Classifier:
+    """A linear model of a few sparse rows has weights for few of the features."""
+    weights = member.coef_ if hasattr(member, "sparsify") else np.empty(0)
+    if weights.size > WIDE_MODEL and np.count_nonzero(weights) < weights.size / 4:
+        member.sparsify()
+    return member

@@ -1,0 +1,70 @@
+"""The bundle method for regularised risk minimisation."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+from scipy.optimize import nnls
+
+from labelfold.typing import Floats
+
+# A plane is dropped after this many steps without weight, which keeps the dual problem small.
+PATIENCE = 15
+
+
+class BundleResult(NamedTuple):
+    """The best weights found, and the least objective so far after each step."""
+
+    weights: Floats
+    history: Floats
+    converged: bool
+
+
+def minimize_risk(
+    plane_at: Callable[[Floats], tuple[Floats, float]],
+    n_weights: int,
+    penalty: float,
+    max_iter: int,
+    tol: float,
+) -> BundleResult:
+    """Minimise (penalty / 2) ‖w‖² + R(w) for a convex, non-negative risk R.
+
+    ``plane_at(w)`` gives the slope and offset of a plane that touches R from below at w. Each step
+    minimises the objective with R replaced by the highest plane so far, which bounds the optimum
+    from below. The search ends when the best objective is within ``tol`` of that bound, as a share
+    of the way from the objective at w = 0 down to the bound.
+    """
+    slopes, offsets, idle = np.zeros((1, n_weights)), np.zeros(1), np.zeros(1)
+    weights = best = np.zeros(n_weights)
+    history: list[float] = []
+    for _ in range(max_iter):
+        slope, offset = plane_at(weights)
+        objective = penalty / 2 * weights @ weights + slope @ weights + offset
+        if not history or objective < history[-1]:
+            best = weights
+        history.append(min([objective, *history[-1:]]))
+        kept = idle < PATIENCE
+        slopes, offsets = np.vstack([slopes[kept], slope]), np.append(offsets[kept], offset)
+        mixture = _simplex_minimum(slopes @ slopes.T / penalty, offsets)
+        idle = np.where(mixture > 0, 0, np.append(idle[kept], 0) + 1)
+        weights = -(mixture @ slopes) / penalty
+        bound = mixture @ offsets - penalty / 2 * weights @ weights
+        if history[-1] - bound <= tol * (history[0] - bound):
+            return BundleResult(best, np.array(history), converged=True)
+    return BundleResult(best, np.array(history), converged=False)
+
+
+def _simplex_minimum(quadratic: Floats, linear: Floats) -> Floats:
+    """Minimise ½ aᵀ quadratic a − linearᵀ a over a ≥ 0 with Σa = 1, by non-negative least squares.
+
+    The sum is held by a stiff penalty and then made exact, so the caller's bound stays valid.
+    """
+    stiffness = 1e4 * max(np.abs(linear).max(), 1e-12)
+    hessian = quadratic + stiffness
+    # Planes can repeat, or outnumber the weights.
+    hessian.flat[:: len(linear) + 1] *= 1 + 1e-11
+    factor, _ = lapack.dpotrf(hessian)
+    target, _ = lapack.dtrtrs(factor, linear + stiffness, trans=1)
+    mixture, _ = nnls(factor, target, maxiter=100 * len(linear))
+    return mixture / mixture.sum()
