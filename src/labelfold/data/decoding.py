@@ -40,6 +40,11 @@ def decode_text(raw: bytes, path: Path, encoding: str | None = None) -> tuple[st
     return text, [f"Not UTF-8, so read as Windows-1252: {example!r} (line {_line(raw, position)})."]
 
 
+def split_lines(text: str) -> list[str]:
+    """Split at LF, CRLF and CR only; ``str.splitlines`` also splits inside quoted values."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
 def _marked_encoding(raw: bytes) -> str | None:
     return next((name for mark, name in _BYTE_ORDER_MARKS.items() if raw.startswith(mark)), None)
 

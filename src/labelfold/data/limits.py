@@ -15,12 +15,12 @@ MAX_BYTES = 2**30
 MAX_ROWS = 50_000_000
 MAX_COLUMNS = 10_000_000
 # For what is held dense: the label matrix, and features that are stored cell by cell.
-MAX_DENSE_CELLS = 2_000_000_000
+MAX_DENSE_CELLS = 1_000_000_000
 
 COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz")
 CHUNK_BYTES = 2**22
 
-# Content decides, not the name: R compresses without a suffix, and browsers unpack without renaming.
+# Content decides, not the name: R compresses without a suffix, and browsers unpack unasked.
 _OPENERS: dict[tuple[bytes, ...], Callable[[io.BytesIO], Any]] = {
     (b"\x1f\x8b",): gzip.open,
     (b"\xfd7zXZ\x00",): lzma.open,
@@ -38,7 +38,7 @@ def format_suffix(path: Path) -> str:
     return without_compression(path).suffix.lower()
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, max_layers: int = 1) -> bytes:
     """A file's content, unpacked if it is gzip, bzip2 or xz, and at most ``MAX_BYTES`` long."""
     try:
         check_size(path, path.stat().st_size)
@@ -47,9 +47,11 @@ def read_bytes(path: Path) -> bytes:
         raise DataError(f"{path}: there is no such file.") from None
     except OSError as error:
         raise DataError(f"{path}: cannot be read: {error.strerror}.") from error
-    for signatures, opener in _OPENERS.items():
-        if raw.startswith(signatures):
-            return _decompress(path, raw, opener)
+    for _ in range(max_layers):
+        if opener := _opener(raw):
+            raw = _decompress(path, raw, opener)
+    if _opener(raw):
+        raise DataError(f"{path}: the file is compressed several times over. Unpack it first.")
     return raw
 
 
@@ -73,6 +75,10 @@ def check_dense_cells(path: Path, rows: int, columns: int, what: str = "labels")
             f"{path}: {rows:,} rows by {columns:,} {what} are more than "
             f"the limit of {MAX_DENSE_CELLS:,} cells."
         )
+
+
+def _opener(raw: bytes) -> Callable[[io.BytesIO], Any] | None:
+    return next((opener for marks, opener in _OPENERS.items() if raw.startswith(marks)), None)
 
 
 def _decompress(path: Path, raw: bytes, opener: Callable[[io.BytesIO], Any]) -> bytes:

@@ -1,0 +1,76 @@
+"""The variables of a MATLAB file, loaded within the size limits."""
+
+import io
+import math
+import struct
+import warnings
+import zlib
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from scipy.io import matlab
+
+from labelfold.data.limits import CHUNK_BYTES, check_dimensions, check_size, read_bytes
+from labelfold.errors import DataError
+
+_HEADER_BYTES = 128
+_COMPRESSED_ELEMENT = 15
+
+
+def load_variables(path: Path, wanted: Collection[str]) -> tuple[dict[str, Any], list[str]]:
+    """The variables whose lower-case name is in ``wanted``, and the names of all others."""
+    raw = read_bytes(path)
+    if raw.startswith((b"MATLAB 7.3", b"\x89HDF")):
+        raise DataError(
+            f"{path}: this is a version 7.3 (HDF5) file. Load it in MATLAB or Octave and save it "
+            "again with save('name.mat', '-v7')."
+        )
+    try:
+        with warnings.catch_warnings():
+            # SciPy only warns of a variable that is damaged or stored twice.
+            warnings.simplefilter("error", UserWarning)
+            return _load(raw, wanted, path)
+    except DataError:
+        raise
+    except Exception as error:  # SciPy reports a damaged file with errors of many types.
+        raise DataError(f"{path}: not a readable MATLAB file: {error}.") from error
+
+
+def _load(raw: bytes, wanted: Collection[str], path: Path) -> tuple[dict[str, Any], list[str]]:
+    if matlab.matfile_version(io.BytesIO(raw))[0] == 1:
+        _check_unpacked_size(raw, path)
+    chosen, others = [], []
+    for name, shape, kind in matlab.whosmat(io.BytesIO(raw)):
+        if name.lower() not in wanted:
+            others.append(name)
+            continue
+        chosen.append(name)
+        check_dimensions(path, max(shape), min(shape))
+        if kind == "cell":
+            check_dimensions(path, 1, math.prod(shape))
+    variables = matlab.loadmat(io.BytesIO(raw), variable_names=chosen, spmatrix=False)
+    return {name: variables[name] for name in chosen}, others
+
+
+def _check_unpacked_size(raw: bytes, path: Path) -> None:
+    """Each variable is compressed by itself, and the size that it declares need not be true."""
+    total = 0
+    for element in _compressed_elements(raw):
+        stream = zlib.decompressobj()
+        # Small steps, as zlib packs up to a thousand bytes into one.
+        for start in range(0, len(element), step := CHUNK_BYTES // 256):
+            total += len(stream.decompress(element[start : start + step]))
+            check_size(path, total)
+
+
+def _compressed_elements(raw: bytes) -> Iterator[memoryview]:
+    tag = struct.Struct("<II" if raw[_HEADER_BYTES - 2 : _HEADER_BYTES] == b"IM" else ">II")
+    position = _HEADER_BYTES
+    while position + tag.size <= len(raw):
+        kind, length = tag.unpack_from(raw, position)
+        position += tag.size + length
+        if position > len(raw):
+            raise ValueError("it is cut short")
+        if kind == _COMPRESSED_ELEMENT:
+            yield memoryview(raw)[position - length : position]

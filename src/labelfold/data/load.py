@@ -1,0 +1,36 @@
+"""Datasets by name."""
+
+import os
+from pathlib import Path
+from pkgutil import resolve_name
+
+from labelfold.data.catalog import BUILTIN
+from labelfold.data.catalog_reader import read_catalog_dataset
+from labelfold.data.dataset import Dataset
+
+
+def load_dataset(
+    name: str, *, mirror: str | None = None, cache: str | Path | None = None
+) -> Dataset:
+    """Load a public benchmark, downloading it once, or generate a built-in dataset.
+
+    Parameters
+    ----------
+    name : str
+        An id in ``labelfold.data.catalog.CATALOG`` or ``BUILTIN``.
+    mirror : str, optional
+        A folder or base URL to try before the public address. Default: ``LABELFOLD_MIRROR``.
+    cache : str or Path, optional
+        Where downloads are kept. Default: ``LABELFOLD_CACHE``, or else the user's cache folder.
+    """
+    if name in BUILTIN:
+        return resolve_name(BUILTIN[name].function)()
+
+    import pooch
+
+    from labelfold.data.download import fetch_dataset
+
+    root = cache or os.environ.get("LABELFOLD_CACHE") or pooch.os_cache("labelfold")
+    directory = Path(root).expanduser() / name
+    fetch_dataset(name, directory, mirror)
+    return read_catalog_dataset(name, directory)
