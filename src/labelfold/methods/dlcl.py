@@ -1,0 +1,158 @@
+"""DLCL: discovering latent class labels."""
+
+from typing import Literal
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from labelfold.methods.discoverer import LabelDiscoverer
+from labelfold.methods.parameters import check_choice, check_integer, check_number
+from labelfold.numerics.dlcl import DLCLProblem, Settings, Solution
+from labelfold.numerics.scaling import NORMALIZE_CHOICES, Normalize, Scaling
+from labelfold.numerics.thresholds import Threshold
+from labelfold.typing import Floats, Labels, Matrix, Seed
+
+# How many weights the candidates that advance together may have: about 200 MB of state.
+MAX_BATCH_WEIGHTS = 10_000_000
+
+
+class DLCL(LabelDiscoverer):
+    """A linear classifier for the known labels and for latent labels that it discovers.
+
+    With Ŷ = [Y Ȳ] for the known and latent labels, it alternates steps on
+
+        ½‖XW − Ŷ‖² + (λ1/2)‖X − UV‖² + (λ2/2)‖UP − Y‖² + (λ3/2) tr(W L Wᵀ) + λ4‖W‖₁,
+
+    where U lies in [0, 1], P picks its known columns, and L is the Laplacian of the cosines
+    between the columns of Ŷ. Ȳ is a blend of U and XW. The scores are XW.
+
+    Parameters
+    ----------
+    n_latent : int, default=10
+        k, the number of labels to discover. It may be 0.
+    reconstruction : float, default=1000.0
+        λ1. Only its ratio to λ2 affects the model.
+    consistency : float, default=1000.0
+        λ2.
+    correlation : float, default=1.0
+        λ3.
+    sparsity : float, default=0.1
+        λ4.
+    latent_confidence : float, default=0.5
+        α in [0, 1], the weight of cosines that involve a latent label.
+    init : "ridge" or "random", default="ridge"
+        How W starts. The paper's random start needs many more iterations.
+    max_iter : int, default=20
+        Part of the model, since latent labels fade in long runs.
+    tol : float, default=1e-3
+        Stop once a step moves W by less than this share of its norm.
+    latent_threshold : float or "auto", default="auto"
+        The cut on the latent scores. "auto" chooses one per label from the training scores.
+    normalize : bool or "auto", default="auto"
+        True scales each row to length 1. "auto" does so if most entries of X are zero, and maps
+        each feature to [0, 1] otherwise.
+    threshold : float, "global_f1" or "per_label_f1", default="global_f1"
+        The cut on the known labels' scores, or the rule that tunes it on the training rows.
+    random_state : int, RandomState or None, default=None
+        Seeds the starting point.
+
+    Attributes
+    ----------
+    coef_ : ndarray of shape (n_labels, n_features)
+        The known labels' weights on the scaled features. Zero for a constant label.
+    objective_history_ : ndarray of shape (n_iter_,)
+        The objective after each iteration. It can rise, as rescaling U is no descent step.
+    n_iter_ : int
+    converged_ : bool
+        Whether ``tol`` was met.
+
+    References
+    ----------
+    Huang, Xu, Wang, Feng and Yamanishi. Discovering latent class labels for multi-label learning.
+    IJCAI 2020.
+    """
+
+    def __init__(
+        self,
+        n_latent: int = 10,
+        *,
+        reconstruction: float = 1000.0,
+        consistency: float = 1000.0,
+        correlation: float = 1.0,
+        sparsity: float = 0.1,
+        latent_confidence: float = 0.5,
+        init: Literal["ridge", "random"] = "ridge",
+        max_iter: int = 20,
+        tol: float = 1e-3,
+        latent_threshold: float | Literal["auto"] = "auto",
+        normalize: Normalize = "auto",
+        threshold: Threshold = "global_f1",
+        random_state: Seed = None,
+    ) -> None:
+        self.n_latent = n_latent
+        self.reconstruction = reconstruction
+        self.consistency = consistency
+        self.correlation = correlation
+        self.sparsity = sparsity
+        self.latent_confidence = latent_confidence
+        self.init = init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.latent_threshold = latent_threshold
+        self.normalize = normalize
+        self.threshold = threshold
+        self.random_state = random_state
+
+    def _check_params(self) -> None:
+        check_integer("n_latent", self.n_latent, 0)
+        check_number("reconstruction", self.reconstruction, strict=True)
+        check_number("consistency", self.consistency, strict=True)
+        check_number("correlation", self.correlation)
+        check_number("sparsity", self.sparsity)
+        check_number("latent_confidence", self.latent_confidence, 0, 1)
+        check_choice("init", self.init, ("ridge", "random"))
+        check_integer("max_iter", self.max_iter, 1)
+        check_number("tol", self.tol)
+        if self.latent_threshold != "auto":
+            check_number("latent_threshold", self.latent_threshold, -np.inf, strict=True)
+        check_choice("normalize", self.normalize, NORMALIZE_CHOICES)
+
+    def _fit(self, X: Matrix, Y: Labels) -> None:
+        self._scale = Scaling.fit(X, self.normalize)
+        rows = self._scale(X)
+        (solution,) = self._problem(rows, Y).solve(self._ratio, [self._settings], record=True)
+        self._weights, latent_weights = np.hsplit(_finite_weights(solution), [Y.shape[1]])
+        self.coef_, self.latent_coef_ = self._widen(self._weights).T, latent_weights.T
+        self.objective_history_ = solution.terms @ [1, self.reconstruction, self.consistency]
+        self.n_iter_, self.converged_ = len(solution.terms), solution.converged
+        if self.latent_threshold == "auto":
+            scores = rows @ latent_weights
+            self.latent_thresholds_ = scores.mean(axis=0) + scores.std(axis=0)
+        else:
+            self.latent_thresholds_ = np.full(self.n_latent, float(self.latent_threshold))
+
+    def _predict_scores(self, X: Matrix) -> Floats:
+        return self._scale(X) @ self._weights
+
+    def _predict_latent_scores(self, X: Matrix) -> Floats:
+        return self._scale(X) @ self.latent_coef_.T
+
+    def _problem(self, rows: Matrix, Y: Labels) -> DLCLProblem:
+        random = check_random_state(self.random_state)
+        return DLCLProblem(rows.astype(np.float32), Y, self.n_latent, self.init, random)
+
+    @property
+    def _ratio(self) -> float:
+        return self.reconstruction / self.consistency
+
+    @property
+    def _settings(self) -> Settings:
+        return Settings(
+            self.correlation, self.sparsity, self.latent_confidence, self.max_iter, self.tol
+        )
+
+
+def _finite_weights(solution: Solution) -> Floats:
+    if not np.isfinite(solution.W).all():
+        raise FloatingPointError("DLCL overflowed. Set normalize='auto', or lower correlation.")
+    return solution.W.astype(np.float64)

@@ -1,0 +1,99 @@
+"""DLCL's factorisation X ≈ UV, in which the first columns of U follow the known labels Y.
+
+Equation numbers are those of Huang et al. (IJCAI 2020). The updates do not involve the
+classifier, and depend on λ1 and λ2 only through their ratio.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import lapack
+
+from labelfold.numerics.compiled import kernel
+from labelfold.numerics.products import Design
+from labelfold.numerics.proximal import inner
+from labelfold.numerics.scaling import squared_lengths
+from labelfold.typing import Floats, Labels
+
+
+class Factors(NamedTuple):
+    """U after one update, its inner products, and ‖X − UV‖² and ‖UP − Y‖²."""
+
+    U: Floats
+    XtU: Floats
+    YtU: Floats
+    UtU: Floats
+    reconstruction_error: float
+    consistency_error: float
+
+
+class LabelFactorization:
+    """Alternates equations (10) and (13) on one training set."""
+
+    def __init__(self, design: Design, Y: Labels) -> None:
+        X, known = design.X, Y.astype(design.dtype)
+        if sparse.issparse(X):
+            self._joined = Design(sparse.hstack([X, sparse.csr_array(known)], format="csr"))
+        else:
+            self._joined = Design(np.hstack([X, known]))
+        self._squared_X = float(squared_lengths(X).sum(dtype=np.float64))
+        self._squared_Y = int(np.count_nonzero(Y))
+        self._n_known = Y.shape[1]
+
+    def path(self, V: Floats, ratio: float) -> Iterator[Factors]:
+        """The endless sequence of updates from ``V``, for λ1 / λ2 = ``ratio``."""
+        d, q = V.shape[1], self._n_known
+        jitter = 10 * float(np.finfo(self._joined.dtype).eps)
+        PPt = np.diag(np.arange(len(V)) < q)
+        VVt = V @ V.T
+        while True:
+            # Equation (10), as one product: U = [X Y] [ratio Vᵀ; Pᵀ] (ratio VVᵀ + PPᵀ)⁻¹.
+            inverse = guarded_inverse(ratio * VVt + PPt, jitter)
+            U = self._joined.dot(np.vstack([V.T @ (ratio * inverse), inverse[:q]]))
+            clip_and_rescale(U)
+            XtU, YtU = np.split(self._joined.transposed_dot(U), [d])
+            UtU = U.T @ U
+            V = guarded_inverse(UtU, jitter) @ XtU.T  # (13)
+            VVt = V @ V.T
+            reconstruction = self._squared_X - 2 * inner(V.T, XtU) + inner(VVt, UtU)
+            consistency = self._squared_Y + (UtU[:q, :q] - 2 * YtU[:, :q]).trace(dtype=np.float64)
+            yield Factors(U, XtU, YtU, UtU, reconstruction, float(consistency))
+
+
+def guarded_inverse(A: Floats, jitter: float) -> Floats:
+    """The float64 inverse of a Gram matrix whose diagonal is raised by the share ``jitter``.
+
+    The share grows until the matrix is positive definite. A row of zeros gets a 1 on the diagonal.
+    """
+    if not A.size:
+        return A
+    diagonal = A.diagonal().astype(np.float64)
+    while jitter < 1 and np.isfinite(diagonal).all():
+        raised = A.T.astype(np.float64, order="F")
+        np.fill_diagonal(raised, np.where(diagonal > 0, diagonal * (1 + jitter), 1))
+        factor, failed = lapack.dpotrf(raised, lower=True, overwrite_a=True)
+        if not failed:
+            root, _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)
+            return root.T @ root
+        jitter *= 100
+    raise FloatingPointError("The factorisation overflowed. Set normalize='auto'.")
+
+
+@kernel
+def clip_and_rescale(U: Floats) -> None:
+    """In place: set negative entries to 0, then map each column to [0, 1], a constant one to 0."""
+    low, high = U[0].copy(), U[0].copy()
+    for i in range(len(U)):
+        for j in range(len(low)):
+            low[j] = min(low[j], U[i, j])
+            high[j] = max(high[j], U[i, j])
+    factor = np.zeros_like(low)
+    for j in range(len(low)):
+        low[j] = max(low[j], 0)
+        if high[j] - low[j] > 1e-30:
+            factor[j] = 1 / (high[j] - low[j])
+    for i in range(len(U)):
+        for j in range(len(low)):
+            U[i, j] = (max(U[i, j], low[j]) - low[j]) * factor[j]
