@@ -1,13 +1,18 @@
 """DLCL: discovering latent class labels."""
 
-from typing import Literal
+from collections.abc import Iterator, Sequence
+from functools import partial
+from operator import matmul
+from typing import Literal, Self
 
 import numpy as np
 from sklearn.utils import check_random_state
 
+from labelfold.methods.base import GridScores
 from labelfold.methods.discoverer import LabelDiscoverer
+from labelfold.methods.grouping import in_groups
 from labelfold.methods.parameters import check_choice, check_integer, check_number
-from labelfold.numerics.dlcl import DLCLProblem, Settings, Solution
+from labelfold.numerics.dlcl import DLCLProblem, Settings
 from labelfold.numerics.scaling import NORMALIZE_CHOICES, Normalize, Scaling
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Labels, Matrix, Seed
@@ -45,7 +50,7 @@ class DLCL(LabelDiscoverer):
     max_iter : int, default=20
         Part of the model, since latent labels fade in long runs.
     tol : float, default=1e-3
-        Stop once a step moves W by less than this share of its norm.
+        Stop once the norm of the proximal gradient in W is below this share of ‖XᵀŶ‖.
     latent_threshold : float or "auto", default="auto"
         The cut on the latent scores. "auto" chooses one per label from the training scores.
     normalize : bool or "auto", default="auto"
@@ -121,7 +126,9 @@ class DLCL(LabelDiscoverer):
         self._scale = Scaling.fit(X, self.normalize)
         rows = self._scale(X)
         (solution,) = self._problem(rows, Y).solve(self._ratio, [self._settings], record=True)
-        self._weights, latent_weights = np.hsplit(_finite_weights(solution), [Y.shape[1]])
+        if not np.isfinite(solution.W).all():
+            raise FloatingPointError("DLCL overflowed. Set normalize='auto', or lower correlation.")
+        self._weights, latent_weights = np.hsplit(solution.W.astype(np.float64), [Y.shape[1]])
         self.coef_, self.latent_coef_ = self._widen(self._weights).T, latent_weights.T
         self.objective_history_ = solution.terms @ [1, self.reconstruction, self.consistency]
         self.n_iter_, self.converged_ = len(solution.terms), solution.converged
@@ -136,6 +143,26 @@ class DLCL(LabelDiscoverer):
 
     def _predict_latent_scores(self, X: Matrix) -> Floats:
         return self._scale(X) @ self.latent_coef_.T
+
+    def _grid_scores(
+        self, X: Matrix, Y: Labels, X_new: Matrix, models: Sequence[Self]
+    ) -> Iterator[GridScores | None]:
+        def from_one_start(group: Sequence[Self]) -> Iterator[GridScores | None]:
+            scale = Scaling.fit(X, group[0].normalize)
+            rows, new_rows = scale(X), scale(X_new)
+            on_one_path = partial(_weights_on_one_path, group[0]._problem(rows, Y))
+            for weights in in_groups(group, lambda model: model._ratio, on_one_path):
+                if np.isfinite(weights).all():
+                    W = weights[:, : Y.shape[1]].astype(np.float64)
+                    yield GridScores(new_rows @ W, partial(matmul, rows, W))
+                else:
+                    yield None
+
+        return in_groups(
+            models,
+            lambda model: (model.normalize, model.n_latent, model.init, model.random_state),
+            from_one_start,
+        )
 
     def _problem(self, rows: Matrix, Y: Labels) -> DLCLProblem:
         random = check_random_state(self.random_state)
@@ -152,7 +179,14 @@ class DLCL(LabelDiscoverer):
         )
 
 
-def _finite_weights(solution: Solution) -> Floats:
-    if not np.isfinite(solution.W).all():
-        raise FloatingPointError("DLCL overflowed. Set normalize='auto', or lower correlation.")
-    return solution.W.astype(np.float64)
+def _weights_on_one_path(problem: DLCLProblem, models: Sequence[DLCL]) -> Iterator[Floats]:
+    """W for each of some models with one λ1 / λ2. Equal models are fitted once."""
+    distinct = list(dict.fromkeys(model._settings for model in models))
+    batch_size = max(1, MAX_BATCH_WEIGHTS // max(problem.W.size, 1))
+    weights: dict[Settings, Floats] = {}
+    for model in models:
+        if model._settings not in weights:
+            batch = distinct[len(weights) : len(weights) + batch_size]
+            solutions = problem.solve(model._ratio, batch)
+            weights.update(zip(batch, (solution.W for solution in solutions), strict=True))
+        yield weights[model._settings]

@@ -1,10 +1,11 @@
 """Binary relevance with ridge regression."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from typing import Self
 
 from labelfold.methods.base import GridScores, MultiLabelClassifier
+from labelfold.methods.grouping import in_groups
 from labelfold.methods.parameters import check_choice, check_number
 from labelfold.numerics.ridge import RidgeProblem
 from labelfold.numerics.scaling import NORMALIZE_CHOICES, Normalize, Scaling
@@ -67,17 +68,12 @@ class RidgeRelevance(MultiLabelClassifier):
     def _grid_scores(
         self, X: Matrix, Y: Labels, X_new: Matrix, models: Sequence[Self]
     ) -> Iterator[GridScores | None]:
-        @cache
-        def prepare(normalize: Normalize, intercept: bool) -> tuple[Matrix, Matrix, RidgeProblem]:
-            scale = Scaling.fit(X, normalize)
-            rows = scale(X)
-            return rows, scale(X_new), RidgeProblem(rows, Y, fit_intercept=intercept)
-
-        for model in models:
-            rows, new_rows, problem = prepare(model.normalize, model.fit_intercept)
-            try:
+        def from_one_gram(group: Sequence[Self]) -> Iterator[GridScores]:
+            scale = Scaling.fit(X, group[0].normalize)
+            rows, new_rows = scale(X), scale(X_new)
+            problem = RidgeProblem(rows, Y, fit_intercept=group[0].fit_intercept)
+            for model in group:
                 linear = problem.solve(model.penalty)
-            except FloatingPointError:
-                yield None
-            else:
                 yield GridScores(linear.scores(new_rows), partial(linear.scores, rows))
+
+        return in_groups(models, lambda each: (each.normalize, each.fit_intercept), from_one_gram)

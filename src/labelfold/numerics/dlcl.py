@@ -90,7 +90,7 @@ class _Classifier:
 
     @property
     def _converged(self) -> bool:
-        return self._descent.change < self._settings.tol
+        return self._descent.residual < self._settings.tol
 
     def solution(self) -> Solution:
         return Solution(self._descent.W, self._converged, np.array(self._terms))
@@ -106,7 +106,8 @@ class _Classifier:
         self._n_iter += 1
         if self._record:
             squared_targets = float(self._label_gram.trace(dtype=np.float64))
-            fit = descent.objective(self._moments, coupling, squared_targets)
+            fit = descent.squared_error(self._moments, squared_targets) / 2
+            fit += descent.penalty(coupling)
             self._terms.append(
                 (fit, factors.reconstruction_error / 2, factors.consistency_error / 2)
             )

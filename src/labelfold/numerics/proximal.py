@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from labelfold.numerics.compiled import kernel
 from labelfold.numerics.products import Design
 from labelfold.numerics.spectral import spectral_norm
 from labelfold.typing import Floats
@@ -19,16 +20,16 @@ class ProximalDescent:
     W : ndarray of shape (d, l)
     gram_W : ndarray of shape (d, l)
         XᵀXW.
-    change : float
-        The length of the last step, relative to ‖W‖.
+    residual : float
+        The norm of the last proximal gradient, relative to ‖XᵀY‖. It is 0 at a minimum.
     """
 
     def __init__(self, design: Design, start: Floats, sparsity: float) -> None:
         self._design, self._sparsity = design, float(sparsity)
-        self.W = self._ahead = np.ascontiguousarray(start, dtype=design.dtype)
-        self.gram_W = self._gram_ahead = design.gram_dot(self.W)
-        self.change = math.inf
-        self._pace = 1.0
+        self.W = np.array(start, dtype=design.dtype, order="C")
+        self.gram_W = self._previous_gram_W = design.gram_dot(self.W)
+        self.residual = math.inf
+        self._ahead, self._pace, self._momentum = self.W.copy(), 1.0, design.dtype.type(0)
 
     def lipschitz(self, coupling: Floats) -> float:
         """√(2‖XᵀX‖² + 2‖A‖²), which bounds the Lipschitz constant of the gradient."""
@@ -36,28 +37,53 @@ class ProximalDescent:
 
     def step(self, moments: Floats, coupling: Floats, lipschitz: float) -> None:
         """Move W once, given XᵀY and A."""
-        gradient = self._ahead @ coupling
-        gradient += self._gram_ahead
-        gradient -= moments
-        W = soft_threshold(self._ahead - gradient / lipschitz, self._sparsity / lipschitz)
-        gram_W, move = self._design.gram_dot(W), W - self.W
         pace = (1 + math.sqrt(4 * self._pace**2 + 1)) / 2
-        momentum = (self._pace - 1) / pace
-        self._ahead = W + momentum * move
-        # By linearity, which saves a second product with XᵀX.
-        self._gram_ahead = gram_W + momentum * (gram_W - self.gram_W)
-        self.change = math.sqrt(inner(move, move) / (inner(W, W) or 1))
-        self.W, self.gram_W, self._pace = W, gram_W, pace
+        real = self.W.dtype.type
+        momentum, rate = real((self._pace - 1) / pace), real(1 / lipschitz)
+        gradient = self._ahead @ coupling
+        _add_fit_gradient(gradient, self.gram_W, self._previous_gram_W, self._momentum, moments)
+        moved = _move(self.W, self._ahead, gradient, rate, rate * self._sparsity, momentum)
+        self.residual = lipschitz * math.sqrt(moved / (inner(moments, moments) or 1))
+        self._previous_gram_W, self.gram_W = self.gram_W, self._design.gram_dot(self.W)
+        self._pace, self._momentum = pace, momentum
 
-    def objective(self, moments: Floats, coupling: Floats, squared_targets: float) -> float:
-        """The objective at W, given XᵀY, A and ‖Y‖²."""
-        quadratic = inner(self.W, self.gram_W + self.W @ coupling - 2 * moments)
-        return (quadratic + squared_targets) / 2 + self._sparsity * float(np.abs(self.W).sum())
+    def squared_error(self, moments: Floats, squared_targets: float) -> float:
+        """‖XW − Y‖², given XᵀY and ‖Y‖²."""
+        return inner(self.W, self.gram_W) - 2 * inner(self.W, moments) + squared_targets
+
+    def penalty(self, coupling: Floats) -> float:
+        """½ tr(W A Wᵀ) + sparsity ‖W‖₁."""
+        absolute = float(np.abs(self.W).sum())
+        return inner(self.W, self.W @ coupling) / 2 + self._sparsity * absolute
 
 
-def soft_threshold(values: Floats, amount: float) -> Floats:
-    """sign(a) max(|a| − amount, 0), entry by entry."""
-    return values - values.clip(-amount, amount)
+@kernel
+def _add_fit_gradient(
+    gradient: Floats, gram_W: Floats, previous: Floats, momentum: float, moments: Floats
+) -> None:
+    """Add XᵀXW − XᵀY at the extrapolated W. By linearity, that takes no product with XᵀX."""
+    for i in range(len(gradient)):
+        for j in range(gradient.shape[1]):
+            ahead = gram_W[i, j] + momentum * (gram_W[i, j] - previous[i, j])
+            gradient[i, j] += ahead - moments[i, j]
+
+
+@kernel
+def _move(
+    W: Floats, ahead: Floats, gradient: Floats, rate: float, shrink: float, momentum: float
+) -> float:
+    """In place: step from ``ahead``, soft-threshold, extrapolate. Returns the squared step."""
+    moved = 0.0
+    for i in range(len(W)):
+        in_row = W.dtype.type(0)
+        for j in range(W.shape[1]):
+            value = ahead[i, j] - rate * gradient[i, j]
+            value -= min(max(value, -shrink), shrink)
+            in_row += (value - ahead[i, j]) * (value - ahead[i, j])
+            ahead[i, j] = value + momentum * (value - W[i, j])
+            W[i, j] = value
+        moved += in_row
+    return moved
 
 
 def inner(A: Floats, B: Floats) -> float:

@@ -131,7 +131,7 @@ def _column_dots(A: Floats, B: Floats) -> Floats:
 def _solve_shifted(gram: Floats, penalty: float, B: Floats) -> Floats:
     """(gram + penalty I)⁻¹ B."""
     if not np.isfinite(gram.trace()):
-        raise FloatingPointError("The features are too large to square. Set normalize='auto'.")
+        raise ValueError("The features are too large to square. Set normalize='auto'.")
     # LAPACK works in place on column-major arrays, and the matrix is symmetric.
     shifted = np.array(gram.T if gram.flags.c_contiguous else gram, order="F")
     shifted[np.diag_indices_from(shifted)] += penalty
