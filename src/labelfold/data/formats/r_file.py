@@ -33,16 +33,24 @@ def load_objects(path: Path, encoding: str | None) -> tuple[dict[str, Any], list
 
 def _convert(parsed: parser.RData, encoding: str | None) -> tuple[Any, list[str]]:
     """Strings carry no encoding in older files. Latin-1 takes any bytes, so it comes last."""
+    try:
+        return _convert_as(parsed, encoding or parsed.extra.encoding or "utf_8"), []
+    except UnicodeError:
+        if encoding is not None:
+            raise
+    note = "Some text is not valid UTF-8, so text without a stated encoding was read as Latin-1."
+    return _convert_as(parsed, "latin_1"), [note]
+
+
+def _convert_as(parsed: parser.RData, encoding: str) -> Any:
     with warnings.catch_warnings(record=True) as caught:
+        # rdata warns of each R class that it returns as a plain list, and of undecodable text.
         warnings.simplefilter("always")
-        converted = conversion.convert(parsed, default_encoding=encoding or "utf_8")
-    failures = [str(warning.message) for warning in caught if "decod" in str(warning.message)]
-    if not failures:
-        return converted, []
-    if encoding is not None:
-        raise ValueError(failures[0])
-    converted, _ = _convert(parsed, "latin_1")
-    return converted, ["Some names are not valid UTF-8, so unmarked text was read as Latin-1."]
+        converted = conversion.convert(parsed, default_encoding=encoding)
+    for warning in caught:
+        if "decod" in str(warning.message):
+            raise UnicodeError(str(warning.message))
+    return converted
 
 
 def _bounded_sequences(path: Path) -> dict[bytes, Any]:
