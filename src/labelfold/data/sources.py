@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from labelfold.data.limits import format_suffix, without_compression
 
+Names: TypeAlias = str | Sequence[str] | None
 # A count, a column's name, several names, or the path of a Mulan XML file.
 LabelSpec: TypeAlias = int | str | Path | Sequence[str] | None
 

@@ -22,7 +22,7 @@ from labelfold.data.formats.matrices import (
 )
 from labelfold.data.formats.mulan_xml import read_label_names
 from labelfold.data.limits import check_dense_cells, read_bytes, without_compression
-from labelfold.data.sources import LabelSpec, label_file
+from labelfold.data.sources import LabelSpec, Names, label_file
 from labelfold.errors import DataError, suggest
 from labelfold.typing import Floats, Labels, Matrix
 
@@ -44,8 +44,11 @@ def read_arff(
     path: Path,
     *,
     labels: LabelSpec = None,
+    text: Names = None,
     id: str | None = None,  # noqa: A002
     test: Path | None = None,
+    features: Names = None,
+    ignore: Names = None,
     encoding: str | None = None,
 ) -> Dataset:
     """Read an ARFF file and, if given, its test part. ``read_dataset`` describes the options."""
@@ -55,16 +58,14 @@ def read_arff(
     header = parts[0].header
     _check_same_attributes(parts[0], parts[-1])
     label_columns, notes = _find_labels(header, labels, path)
-    id_columns = _positions(header, [] if id is None else [id], path)
-    if set(id_columns) & set(label_columns):
-        raise DataError(f"{path}: {id!r} cannot be both a label and the id.")
     label_parts = [_labels_of(part, label_columns) for part in parts]
+    named = {"id": id, "text": text, "features": features, "ignore": ignore}
+    roles = {role: _positions(header, _as_list(names), path) for role, names in named.items()}
+    used, choice_notes = _choose_features(header, {"labels": label_columns, **roles}, path)
 
     cells = stack_rows([part.rows.cells for part in parts])
-    raw, names, feature_notes = _features(
-        cells, header, {*label_columns, *id_columns}, strings, path
-    )
-    notes = [note for part in parts for note in part.notes] + notes + label_parts[0][1]
+    raw, names, feature_notes = _features(cells, used, strings, path)
+    notes += [note for part in parts for note in part.notes] + label_parts[0][1] + choice_notes
     return Dataset(
         name=without_compression(path).stem,
         raw=raw,
@@ -72,7 +73,7 @@ def read_arff(
         Y=np.vstack([Y for Y, _ in label_parts]),
         label_names=[header.attributes[column].name for column in label_columns],
         test_rows=np.arange(len(parts[0].rows.line_numbers), cells.shape[0]) if test else None,
-        row_ids=_ids(cells, header, id_columns[0], strings, path) if id_columns else None,
+        row_ids=_ids(cells, header, roles["id"][0], strings, path) if roles["id"] else None,
         notes=(*notes, *feature_notes),
     )
 
@@ -117,8 +118,14 @@ def _find_labels(header: Header, labels: LabelSpec, path: Path) -> tuple[list[in
         return _counted(header, int(count[1]), path, f", as {count[0]!r} in the relation says")
     if isinstance(labels, int | np.integer):
         return _counted(header, int(labels), path)
-    names = [str(labels)] if isinstance(labels, str | Path) else [str(name) for name in labels]
-    return _positions(header, names, path), []
+    return _positions(header, _as_list(labels), path), []
+
+
+def _as_list(names: LabelSpec) -> list[str]:
+    if names is None:
+        return []
+    # YAML reads a name such as 2024 as a number.
+    return [str(names)] if isinstance(names, str | int | Path) else list(map(str, names))
 
 
 def _counted(header: Header, count: int, path: Path, why: str = "") -> tuple[list[int], list[str]]:
@@ -138,7 +145,7 @@ def _positions(header: Header, names: Sequence[str], path: Path, source: str = "
                 f"{path}: there is no attribute {name!r}{source}. {suggest(name, known)}"
             )
         if name in found:
-            raise DataError(f"{path}: the label {name!r}{source} is listed twice.")
+            raise DataError(f"{path}: the attribute {name!r}{source} is listed twice.")
         found[name] = known[name]
     return list(found.values())
 
@@ -159,16 +166,43 @@ def _labels_of(part: _Part, columns: list[int]) -> tuple[Labels, list[str]]:
     )
 
 
+def _choose_features(
+    header: Header, roles: dict[str, list[int]], path: Path
+) -> tuple[dict[int, Attribute], list[str]]:
+    """The feature columns, and a note on those that play no part."""
+    role_of: dict[int, str] = {}
+    for role, columns in roles.items():
+        for column in columns:
+            attribute = header.attributes[column]
+            if (other := role_of.setdefault(column, role)) != role:
+                raise DataError(
+                    f"{path}: {attribute.name!r} is named in both `{other}` and `{role}`."
+                )
+            if (role == "text" and attribute.kind != "string") or (role, attribute.kind) == (
+                "features",
+                "date",
+            ):
+                raise DataError(
+                    f"{path}: `{role}` cannot take the attribute {_describe(attribute)}."
+                )
+    default = "ignore" if roles["text"] or roles["features"] else "features"
+    used, left_out = {}, []
+    for column, attribute in enumerate(header.attributes):
+        role = role_of.get(column, "ignore" if attribute.kind == "date" else default)
+        if role in ("text", "features"):
+            used[column] = attribute
+        elif role == "ignore":
+            left_out.append(_describe(attribute))
+    return used, [f"Not used as features: {', '.join(left_out)}."] if left_out else []
+
+
 def _features(
-    cells: Matrix, header: Header, taken: set[int], strings: list[str], path: Path
+    cells: Matrix, used: dict[int, Attribute], strings: list[str], path: Path
 ) -> "tuple[Matrix | pd.DataFrame, list[str], list[str]]":
-    """The other columns, their names and notes: a matrix, or a table if any is not a number."""
-    rest = {column: a for column, a in enumerate(header.attributes) if column not in taken}
-    notes = [f"Left out the date {a.name!r}." for a in rest.values() if a.kind == "date"]
-    used = {column: a for column, a in rest.items() if a.kind != "date"}
+    """The features, their names and notes: a matrix, or a table if any is not a number."""
     names = [attribute.name for attribute in used.values()]
     X = feature_matrix(cells[:, list(used)], names, path)
-    notes += missing_value_notes(X)
+    notes = missing_value_notes(X)
     if all(attribute.kind in ("numeric", "flag") for attribute in used.values()):
         return X, names, notes
 

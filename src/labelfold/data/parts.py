@@ -1,0 +1,79 @@
+"""Joining a training and a test part that were read from separate files."""
+
+from dataclasses import replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from labelfold.data.dataset import Dataset
+from labelfold.data.formats.matrices import dense, stack_rows
+from labelfold.errors import DataError
+
+
+def join_parts(train: Dataset, test: Dataset, test_path: Path) -> Dataset:
+    """One dataset whose ``test_rows`` are those of ``test``. The columns must be the same."""
+    if train.test_rows is not None or test.test_rows is not None:
+        raise DataError(f"{test_path}: one of the two files already holds a test part.")
+    _check_same_names("feature", train.raw_names, test.raw_names, test_path)
+    _check_same_names("label", train.label_names, test.label_names, test_path)
+    Y = np.vstack([train.Y, test.Y])
+    return replace(
+        train,
+        raw=_stack_features(train, test, test_path),
+        Y=Y,
+        test_rows=np.arange(len(train.Y), len(Y)),
+        row_ids=train.row_ids + test.row_ids if train.row_ids and test.row_ids else None,
+        notes=(*train.notes, *(f"Test part: {n}" for n in test.notes if n not in train.notes)),
+    )
+
+
+def share_labels(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
+    """Both parts with the labels of either, matched by name in any case.
+
+    A table lists the tags that occur in it, so two parts rarely list the same.
+    """
+    names: dict[str, str] = {}
+    for name in train.label_names + test.label_names:
+        names.setdefault(name.casefold(), name)
+    positions = {key: position for position, key in enumerate(names)}
+
+    def widened(part: Dataset) -> Dataset:
+        columns = [positions[name.casefold()] for name in part.label_names]
+        Y = np.zeros((len(part.Y), len(names)), dtype=np.int8)
+        Y[:, columns] = part.Y
+        own = {name.casefold(): name for name in part.label_names}
+        notes = part.notes
+        if absent := [repr(name) for key, name in names.items() if key not in own]:
+            notes += (f"Only the other part has the labels {', '.join(absent)}; here they are 0.",)
+        if merged := [f"{name!r} as {names[k]!r}" for k, name in own.items() if name != names[k]]:
+            notes += (f"Labels are spelled as in the training part: {', '.join(merged)}.",)
+        return replace(part, Y=Y, label_names=list(names.values()), notes=notes)
+
+    return widened(train), widened(test)
+
+
+def _check_same_names(what: str, ours: list[str], theirs: list[str], path: Path) -> None:
+    for number, names in enumerate(zip_longest(ours, theirs), start=1):
+        if names[0] != names[1]:
+            expected, found = ("absent" if name is None else repr(name) for name in names)
+            raise DataError(
+                f"{path}: {what} {number} is {found}, but in the training part it is {expected}."
+            )
+
+
+def _stack_features(train: Dataset, test: Dataset, path: Path) -> Any:
+    if not hasattr(train.raw, "iloc") and not hasattr(test.raw, "iloc"):
+        return stack_rows([train.raw, test.raw])
+
+    import pandas as pd
+
+    ours, theirs = (pd.DataFrame(dense(part.raw), columns=part.raw_names) for part in (train, test))
+    for name in ours:
+        if ours[name].dtype.name != theirs[name].dtype.name:
+            raise DataError(
+                f"{path}: {name!r} holds other kinds of values than in the training part."
+            )
+    joined = pd.concat([ours, theirs], ignore_index=True)
+    return joined.astype(dict.fromkeys(ours.select_dtypes("category"), "category"))
