@@ -112,7 +112,8 @@ def _check_widths(path: Path, header: Row, body: list[Row], delimiter: str) -> N
             cause = f"A value that holds {delimiter!r} must be in quotes."
         else:
             continue
+        count = "1 field" if len(row.cells) == 1 else f"{len(row.cells)} fields"
         raise DataError(
-            f"{path}, line {row.place}: {len(row.cells)} fields, but the header at line "
+            f"{path}, line {row.place}: {count}, but the header at line "
             f"{header.place} has {width}. {cause}"
         )

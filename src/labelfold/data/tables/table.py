@@ -85,6 +85,8 @@ class Table:
         found = [column for column in alike if column.name == clean(name)] or alike
         if not found and "*" in name:
             found = [column for column in self.columns if matches(column.name, name)]
+        if not found and "," in name:
+            found = self.find_all(name.split(","))
         if found:
             return found
         names = [column.name for column in self.columns if column.name]

@@ -1,0 +1,1 @@
+"""The job behind ``labelfold discover``: propose new labels, and find known ones that rows lack."""

@@ -1,0 +1,69 @@
+"""Open a page in headless Chromium, and see what it logs and requests."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+FLAGS = [
+    "--headless",
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-proxy-server",
+    # No name or address resolves, so that neither the page nor the browser reaches any host.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--enable-logging=stderr",
+]
+
+
+class Visit(NamedTuple):
+    """The page after loading, its console messages, and the addresses that it asked for."""
+
+    dom: str
+    console: list[str]
+    requests: list[str]
+
+
+def visit(page: Path) -> Visit:
+    """Load a file. The calling test is skipped if there is no Chromium on PATH."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if chromium is None:
+        pytest.skip("chromium is not on PATH")
+    as_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        net_log = Path(scratch, "net.json")
+        command = [chromium, *FLAGS, *(["--no-sandbox"] if as_root else [])]
+        command += [f"--user-data-dir={scratch}/profile", f"--log-net-log={net_log}"]
+        command += ["--dump-dom", page.resolve().as_uri()]
+        done = subprocess.run(
+            command, capture_output=True, encoding="utf-8", timeout=120, check=True
+        )
+        events = json.loads(net_log.read_text(encoding="utf-8"))["events"]
+    console = re.findall(r":CONSOLE[:(][^\]]*\] (.*)", done.stderr)
+    return Visit(done.stdout, console, _requests_of_page(events))
+
+
+def assert_opens_cleanly(page: Path) -> str:
+    """Fail on any console message or request, and return the loaded page's HTML."""
+    result = visit(page)
+    assert result.console == []
+    assert result.requests == []
+    return result.dom
+
+
+def _requests_of_page(events):
+    """The browser's own requests have no origin, and a local page's have the origin "null"."""
+    details = (event.get("params", {}) for event in events)
+    return sorted(
+        {d["url"] for d in details if d.get("initiator") in ("null", "file://") and "url" in d}
+    )

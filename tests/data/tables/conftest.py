@@ -1,0 +1,15 @@
+import pytest
+
+from labelfold.data.tables import read_table
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Read text or bytes as a file, by default a CSV with a column of tags."""
+
+    def write_and_read(content, name="t.csv", labels="tags", **options):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(path, labels=labels, **options)
+
+    return write_and_read

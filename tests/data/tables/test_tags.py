@@ -1,0 +1,107 @@
+import json
+from itertools import compress
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from labelfold.data.tables.cells import clean
+from labelfold.data.tables.tags import split_tags
+from labelfold.errors import DataError
+
+
+def tags_of(data):
+    return [list(compress(data.label_names, row)) for row in data.Y]
+
+
+def test_every_way_to_write_tags_in_one_column(read):
+    cells = ["billing,refund", " Refund", "login issue; urgent", "a|b", "['a', 'b']", "", "NA"]
+    data = read("x,tags\n" + "".join(f'{x},"{cell}"\n' for x, cell in enumerate(cells)))
+    assert tags_of(data) == [
+        ["billing", "refund"],
+        ["refund"],
+        ["login issue", "urgent"],
+        ["a", "b"],
+        ["a", "b"],
+        [],
+        ["NA"],
+    ]
+    assert any("'Refund' as 'refund'" in note for note in data.notes)
+
+
+@pytest.mark.parametrize(
+    ("cell", "tags"),
+    [
+        ("=1+1,<b>x</b>,50%_a&b,$x$", ["=1+1", "<b>x</b>", "50%_a&b", "$x$"]),
+        ("['a' 'b c']", ["a", "b c"]),
+        ("[a, b]", ["a", "b"]),
+        ('{a,"b, c"}', ["a", "b, c"]),
+        ('"a, b"; c', ["a, b", "c"]),
+        ("a,\nb", ["a", "b"]),
+        ("a\r\nb", ["a", "b"]),
+        ("退款，登录", ["退款", "登录"]),
+        ("[beta] export", ["[beta] export"]),
+        ("[]", []),
+        (7.0, ["7"]),
+    ],
+)
+def test_cells(cell, tags):
+    assert split_tags(cell)[0] == tags
+
+
+def test_two_separators_in_a_cell_need_the_option(read):
+    table = 'x,tags\n1,travel\n2,"food, drink|travel"\n'
+    with pytest.raises(DataError, match=r"t\.csv, line 3, column 'tags'.*tag_separator"):
+        read(table)
+    assert read(table, tag_separator="|").label_names == ["food, drink", "travel"]
+
+
+@pytest.mark.parametrize(("cell", "cause"), [("['a'; 'b", "list"), ("#REF!", "spreadsheet error")])
+def test_broken_cells_are_refused(read, cell, cause):
+    with pytest.raises(DataError, match=f"line 2, column 'tags'.*{cause}"):
+        read(f"x,tags\n1,{cell}\n")
+
+
+def test_columns_of_one_name_are_combined(read):
+    assert tags_of(read("x,tags,tags\n1,a,b\n2,b,\n")) == [["a", "b"], ["b"]]
+
+
+def tag_lists(excluded=""):
+    characters = st.characters(exclude_categories=["Cs"], exclude_characters=excluded)
+    tags = st.text(characters | st.sampled_from([c for c in ",;|'\"[]\\ " if c not in excluded]))
+    return st.lists(tags.map(clean).filter(lambda tag: tag and tag == clean(tag)), max_size=5)
+
+
+seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
+
+
+@seeded
+@given(tag_lists(), st.sampled_from([repr, json.dumps]))
+def test_lists_round_trip(tags, write):
+    assert split_tags(write(tags))[0] == tags
+
+
+@seeded
+@given(tag_lists(',;|\r\n，；、"[{('), st.sampled_from([",", ", ", ";", " ; ", "|", "\n"]))
+def test_separated_tags_round_trip(tags, separator):
+    assert split_tags(separator.join(tags))[0] == tags
+
+
+@pytest.mark.parametrize(
+    "values", ["1 0", "1.0 0.0", "Yes no", "TRUE false", "+1 -1", "x ", "WAHR FALSCH"]
+)
+def test_binary_columns(read, values):
+    yes, no = values.split(" ")
+    data = read(f"sad,x,happy\n{yes},1,{no}\n{no},2,{yes}\n", labels=["happy", "sad"])
+    assert data.label_names == ["happy", "sad"]
+    assert np.array_equal(data.Y, [[0, 1], [1, 0]])
+    assert data.raw_names == ["x"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"), [("2", "not a label"), ("", "blank"), ("-1", "unknown")]
+)
+def test_doubtful_binary_values_are_refused(read, cell, cause):
+    with pytest.raises(DataError, match=f"line 4, column 'b'.*{cause}"):
+        read(f"x,a,b\n1,1,0\n2,0,1\n3,0,{cell}\n", labels=["a", "b"])
