@@ -19,6 +19,13 @@ def run(
     ] = None,
 ) -> None:
     """Run studies here. A config.yaml in this folder is laid over the packaged one."""
-    command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(WORKFLOW_ROOT / "Snakefile")]
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "snakemake",
+        "--snakefile",
+        str(WORKFLOW_ROOT / "Snakefile"),
+    ]
     # Snakemake replaces this process, so that signals and the exit status are its own.
     os.execv(sys.executable, [*command, *(arguments or [])])

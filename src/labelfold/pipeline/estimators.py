@@ -1,9 +1,15 @@
 """Estimators from their config entries: ``{class: dotted.path, params: {...}}``, nested freely."""
 
 import inspect
-import pkgutil
 from collections.abc import Iterator, Mapping
+from importlib import import_module
 from typing import Any
+
+
+def resolve(dotted_path: str) -> Any:
+    """Import a class or function."""
+    module, _, name = dotted_path.rpartition(".")
+    return getattr(import_module(module), name)
 
 
 def is_entry(value: object) -> bool:
@@ -30,7 +36,7 @@ def build(value: Any, seed: int) -> Any:
         return value
     if not is_entry(value):
         return {name: build(item, seed) for name, item in value.items()}
-    constructor = pkgutil.resolve_name(value["class"])
+    constructor = resolve(value["class"])
     params = build(value.get("params", {}), seed)
     if "random_state" in inspect.signature(constructor).parameters:
         params.setdefault("random_state", seed)

@@ -118,8 +118,8 @@ _distributions = cache(metadata.packages_distributions)
 def _lazy_exports(package: str, stub: Path) -> dict[str, str]:
     if not stub.is_file():
         return {}
-    targets = _imports(ast.parse(stub.read_bytes()), package)
-    return {target.rpartition(".")[2]: target for target in targets if target.count(".") > 2}
+    targets = [target.rpartition(".") for target in _imports(ast.parse(stub.read_bytes()), package)]
+    return {name: f"{module}.{name}" for module, _, name in targets if module != package}
 
 
 @cache

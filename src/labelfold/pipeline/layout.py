@@ -14,6 +14,8 @@ class Layout:
 
     folder: str
     outputs: tuple[str, ...]
+    # Whether the outputs may be deleted once the next step has used them.
+    disposable: bool = False
 
 
 _RUN = "runs/{protocol}/{dataset}/{method}/{split}"
@@ -21,7 +23,7 @@ _STUDY = "studies/{study}"
 _SCORES = ("metrics.parquet", "omissions.parquet", "labels.parquet", "discoveries.parquet")
 
 LAYOUTS = {
-    "download": Layout("downloads/{dataset}", ()),
+    "download": Layout("downloads/{dataset}", (), disposable=True),
     "parse": Layout("datasets/{dataset}", ("dataset.npz",)),
     "split": Layout("splits/{protocol}/{dataset}/{split}", ("split.npz",)),
     "tune": Layout(_RUN, ("search.parquet", "best.json")),

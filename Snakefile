@@ -1,0 +1,58 @@
+"""labelfold: from download to report. `snakemake --cores N STUDY` runs a study of config.yaml."""
+
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+from labelfold.pipeline.rules import SNAPSHOT_VARIABLE, Rules
+
+min_version("9.27")
+
+# Jobs on a cluster use the frozen config, so that an edit during a run cannot reach them.
+if workflow.is_main_process:
+
+    configfile: Path(workflow.basedir, "config.yaml")
+
+    if Path("config.yaml").exists():
+
+        configfile: "config.yaml"
+
+
+plan = Rules(workflow, config)
+ENVIRONMENT = str(Path(workflow.basedir, "envs", "environment.yaml"))
+shell.prefix(plan.shell_prefix())
+
+
+envvars:
+    SNAPSHOT_VARIABLE,
+
+
+wildcard_constraints:
+    **dict.fromkeys(["study", "protocol", "dataset", "method", "split"], r"[\w.-]+"),
+
+
+rule all:
+    input:
+        plan.results(*plan.default_studies),
+
+
+for study in plan.studies:
+
+    rule:
+        name:
+            study
+        input:
+            plan.results(study),
+
+
+include: "workflow/rules/data.smk"
+include: "workflow/rules/experiment.smk"
+include: "workflow/rules/analysis.smk"
+
+
+onstart:
+    plan.remove_outdated_summaries()
+
+
+onsuccess:
+    plan.print_results()

@@ -1,0 +1,94 @@
+# docs/configuration.md explains every key. Definitions are mappings; selections are lists of ids.
+
+run: [demo] # what `snakemake --cores N` runs when no study is named
+budget: standard
+leave_out: [] # datasets to skip, such as [image, mediamill, eurlex_sm]
+store_models: false
+
+# Caps on a study's outer splits, inner folds, and candidates per method.
+budgets:
+  quick: {splits: 3, folds: 3, candidates: 5}
+  standard: {candidates: 12}
+  full: {}
+
+methods:
+  br:
+    title: BR
+    class: labelfold.methods.RidgeRelevance
+    grid: {penalty: [0.01, 0.1, 1, 10, 100]}
+  mlknn:
+    title: ML-kNN
+    class: labelfold.methods.MLkNN
+    grid: &neighbours {n_neighbors: [7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17]}
+  kram:
+    title: KRAM
+    class: labelfold.methods.KRAM
+    grid: *neighbours
+  llsf:
+    title: LLSF
+    class: labelfold.methods.LLSF
+    grid:
+      correlation: &powers_of_two
+        [0.0009765625, 0.001953125, 0.00390625, 0.0078125, 0.015625, 0.03125, 0.0625, 0.125, 0.25,
+         0.5, 1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024]
+      sparsity: *powers_of_two
+  dlcl:
+    title: DLCL
+    class: labelfold.methods.DLCL
+    hidden_count: n_latent
+    grid:
+      reconstruction: &powers_of_ten [100, 1000, 10000, 100000, 1000000]
+      consistency: *powers_of_ten
+      correlation: &dlcl_correlation [0.25, 0.5, 1, 2, 4, 8, 16]
+      sparsity: &dlcl_sparsity [0.01, 0.1, 1, 10]
+      latent_confidence: [0.4, 0.5, 0.6]
+  guided: {title: GuidedDiscovery, class: labelfold.methods.GuidedDiscovery, hidden_count: n_latent}
+  nmf: {title: NMF, class: labelfold.methods.NMFDiscovery, hidden_count: n_latent}
+  cocoa: {title: COCOA, class: labelfold.methods.COCOA}
+  reliab:
+    title: RELIAB
+    class: labelfold.methods.RELIAB
+    grid:
+      virtual_importance: [0.1, 0.2, 0.3, 0.4, 0.5]
+      ranking_weight: [0.001, 0.01, 0.1, 1, 10]
+
+studies:
+  demo:
+    title: A first look, on built-in data
+    description: >-
+      Overlaid handwritten digits, and generated text with planted topics. The last 30% of the
+      labels are hidden from every method, and three methods try to discover them.
+    datasets: [digits, topics]
+    methods: [br, mlknn, llsf, kram, cocoa, reliab, dlcl, nmf, guided]
+    labels: {known_shares: [0.7]}
+    splits: {kind: random, repeats: 3, test_share: 0.2}
+    tuning: {metric: average_precision, folds: 3, candidates: 5}
+    metrics: [average_precision, ranking_loss, macro_f1, matched_f1, f_novel]
+    ceiling: &ceiling {class: labelfold.methods.RidgeRelevance, params: {threshold: per_label_f1}}
+    tests: {kinds: [nemenyi, paired_t], control: dlcl}
+
+  dlcl:
+    title: Discovering latent class labels
+    description: >-
+      The comparison of Huang, Xu, Wang, Feng and Yamanishi, in their conventions: rows with no
+      known label count, and each method predicts with one cut tuned for F1 on its training rows.
+    datasets: &dlcl_datasets
+      [arts, bibtex, corel16k001, corel16k002, corel5k, education, medical, rcv1s1,
+       stackex_chemistry, stackex_cooking, stackex_cs, stackex_philosophy]
+    methods: [br, mlknn, llsf, kram, dlcl]
+    params:
+      mlknn: {threshold: global_f1} # the other four do this by default
+    labels: {known_shares: [0.7, 0.8, 0.9]}
+    splits: &ten_splits {kind: random, repeats: 10, test_share: 0.2}
+    tuning: {metric: average_precision, folds: 5}
+    empty_rows: count
+    metrics:
+      [average_precision, hamming_loss, one_error, ranking_loss, coverage, instance_auc, macro_auc,
+       f_novel, matched_f1]
+    tests: {kinds: [nemenyi], control: dlcl}
+    figures: [convergence]
+    published:
+      files: [dlcl_known_labels.csv, dlcl_latent_labels.csv]
+      credit: >-
+        Huang, Xu, Wang, Feng and Yamanishi, Discovering Latent Class Labels for Multi-Label
+        Learning, Tables 2 and 4; model-transcribed.

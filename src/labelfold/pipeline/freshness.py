@@ -1,0 +1,45 @@
+"""Which stored results still hold. Only receipts decide, never Snakemake's records."""
+
+import shutil
+from collections.abc import Iterable
+from typing import Any
+
+from labelfold.pipeline.job import Job
+from labelfold.pipeline.layout import LAYOUTS
+from labelfold.pipeline.receipts import damaged_file, inputs_digest, read_receipt, receipt_path
+
+
+class Freshness:
+    """Judges each job once, by the state of the files at that moment."""
+
+    def __init__(self) -> None:
+        self._receipts: dict[Job, dict[str, Any] | None] = {}
+
+    def must_run(self, job: Job) -> bool:
+        """Whether the job has to run even if nothing downstream asks for its outputs."""
+        if LAYOUTS[job.step].disposable and not receipt_path(job).exists():
+            return False
+        return self._valid_receipt(job) is None
+
+    def remove_outdated(self, jobs: Iterable[Job]) -> None:
+        """Delete the outputs that no longer hold, so that they cannot pass for new ones."""
+        for job in filter(self.must_run, jobs):
+            receipt_path(job).unlink(missing_ok=True)
+            for name in LAYOUTS[job.step].outputs:
+                shutil.rmtree(job.folder / name, ignore_errors=True)
+                (job.folder / name).unlink(missing_ok=True)
+
+    def _valid_receipt(self, job: Job) -> dict[str, Any] | None:
+        if job not in self._receipts:
+            receipt = read_receipt(job)
+            self._receipts[job] = receipt if receipt and self._holds(job, receipt) else None
+        return self._receipts[job]
+
+    def _holds(self, job: Job, receipt: dict[str, Any]) -> bool:
+        needs = [need for need in job.upstream() if not LAYOUTS[need.step].disposable]
+        upstream = [found for need in needs if (found := self._valid_receipt(need))]
+        return (
+            len(upstream) == len(needs)
+            and inputs_digest(upstream) == receipt["inputs"]
+            and damaged_file(job, receipt, thorough=False) is None
+        )

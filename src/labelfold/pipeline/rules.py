@@ -1,0 +1,147 @@
+"""What the Snakefile asks: each rule's inputs, outputs, log and resources.
+
+Every job has one extra input, the *clock*, which is rewritten at each start. A job whose receipt
+holds gets all its inputs marked ancient, so Snakemake leaves it alone. Any other job finds the
+clock newer than its outputs, and runs.
+"""
+
+import os
+import shlex
+import sys
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from snakemake.io import ancient, directory
+from snakemake.settings.types import DeploymentMethod
+
+from labelfold.errors import LabelfoldError
+from labelfold.files import write_text
+from labelfold.pipeline import resources
+from labelfold.pipeline.freshness import Freshness
+from labelfold.pipeline.job import Job
+from labelfold.pipeline.layout import LAYOUTS, STATE, folder_pattern, log_pattern, receipt_name
+from labelfold.pipeline.locations import PACKAGE_ROOT
+from labelfold.pipeline.plan import Plan
+from labelfold.pipeline.receipts import receipt_path
+from labelfold.pipeline.snapshot import Snapshot
+
+# Tells jobs on a cluster, which read the Snakefile anew, where the frozen config is.
+SNAPSHOT_VARIABLE = "LABELFOLD_SNAPSHOT"
+CLOCK = STATE / "clock"
+
+
+class Rules:
+    """One invocation of the workflow."""
+
+    def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
+        self._workflow = workflow
+        self._freshness = Freshness()
+        self._targets: list[str] = []
+        if workflow.is_main_process:
+            from labelfold.pipeline.freeze import freeze
+
+            # A config may name classes in files beside it.
+            sys.path.append(str(Path.cwd()))
+            with _plain_errors():
+                snapshot = freeze(config)
+                write_text(CLOCK, uuid.uuid4().hex)
+            os.environ[SNAPSHOT_VARIABLE] = str(snapshot.path)
+        else:
+            snapshot = Snapshot.load(Path(os.environ[SNAPSHOT_VARIABLE]))
+        self._plan = Plan(snapshot)
+        self.studies: list[str] = list(snapshot.config["studies"])
+        self.default_studies: list[str] = snapshot.config["run"]
+
+    def shell_prefix(self) -> str:
+        """Defines the shell function ``step``. Kept out of the rules, where paths would count."""
+        in_conda = DeploymentMethod.CONDA in self._workflow.deployment_settings.deployment_method
+        python = "python" if in_conda else sys.executable
+        launcher = str(PACKAGE_ROOT / "pipeline/launch.py")
+        command = shlex.join([python, "-P", launcher, os.environ[SNAPSHOT_VARIABLE]])
+        prefix = f'set -euo pipefail; step() {{ {command} "$@"; }}; '
+        return prefix.replace("{", "{{").replace("}", "}}")
+
+    def inputs(self, step: str) -> Callable[[Any], dict[str, Any]]:
+        """An input function: the receipts of the jobs needed, by role, and the clock."""
+
+        def inputs(wildcards: Any) -> dict[str, Any]:
+            with _plain_errors():
+                job = self._job(step, wildcards)
+                must_run = self._workflow.is_main_process and self._freshness.must_run(job)
+            # What the user forces must also redo what follows it.
+            follows = must_run or self._workflow.dag_settings.forcerun
+            mark = str if follows else ancient
+            files: dict[str, Any] = {
+                role: [mark(str(receipt_path(need))) for need in needs]
+                for role, needs in job.needs.items()
+            }
+            return {**files, "clock": str(CLOCK) if must_run else ancient(str(CLOCK))}
+
+        return inputs
+
+    def outputs(self, step: str) -> dict[str, str]:
+        """The step's outputs by name, with the receipt last."""
+        folder = folder_pattern(step)
+        files = {
+            Path(name).stem: f"{folder}/{name}" if "." in name else directory(f"{folder}/{name}")
+            for name in LAYOUTS[step].outputs
+        }
+        return {**files, "receipt": f"{folder}/{receipt_name(step)}"}
+
+    def log(self, step: str) -> str:
+        """The step's log."""
+        return log_pattern(step)
+
+    def resources(self, step: str) -> dict[str, Callable[..., int]]:
+        """Memory and time. Taking ``input`` makes Snakemake wait until the dataset is parsed."""
+
+        def request(estimate: Callable[[Job, int], int]) -> Callable[..., int]:
+            return lambda wildcards, input, attempt: estimate(  # noqa: A006
+                self._job(step, wildcards), attempt
+            )
+
+        return {
+            "mem_mb": request(resources.memory_mb),
+            "runtime": request(resources.runtime_minutes),
+        }
+
+    def results(self, *studies: str) -> Callable[[Any], list[str]]:
+        """An input function for a target: the final files of these studies."""
+
+        def results(wildcards: Any) -> list[str]:
+            self._targets += [study for study in studies if study not in self._targets]
+            return [
+                f"{folder_pattern(step).format(study=study)}/{receipt_name(step)}"
+                for study in studies
+                for step in ("tables", "report")
+            ]
+
+        return results
+
+    def remove_outdated_summaries(self) -> None:
+        """If a job then fails, no table or report of earlier settings is left to mislead."""
+        summaries = [job for job in self._plan.planned() if "{study}" in LAYOUTS[job.step].folder]
+        self._freshness.remove_outdated(summaries)
+
+    def print_results(self) -> None:
+        """Print the main table and the report's path, for each study that was asked for."""
+        for study in self._targets:
+            folder = self._plan.job("report", study=study).folder
+            if (folder / "summary.txt").exists() and (folder / "report.html").exists():
+                table = (folder / "summary.txt").read_text("utf-8").rstrip()
+                print(f"\n{table}\n\nReport: {folder.resolve() / 'report.html'}\n", flush=True)
+
+    def _job(self, step: str, wildcards: Any) -> Job:
+        return self._plan.job(step, **dict(wildcards.items()))
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    """End the run with one line. Snakemake would wrap any other exception in a traceback."""
+    try:
+        yield
+    except (LabelfoldError, OSError) as error:
+        sys.exit(f"Error: {error}")

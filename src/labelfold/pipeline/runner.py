@@ -1,0 +1,54 @@
+"""Running one job: verify its inputs, do the step, write the receipt."""
+
+import logging
+import re
+import sys
+import time
+from importlib import import_module
+from pathlib import Path
+
+from labelfold.errors import LabelfoldError
+from labelfold.pipeline.job import Job
+from labelfold.pipeline.layout import LAYOUTS
+from labelfold.pipeline.plan import Plan, step_module
+from labelfold.pipeline.receipts import inputs_digest, receipt_path, verified_receipt, write_receipt
+from labelfold.pipeline.snapshot import Snapshot
+
+logger = logging.getLogger(__name__)
+
+
+def run_job(snapshot: Snapshot, job: Job) -> None:
+    """Do a job.
+
+    A step's ``run(job)`` writes the outputs of its layout, and may return facts to keep in the
+    receipt. Those under ``files`` are further files that it wrote.
+    """
+    started = time.perf_counter()
+    receipt_path(job).unlink(missing_ok=True)
+    snapshot.check_unchanged(job)
+    receipts = {need: verified_receipt(need) for need in job.upstream()}
+    facts = import_module(step_module(job.step)).run(job) or {}
+    snapshot.check_unchanged(job)
+    files = facts.pop("files", [])
+    for name in LAYOUTS[job.step].outputs:
+        path = job.folder / name
+        files += [each for each in path.rglob("*") if each.is_file()] if path.is_dir() else [path]
+    inputs = inputs_digest(r for need, r in receipts.items() if not LAYOUTS[need.step].disposable)
+    write_receipt(job, files, inputs, facts)
+    logger.info(
+        "Finished %s for %s in %.2f s.", job.step, job.folder, time.perf_counter() - started
+    )
+
+
+def main(snapshot_path: str, step: str, *values: str) -> None:
+    """Run the job of a step whose wildcards, in the order of its folder, have these values."""
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("labelfold").setLevel(logging.INFO)
+    # A config may name classes in files beside it.
+    sys.path.append(str(Path.cwd()))
+    try:
+        snapshot = Snapshot.load(Path(snapshot_path))
+        wildcards = dict(zip(re.findall(r"{(\w+)}", LAYOUTS[step].folder), values, strict=True))
+        run_job(snapshot, Plan(snapshot).job(step, **wildcards))
+    except LabelfoldError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,47 @@
+"""Gather a study's scores into one table of each kind, and describe its datasets."""
+
+import numpy as np
+import pyarrow as pa
+
+from labelfold.pipeline.arrays import read_arrays
+from labelfold.pipeline.job import Job
+from labelfold.pipeline.layout import LAYOUTS
+from labelfold.pipeline.records import Record, read_table, write_records, write_table
+from labelfold.pipeline.stored_split import Split
+from labelfold.selection.labels import imbalance_ratios
+from labelfold.typing import Labels
+
+
+def run(job: Job) -> None:
+    """Write ``metrics.parquet`` and its companions."""
+    sources = [*job.needs["score"], *job.needs["references"]]
+    for name in LAYOUTS["score"].outputs:
+        parts = [each.folder / name for each in sources if name in LAYOUTS[each.step].outputs]
+        write_table(job.folder / name, pa.concat_tables(map(read_table, parts)).combine_chunks())
+
+    runs = read_table(job.folder / "runs.parquet").select(["dataset", "features"]).to_pylist()
+    # The first split speaks for all, where a vocabulary differs between splits.
+    features = {run["dataset"]: run["features"] for run in reversed(runs)}
+    datasets = []
+    described = zip(job.settings["datasets"], job.needs["dataset"], job.needs["split"], strict=True)
+    for (name, description), parse, split_job in described:
+        split = Split.read(split_job.folder / "split.npz")
+        Y = read_arrays(parse.folder / "dataset.npz")["Y"][:, np.union1d(split.known, split.hidden)]
+        about = {"dataset": name, "description": description, "features": features[name]}
+        datasets.append({**about, **_label_statistics(Y)})
+    write_records(job.folder / "datasets.parquet", datasets)
+
+
+def _label_statistics(Y: Labels) -> Record:
+    ratios = imbalance_ratios(Y)
+    ratios = ratios[np.isfinite(ratios)] if np.isfinite(ratios).any() else np.array([np.nan])
+    return {
+        "instances": len(Y),
+        "labels": Y.shape[1],
+        "cardinality": Y.sum(axis=1).mean(),
+        "density": Y.mean(),
+        "distinct_label_sets": len(np.unique(np.packbits(Y, axis=1), axis=0)),
+        "imbalance_min": ratios.min(),
+        "imbalance_max": ratios.max(),
+        "imbalance_mean": 1 / np.mean(1 / ratios),
+    }

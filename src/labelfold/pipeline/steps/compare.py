@@ -1,0 +1,19 @@
+"""Test whether the methods of a study differ."""
+
+from labelfold.pipeline.formats import write_json
+from labelfold.pipeline.job import Job
+from labelfold.pipeline.records import read_table
+from labelfold.stats.compare import compare_methods
+
+
+def run(job: Job) -> None:
+    """Write ``tests.json``."""
+    settings = job.settings
+    tests = compare_methods(
+        read_table(job.input("collect", "metrics.parquet")).to_pandas(),
+        methods=settings["methods"],
+        tests=settings["kinds"],
+        alpha=settings["alpha"],
+        control=settings["control"],
+    )
+    write_json(job.folder / "tests.json", tests)

@@ -1,0 +1,11 @@
+"""Fetch the files of a catalog dataset."""
+
+from typing import Any
+
+from labelfold.data.download import fetch_dataset
+from labelfold.pipeline.job import Job
+
+
+def run(job: Job) -> dict[str, Any]:
+    """Download into the job's folder."""
+    return {"files": fetch_dataset(job.settings["dataset"], job.folder, job.options["mirror"])}

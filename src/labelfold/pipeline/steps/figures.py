@@ -1,0 +1,12 @@
+"""Draw a study's figures."""
+
+from labelfold.files import atomic_directory
+from labelfold.pipeline.job import Job
+from labelfold.pipeline.results import load_results
+from labelfold.report.figures import write_figures
+
+
+def run(job: Job) -> None:
+    """Write ``figures/``."""
+    with atomic_directory(job.folder / "figures") as directory:
+        write_figures(load_results(job), directory)

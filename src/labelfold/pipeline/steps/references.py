@@ -1,0 +1,59 @@
+"""Score the yardsticks of discovery: trivial baselines, and a model shown the hidden labels."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from labelfold.data.dataset import Dataset
+from labelfold.pipeline.estimators import build
+from labelfold.pipeline.job import Job, Settings
+from labelfold.pipeline.records import write_records
+from labelfold.pipeline.scoring import measure, metric_arguments
+from labelfold.pipeline.stored_dataset import read_stored_dataset
+from labelfold.pipeline.stored_split import Split
+from labelfold.pipeline.training import Features
+from labelfold.selection.baselines import random_labels
+from labelfold.selection.predictions import as_accepted, predict
+from labelfold.typing import Booleans
+
+
+def run(job: Job) -> None:
+    """Write ``metrics.parquet``."""
+    settings = job.settings
+    dataset = read_stored_dataset(job.input("dataset", "dataset.npz"))
+    ids = {key: settings[key] for key in ("dataset", "known_share")}
+    records = []
+    for name, seed, need in zip(
+        settings["splits"], settings["seeds"], job.needs["split"], strict=True
+    ):
+        split = Split.read(need.folder / "split.npz")
+        for method, train, test in _references(dataset, split, settings, seed):
+            arguments = metric_arguments(dataset.Y, split, {"latent": test, "latent_train": train})
+            run_ids = {**ids, "method": method, "split": name}
+            records += [{**run_ids, **value} for value in measure(settings["metrics"], arguments)]
+    write_records(job.folder / "metrics.parquet", records)
+
+
+def _references(
+    dataset: Dataset, split: Split, settings: Settings, seed: int
+) -> Iterator[tuple[str, Booleans, Booleans]]:
+    """Each reference's id, and its labels for the training and the test rows."""
+    n_hidden = len(split.hidden)
+    for method, per_row in {
+        "random_1": 1,
+        "random_2": 2,
+        "random_3": 3,
+        "all_positive": n_hidden,
+    }.items():
+        labels = random_labels(len(dataset.Y), n_hidden, per_row, seed)
+        yield method, labels[split.train], labels[split.test]
+    if settings["ceiling"]:
+        features = Features(*dataset.encode(split.train, split.test))
+        known = dataset.Y[np.ix_(split.train, split.known)]
+        features = features.transformed(settings["preprocess"], known, seed)
+        model = build(settings["ceiling"], seed)
+        X_train, X_test = as_accepted(model, features.train), as_accepted(model, features.test)
+        # The one place where hidden labels are fitted: that is what makes this a ceiling.
+        model.fit(X_train, dataset.Y[np.ix_(split.train, split.hidden)].astype(int))
+        on_train, on_test = predict(model, X_train, n_hidden), predict(model, X_test, n_hidden)
+        yield "ceiling", on_train.predictions, on_test.predictions

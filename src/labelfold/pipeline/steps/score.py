@@ -1,0 +1,110 @@
+"""Measure one method on all splits of one dataset, from its stored predictions."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from labelfold.data.dataset import Dataset
+from labelfold.metrics.bipartition.label_f1 import label_f1
+from labelfold.metrics.latent.matching import pairwise_f1
+from labelfold.metrics.omissions import left_out
+from labelfold.pipeline.arrays import read_arrays
+from labelfold.pipeline.job import Job, Settings
+from labelfold.pipeline.receipts import facts_of
+from labelfold.pipeline.records import Record, write_records
+from labelfold.pipeline.scoring import measure, metric_arguments
+from labelfold.pipeline.stored_dataset import read_stored_dataset
+from labelfold.pipeline.stored_split import Split
+from labelfold.selection.labels import imbalance_ratios
+
+
+def run(job: Job) -> None:
+    """Write the metrics, what they left out, F1 per label, discovered labels and provenance."""
+    settings = job.settings
+    dataset = read_stored_dataset(job.input("dataset", "dataset.npz"))
+    tables = defaultdict(list)
+    runs = zip(settings["splits"], job.needs["split"], job.needs["fit"], strict=True)
+    for index, (name, split_job, fit_job) in enumerate(runs):
+        split = Split.read(split_job.folder / "split.npz")
+        output = read_arrays(fit_job.folder / "predictions.npz")
+        arguments = metric_arguments(dataset.Y, split, output)
+        found = {
+            "metrics": measure(settings["metrics"], arguments),
+            "omissions": _omissions(settings["metrics"], arguments),
+            "labels": _labels(dataset, split, label_f1(*arguments["predictions"])),
+            # Discovered labels differ between splits and cannot be averaged.
+            "discoveries": _discoveries(dataset, split, output) if index == 0 else [],
+            "runs": [facts_of(fit_job)],
+        }
+        ids = {key: settings[key] for key in ("dataset", "known_share", "method")}
+        for table, records in found.items():
+            tables[table] += [{**ids, "split": name, **record} for record in records]
+    for table, records in tables.items():
+        write_records(job.folder / f"{table}.parquet", records)
+
+
+def _omissions(
+    metrics: list[Settings], arguments: Mapping[str, tuple[np.ndarray, ...]]
+) -> Iterator[Record]:
+    for metric in metrics:
+        if metric["takes"] in ("scores", "predictions"):
+            Y, output = arguments[metric["takes"]]
+            empty_rows = metric["options"].get("empty_rows", "skip")
+            if omission := left_out(metric["name"], Y, output, empty_rows):
+                unit, count, total = omission
+                yield {"metric": metric["name"], "unit": unit, "count": count, "total": total}
+
+
+def _labels(dataset: Dataset, split: Split, f1: np.ndarray) -> Iterator[Record]:
+    ratios = imbalance_ratios(dataset.Y[:, split.known])
+    for label, ratio, value in zip(split.known, ratios, f1, strict=True):
+        yield {"label": dataset.label_names[label], "imbalance_ratio": ratio, "f1": value}
+
+
+def _discoveries(dataset: Dataset, split: Split, output: dict[str, np.ndarray]) -> Iterator[Record]:
+    if "latent" not in output:
+        return
+    members = output["latent_train"]
+    matches = _best_matches(dataset, split, output)
+    top_features = json.loads(output["top_features"].item()) if "top_features" in output else None
+    for latent in range(members.shape[1]):
+        rows = split.train[members[:, latent]]
+        top = top_features[latent] if top_features else []
+        yield {
+            "latent": latent,
+            "size": len(rows),
+            "confidence": output["latent_confidence"][latent]
+            if "latent_confidence" in output
+            else None,
+            "features": [name for name, _ in top],
+            "weights": [weight for _, weight in top],
+            "image": _mean_image(dataset, rows),
+            **matches.get(latent, {}),
+        }
+
+
+def _best_matches(
+    dataset: Dataset, split: Split, output: dict[str, np.ndarray]
+) -> dict[int, Record]:
+    """Each discovered label's closest hidden label on the training rows, and F1 on the test rows."""
+    if not len(split.hidden):
+        return {}
+    hidden = dataset.Y[:, split.hidden]
+    on_train = pairwise_f1(hidden[split.train], output["latent_train"])
+    on_test = pairwise_f1(hidden[split.test], output["latent"])
+    return {
+        latent: {
+            "hidden_label": dataset.label_names[split.hidden[best]],
+            "f1": on_test[best, latent],
+        }
+        for latent, best in enumerate(on_train.argmax(axis=0))
+        if on_train[best, latent] > 0
+    }
+
+
+def _mean_image(dataset: Dataset, rows: np.ndarray) -> list[list[float]]:
+    if dataset.image_shape is None or not len(rows):
+        return []
+    return np.asarray(dataset.X[rows].mean(axis=0)).reshape(dataset.image_shape).tolist()

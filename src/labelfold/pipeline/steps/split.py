@@ -1,0 +1,43 @@
+"""Choose the known and hidden labels, and the training and test rows."""
+
+import numpy as np
+
+from labelfold.errors import DataError
+from labelfold.pipeline.arrays import read_arrays
+from labelfold.pipeline.job import Job, Settings
+from labelfold.pipeline.stored_split import Split
+from labelfold.selection.labels import filter_labels, hide_labels
+from labelfold.selection.seeds import derive_seed
+from labelfold.selection.splits import random_folds, random_test_rows, stratified_folds
+from labelfold.typing import Booleans, Labels
+
+
+def run(job: Job) -> None:
+    """Write ``split.npz``."""
+    dataset = read_arrays(job.input("dataset", "dataset.npz"))
+    Y, seed = dataset["Y"], job.settings["seed"]
+    rules, scheme = job.settings["labels"], job.settings["scheme"]
+    labels = filter_labels(Y, rules["min_positives"], rules["max_imbalance"])
+    hiding_seed = derive_seed(seed, "hide") if rules["hide"] == "random" else None
+    known, hidden = hide_labels(labels, rules["known_share"], hiding_seed)
+    rows = np.arange(len(Y))
+    if rules["drop_unlabelled"]:
+        rows = np.flatnonzero(Y[:, known].any(axis=1))
+    if scheme["kind"] != "predefined":
+        is_test = _draw_test_rows(scheme, Y[np.ix_(rows, known)], seed)
+    elif "test_rows" in dataset:
+        is_test = np.isin(rows, dataset["test_rows"])
+    else:
+        raise DataError(
+            f"The dataset {job.folder.parent.name} has no predefined test part. Give it a `test` "
+            "file, or choose another kind of splits."
+        )
+    Split(rows[~is_test], rows[is_test], known, hidden).write(job.folder / "split.npz")
+
+
+def _draw_test_rows(scheme: Settings, Y_known: Labels, seed: int) -> Booleans:
+    if scheme["kind"] == "random":
+        return random_test_rows(len(Y_known), scheme["test_share"], seed)
+    if scheme["kind"] == "kfold":
+        return random_folds(len(Y_known), scheme["folds"], seed) == scheme["fold"]
+    return stratified_folds(Y_known, scheme["folds"], seed) == scheme["fold"]

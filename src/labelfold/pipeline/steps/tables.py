@@ -1,0 +1,14 @@
+"""Write a study's tables."""
+
+from labelfold.files import atomic_directory, write_text
+from labelfold.pipeline.job import Job
+from labelfold.pipeline.results import load_results
+from labelfold.report.tables import main_table_text, write_tables
+
+
+def run(job: Job) -> None:
+    """Write ``tables/`` and ``summary.txt``."""
+    study = load_results(job)
+    with atomic_directory(job.folder / "tables") as directory:
+        write_tables(study, directory)
+    write_text(job.folder / "summary.txt", main_table_text(study))

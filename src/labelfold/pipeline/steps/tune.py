@@ -1,0 +1,65 @@
+"""Choose a method's hyper-parameters by cross-validation on the training rows of a split."""
+
+import json
+import logging
+import time
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from labelfold.pipeline.estimators import build, resolve
+from labelfold.pipeline.formats import write_json
+from labelfold.pipeline.job import Job
+from labelfold.pipeline.records import write_records
+from labelfold.pipeline.training import Training
+from labelfold.selection.search import Criterion, Fold, cross_validate, list_candidates
+from labelfold.selection.seeds import derive_seed
+from labelfold.selection.splits import random_folds
+
+logger = logging.getLogger(__name__)
+
+
+def run(job: Job) -> dict[str, Any]:
+    """Write ``search.parquet`` and ``best.json``."""
+    settings, training = job.settings, Training.of(job)
+    metric, seed = settings["metric"], settings["seed"]
+    function = partial(resolve(metric["function"]), **metric["options"])
+    candidates = list_candidates(
+        settings["grid"], settings["candidates"], derive_seed(seed, "candidates")
+    )
+    # Importing the method is no part of its time.
+    resolve(settings["estimator"]["class"])
+    started = time.perf_counter()
+    values, best = cross_validate(
+        lambda params: build(training.entry(params), seed),
+        build(candidates, seed),
+        _folds(training),
+        Criterion(function, metric["takes"], metric["higher_is_better"]),
+    )
+    seconds = time.perf_counter() - started
+    logger.info("Best of %d candidates: %s", len(candidates), candidates[best])
+    write_records(
+        job.folder / "search.parquet",
+        (
+            {
+                "candidate": index,
+                "params": json.dumps(candidates[index]),
+                "fold": fold,
+                "value": value,
+            }
+            for (index, fold), value in np.ndenumerate(values)
+        ),
+    )
+    write_json(job.folder / "best.json", {"params": candidates[best]})
+    return {"seconds": seconds}
+
+
+def _folds(training: Training) -> Iterator[Fold]:
+    n_folds, rows, Y = training.settings["folds"], training.train, training.Y
+    folds = random_folds(len(rows), n_folds, derive_seed(training.settings["seed"], "folds"))
+    for fold in range(n_folds):
+        held = folds == fold
+        features, _ = training.features(rows[~held], rows[held], Y[~held])
+        yield Fold(features.train, Y[~held], features.test, Y[held])
