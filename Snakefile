@@ -51,7 +51,7 @@ include: "workflow/rules/analysis.smk"
 
 
 onstart:
-    plan.remove_outdated_summaries()
+    plan.start()
 
 
 onsuccess:

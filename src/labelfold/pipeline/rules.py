@@ -8,6 +8,7 @@ clock newer than its outputs, and runs.
 import os
 import shlex
 import sys
+import tempfile
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -19,7 +20,7 @@ from snakemake.settings.types import DeploymentMethod
 
 from labelfold.errors import LabelfoldError
 from labelfold.files import write_text
-from labelfold.pipeline import resources
+from labelfold.pipeline import fork_server, resources
 from labelfold.pipeline.freshness import Freshness
 from labelfold.pipeline.job import Job
 from labelfold.pipeline.layout import LAYOUTS, STATE, folder_pattern, log_pattern, receipt_name
@@ -52,15 +53,18 @@ class Rules:
         else:
             snapshot = Snapshot.load(Path(os.environ[SNAPSHOT_VARIABLE]))
         self._plan = Plan(snapshot)
+        self._in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+        # Forking is unsafe with the system libraries of macOS.
+        forks = workflow.is_main_process and not self._in_conda and sys.platform == "linux"
+        self._socket = f"{tempfile.gettempdir()}/labelfold-{uuid.uuid4().hex}/jobs" if forks else ""
         self.studies: list[str] = list(snapshot.config["studies"])
         self.default_studies: list[str] = snapshot.config["run"]
 
     def shell_prefix(self) -> str:
         """Defines the shell function ``step``. Kept out of the rules, where paths would count."""
-        in_conda = DeploymentMethod.CONDA in self._workflow.deployment_settings.deployment_method
-        python = "python" if in_conda else sys.executable
+        python = "python" if self._in_conda else sys.executable
         launcher = str(PACKAGE_ROOT / "pipeline/launch.py")
-        command = shlex.join([python, "-P", launcher, os.environ[SNAPSHOT_VARIABLE]])
+        command = shlex.join([python, "-P", launcher, self._socket, os.environ[SNAPSHOT_VARIABLE]])
         prefix = f'set -euo pipefail; step() {{ {command} "$@"; }}; '
         return prefix.replace("{", "{{").replace("}", "}}")
 
@@ -121,8 +125,11 @@ class Rules:
 
         return results
 
-    def remove_outdated_summaries(self) -> None:
-        """If a job then fails, no table or report of earlier settings is left to mislead."""
+    def start(self) -> None:
+        """Called before the first job of a real run."""
+        if self._socket:
+            fork_server.start(Path(self._socket))
+        # If a job then fails, no table or report of earlier settings is left to mislead.
         summaries = [job for job in self._plan.planned() if "{study}" in LAYOUTS[job.step].folder]
         self._freshness.remove_outdated(summaries)
 

@@ -88,7 +88,7 @@ def _discoveries(dataset: Dataset, split: Split, output: dict[str, np.ndarray]) 
 def _best_matches(
     dataset: Dataset, split: Split, output: dict[str, np.ndarray]
 ) -> dict[int, Record]:
-    """Each discovered label's closest hidden label on the training rows, and F1 on the test rows."""
+    """Each discovered label's closest hidden label in training, and their F1 on the test rows."""
     if not len(split.hidden):
         return {}
     hidden = dataset.Y[:, split.hidden]
