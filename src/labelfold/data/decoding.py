@@ -63,11 +63,11 @@ def _check_western(raw: bytes, path: Path, position: int) -> None:
     where = f"{path}, line {_line(raw, position)}"
     n_high = len(raw) - len(raw.decode("ascii", "ignore"))
     n_invalid = len(raw) - len(raw.decode("utf-8", "ignore").encode())
-    if n_invalid <= 0.75 * n_high:
-        scripts_hint = "part of the text is UTF-8 and part is not"
-        if n_invalid <= 0.25 * n_high or not _has_long_runs(raw, position):
-            raise DataError(f"{where}: {scripts_hint}. {_WAY_OUT}")
-    if _has_long_runs(raw, position):
+    is_other_script = _has_long_runs(raw, position)
+    # By chance, some byte pairs of East Asian encodings are valid UTF-8.
+    if n_invalid <= (0.25 if is_other_script else 0.75) * n_high:
+        raise DataError(f"{where}: part of the text is UTF-8 and part is not. {_WAY_OUT}")
+    if is_other_script:
         from charset_normalizer import from_bytes
 
         guess = from_bytes(raw[:_SAMPLE_BYTES]).best()

@@ -18,6 +18,8 @@ from labelfold.errors import DownloadError
 from labelfold.files import atomic_path, sha256_of
 
 TIMEOUT_SECONDS = 30
+# Generous, since pooch counts a short chunk as a full one.
+MAX_EXCESS_BYTES = 2**24
 # One pause before each further attempt.
 RETRY_PAUSES_SECONDS = (1.0, 3.0)
 
@@ -93,18 +95,30 @@ def _receive(source: str | Path, file: CatalogFile, target: Path) -> None:
 
 def _download(url: str, file: CatalogFile, destination: Path) -> None:
     with tqdm(total=file.size, desc=file.name, unit="B", unit_scale=True, disable=None) as bar:
-        # pooch tests the truth of the bar, which tqdm derives from a total that a server may omit.
-        download = pooch.HTTPDownloader(progressbar=_Progress(bar), timeout=TIMEOUT_SECONDS)
+        download = pooch.HTTPDownloader(progressbar=_Progress(bar, file), timeout=TIMEOUT_SECONDS)
         download(url, str(destination), None)
 
 
 class _Progress:
-    """The bar that pooch drives, keeping the catalog's size as its total."""
+    """The bar as pooch drives it. It ends a transfer that is far longer than the file."""
 
+    # pooch stores the server's Content-Length here, which may be absent or that of gzipped data.
     total = 0
 
-    def __init__(self, bar: tqdm) -> None:
-        self.update, self.reset, self.close = bar.update, bar.reset, bar.close
+    def __init__(self, bar: tqdm, file: CatalogFile) -> None:
+        self.bar, self.size, self.received = bar, file.size, 0
+
+    def update(self, n_bytes: int) -> None:
+        self.bar.update(min(n_bytes, self.size - self.bar.n))
+        self.received += n_bytes
+        if self.received > self.size + MAX_EXCESS_BYTES:
+            raise _SourceFailed(f"wrong content, far more than the expected {self.size:,} bytes")
+
+    def reset(self) -> None:
+        self.received = 0
+
+    def close(self) -> None:
+        self.bar.close()
 
 
 def _with_retries(download: Callable[[], None]) -> None:

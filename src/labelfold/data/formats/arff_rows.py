@@ -83,24 +83,31 @@ def _missing_as_nan(text: str) -> str:
 
 def _sparse_in_bulk(rows: list[str], n_columns: int) -> sparse.csr_array:
     starts = np.cumsum([0, *(row.count(",") + 1 if row else 0 for row in rows)])
-    entries = np.empty(starts[-1], dtype=[("column", np.int32), ("value", np.float64)])
+    columns, values = np.empty(starts[-1], dtype=np.int64), np.empty(starts[-1])
     for first in range(0, len(rows), _BLOCK_ROWS):
         last = min(first + _BLOCK_ROWS, len(rows))
+        block = slice(starts[first], starts[last])
         if text := ",".join(filter(None, rows[first:last])):
-            pairs = _missing_as_nan(text).split(",")
-            if text.startswith(","):
-                raise ValueError("an entry is empty")
-            block = np.loadtxt(pairs, dtype=entries.dtype, comments=None, ndmin=1)
-            if len(block) != len(pairs):
-                raise ValueError("an entry is empty")
-            entries[starts[first] : starts[last]] = block
-    arrays = entries["value"].copy(), entries["column"].copy(), starts
-    cells = sparse.csr_array(arrays, shape=(len(rows), n_columns))
+            columns[block], values[block] = _parse_entries(text, block.stop - block.start)
+    cells = sparse.csr_array((values, columns, starts), shape=(len(rows), n_columns))
     cells.check_format(full_check=True)
     cells.sum_duplicates()
-    if cells.nnz != len(entries):
+    if cells.nnz != len(values):
         raise ValueError("an index is repeated")
     return cells
+
+
+def _parse_entries(text: str, count: int) -> tuple[Integers, Floats]:
+    """The indices and values of ``count`` entries such as ``3 1,17 0.5``."""
+    if text.encode().translate(None, b"0123456789") == (b" ," * count)[:-1]:
+        # Flags and counts, the usual content, parse much faster as integers.
+        numbers = np.fromstring(text.replace(",", " "), dtype=np.int64, sep=" ")
+        if len(numbers) == 2 * count and numbers.max() < np.iinfo(np.int64).max:
+            return numbers[0::2], numbers[1::2].astype(np.float64)
+    pairs = _missing_as_nan(text).split(",")
+    if not all(map(str.strip, pairs)):
+        raise ValueError("an entry is empty")
+    return np.loadtxt(pairs, dtype="i8,f8", comments=None, ndmin=1, unpack=True)
 
 
 def _check_values(values: Floats, columns: Integers, attributes: list[Attribute]) -> None:

@@ -97,10 +97,8 @@ def read_matlab(path: Path) -> Dataset:
     Y, coding_notes = label_matrix(targets, label_names, path)
 
     notes = [
-        f"{role}: {' and '.join(map(repr, names))}, one {'column' if flip else 'row'} per instance."
-        for role, names, flip in zip(
-            ("Features", "Labels"), zip(*pairs, strict=True), (flip_x, flip_y), strict=True
-        )
+        _layout_note("Features", [x for x, _ in pairs], flip_x),
+        _layout_note("Labels", [y for _, y in pairs], flip_y),
     ]
     if variables.unused:
         notes.append(f"Variables not used: {', '.join(map(repr, variables.unused))}.")
@@ -114,6 +112,10 @@ def read_matlab(path: Path) -> Dataset:
         test_rows=np.arange(n_train, len(Y)) if len(pairs) == 2 else None,
         notes=(*notes, *coding_notes, *missing_value_notes(X)),
     )
+
+
+def _layout_note(role: str, names: list[str], axis: int) -> str:
+    return f"{role}: {' and '.join(map(repr, names))}, one {('row', 'column')[axis]} per instance."
 
 
 def _find_layout(variables: _Variables) -> list[tuple[str, str]]:

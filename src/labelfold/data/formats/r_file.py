@@ -1,6 +1,8 @@
 """The objects of an R data file, loaded within the size limits. Nothing in it is evaluated."""
 
 import warnings
+from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -27,8 +29,11 @@ def load_objects(path: Path, encoding: str | None) -> tuple[dict[str, Any], list
     except DataError:
         raise
     except Exception as error:  # rdata reports a damaged file with errors of many types.
-        raise DataError(f"{path}: not a readable R data file ({error!r}).") from error
-    return (converted if is_workspace and converted else {path.name: converted}), notes
+        cause = str(error) or "it is damaged"
+        raise DataError(f"{path}: not a readable R data file: {cause}.") from error
+    return (
+        converted if is_workspace and isinstance(converted, dict) else {path.name: converted}
+    ), notes
 
 
 def _convert(parsed: parser.RData, encoding: str | None) -> tuple[Any, list[str]]:
@@ -43,14 +48,23 @@ def _convert(parsed: parser.RData, encoding: str | None) -> tuple[Any, list[str]
 
 
 def _convert_as(parsed: parser.RData, encoding: str) -> Any:
+    constructors = {**conversion.DEFAULT_CLASS_MAP, "data.frame": _data_frame}
     with warnings.catch_warnings(record=True) as caught:
         # rdata warns of each R class that it returns as a plain list, and of undecodable text.
         warnings.simplefilter("always")
-        converted = conversion.convert(parsed, default_encoding=encoding)
+        converted = conversion.convert(parsed, constructors, default_encoding=encoding)
     for warning in caught:
         if "decod" in str(warning.message):
             raise UnicodeError(str(warning.message))
     return converted
+
+
+def _data_frame(columns: Any, attributes: Mapping[str, Any]) -> Any:
+    """rdata keeps one of two columns that share a name, which would shift the label indices."""
+    names = Counter(map(str, attributes.get("names", ())))
+    if repeated := [name for name, count in names.items() if count > 1]:
+        raise ValueError(f"two columns are named {repeated[0]!r}")
+    return conversion.DEFAULT_CLASS_MAP["data.frame"](columns, attributes)
 
 
 def _bounded_sequences(path: Path) -> dict[bytes, Any]:
