@@ -15,6 +15,7 @@ from labelfold.methods.parameters import check_choice, check_integer, check_numb
 from labelfold.numerics.dlcl import DLCLProblem, Settings
 from labelfold.numerics.scaling import NORMALIZE_CHOICES, Normalize, Scaling
 from labelfold.numerics.thresholds import Threshold
+from labelfold.numerics.two_means import two_means_cuts
 from labelfold.typing import Floats, Labels, Matrix, Seed
 
 # How many weights the candidates that advance together may have: about 200 MB of state.
@@ -46,20 +47,23 @@ class DLCL(LabelDiscoverer):
     latent_confidence : float, default=0.5
         α in [0, 1], the weight of cosines that involve a latent label.
     init : "ridge" or "random", default="ridge"
-        How W starts. The paper's random start needs many more iterations.
+        "ridge" starts the latent labels at the features that the known labels explain least, and
+        V and W at their regressions. "random" is the paper's start, and needs more iterations.
     max_iter : int, default=20
         Part of the model, since latent labels fade in long runs.
     tol : float, default=1e-3
         Stop once the norm of the proximal gradient in W is below this share of ‖XᵀŶ‖.
     latent_threshold : float or "auto", default="auto"
-        The cut on the latent scores. "auto" chooses one per label from the training scores.
+        The cut on the latent scores. "auto" splits each label's training scores into two groups
+        with the least variance within them.
     normalize : bool or "auto", default="auto"
         True scales each row to length 1. "auto" does so if most entries of X are zero, and maps
         each feature to [0, 1] otherwise.
     threshold : float, "global_f1" or "per_label_f1", default="global_f1"
         The cut on the known labels' scores, or the rule that tunes it on the training rows.
     random_state : int, RandomState or None, default=None
-        Seeds the starting point.
+        Seeds the random start. The ridge start needs it only for latent labels that remain once
+        every feature is explained.
 
     Attributes
     ----------
@@ -133,8 +137,7 @@ class DLCL(LabelDiscoverer):
         self.objective_history_ = solution.terms @ [1, self.reconstruction, self.consistency]
         self.n_iter_, self.converged_ = len(solution.terms), solution.converged
         if self.latent_threshold == "auto":
-            scores = rows @ latent_weights
-            self.latent_thresholds_ = scores.mean(axis=0) + scores.std(axis=0)
+            self.latent_thresholds_ = two_means_cuts(rows @ latent_weights)
         else:
             self.latent_thresholds_ = np.full(self.n_latent, float(self.latent_threshold))
 

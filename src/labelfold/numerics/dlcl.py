@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from labelfold.numerics.compiled import kernel
-from labelfold.numerics.label_factorization import Factors, LabelFactorization
+from labelfold.numerics.label_factorization import Factors, LabelFactorization, guarded_inverse
+from labelfold.numerics.latent_start import first_latent_labels
 from labelfold.numerics.products import Design
 from labelfold.numerics.proximal import ProximalDescent, cosines
-from labelfold.numerics.ridge import RidgeProblem
 from labelfold.typing import Floats, Labels, Matrix
 
 # β is searched among the multiples of 1 / BLEND_STEPS between 0 and 1.
@@ -49,15 +49,19 @@ class DLCLProblem:
     ) -> None:
         self.design, self.Y = Design(X), Y
         self._factorization = LabelFactorization(self.design, Y)
-        shape = (X.shape[1], Y.shape[1] + n_latent)
-        # Of the random U, the algorithm only ever reads the latent columns.
-        targets = np.hstack([Y, random.random_sample((len(Y), n_latent))], dtype=X.dtype)
-        self._V = random.random_sample(shape[::-1])
+        # Of the first U, the algorithm only ever reads the latent columns.
+        latent = random.random_sample((len(Y), n_latent))
         if init == "ridge":
-            self.W = RidgeProblem(X, targets, fit_intercept=False, tol=1e-3).solve(1).weights
-        else:
-            self.W = random.random_sample(shape)
+            guess = first_latent_labels(self.design, Y, n_latent)
+            latent[:, : guess.shape[1]] = guess
+        targets = np.hstack([Y, latent], dtype=X.dtype)
         self.moments, self.label_gram = self.design.transposed_dot(targets), targets.T @ targets
+        if init == "ridge":
+            self.W = self.design.ridge(self.moments)
+            self._V = guarded_inverse(self.label_gram) @ self.moments.T  # (13)
+        else:
+            self.W = random.random_sample(self.moments.shape)
+            self._V = random.random_sample(self.moments.shape[::-1])
 
     def solve(
         self, ratio: float, settings: Sequence[Settings], *, record: bool = False

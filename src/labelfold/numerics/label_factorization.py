@@ -17,6 +17,9 @@ from labelfold.numerics.proximal import inner
 from labelfold.numerics.scaling import squared_lengths
 from labelfold.typing import Floats, Labels
 
+# About the rounding error of a Gram matrix in single precision.
+JITTER = 1e-6
+
 
 class Factors(NamedTuple):
     """U after one update, its inner products, and ‖X − UV‖² and ‖UP − Y‖²."""
@@ -45,40 +48,42 @@ class LabelFactorization:
     def path(self, V: Floats, ratio: float) -> Iterator[Factors]:
         """The endless sequence of updates from ``V``, for λ1 / λ2 = ``ratio``."""
         d, q = V.shape[1], self._n_known
-        jitter = 10 * float(np.finfo(self._joined.dtype).eps)
         PPt = np.diag(np.arange(len(V)) < q)
+        V, ratio = V.astype(self._joined.dtype), float(ratio)
         VVt = V @ V.T
         while True:
             # Equation (10), as one product: U = [X Y] [ratio Vᵀ; Pᵀ] (ratio VVᵀ + PPᵀ)⁻¹.
-            inverse = guarded_inverse(ratio * VVt + PPt, jitter)
+            inverse = guarded_inverse(ratio * VVt + PPt)
             U = self._joined.dot(np.vstack([V.T @ (ratio * inverse), inverse[:q]]))
             clip_and_rescale(U)
             XtU, YtU = np.split(self._joined.transposed_dot(U), [d])
             UtU = U.T @ U
-            V = guarded_inverse(UtU, jitter) @ XtU.T  # (13)
+            V = (XtU @ guarded_inverse(UtU)).T  # (13)
             VVt = V @ V.T
             reconstruction = self._squared_X - 2 * inner(V.T, XtU) + inner(VVt, UtU)
             consistency = self._squared_Y + (UtU[:q, :q] - 2 * YtU[:, :q]).trace(dtype=np.float64)
             yield Factors(U, XtU, YtU, UtU, reconstruction, float(consistency))
 
 
-def guarded_inverse(A: Floats, jitter: float) -> Floats:
-    """The float64 inverse of a Gram matrix whose diagonal is raised by the share ``jitter``.
+def guarded_inverse(A: Floats) -> Floats:
+    """The inverse of a Gram matrix whose diagonal is raised by the share ``JITTER``.
 
     The share grows until the matrix is positive definite. A row of zeros gets a 1 on the diagonal.
+    Overflow gives NaN.
     """
     if not A.size:
         return A
-    diagonal = A.diagonal().astype(np.float64)
+    diagonal, jitter = A.diagonal().astype(np.float64), JITTER
     while jitter < 1 and np.isfinite(diagonal).all():
         raised = A.T.astype(np.float64, order="F")
         np.fill_diagonal(raised, np.where(diagonal > 0, diagonal * (1 + jitter), 1))
         factor, failed = lapack.dpotrf(raised, lower=True, overwrite_a=True)
         if not failed:
             root, _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)
+            root = root.astype(A.dtype)
             return root.T @ root
         jitter *= 100
-    raise FloatingPointError("The factorisation overflowed. Set normalize='auto'.")
+    return np.full_like(A, np.nan)
 
 
 @kernel

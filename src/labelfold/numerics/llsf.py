@@ -6,7 +6,6 @@ import numpy as np
 
 from labelfold.numerics.products import Design
 from labelfold.numerics.proximal import ProximalDescent, cosines
-from labelfold.numerics.ridge import RidgeProblem
 from labelfold.typing import Floats, Labels, Matrix
 
 
@@ -27,7 +26,7 @@ class LLSFProblem:
         self._moments = self._design.transposed_dot(targets)
         self._dissimilarity = 1 - cosines(targets.T @ targets)
         self._squared_targets = int(np.count_nonzero(Y))
-        self._start = RidgeProblem(X, Y, fit_intercept=False, tol=1e-3).solve(1).weights
+        self._start = self._design.ridge(self._moments)
 
     @np.errstate(over="ignore", invalid="ignore")
     def solve(

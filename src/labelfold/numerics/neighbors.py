@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from labelfold.numerics.compiled import kernel
+from labelfold.numerics.products import multiply_into
 from labelfold.numerics.scaling import as_dense, squared_lengths, stored_by_density
 from labelfold.typing import Floats, Integers, Labels, Matrix
 
@@ -53,39 +54,10 @@ class NeighborIndex:
         for start in range(0, len(found), size):
             block = slice(start, start + size)
             products = buffer[: len(found[block])]
-            self._multiply(queries[block], products)
+            multiply_into(queries[block], self._columns, products)
             first_own = start if leave_out else n
             _select_nearest(products, lengths[block], self._lengths, first_own, found[block])
         return found
-
-    def _multiply(self, A: Matrix, out: Floats) -> None:
-        B = self._columns
-        if isinstance(A, np.ndarray) or isinstance(B, np.ndarray):
-            np.matmul(A, B, out=out)
-        else:
-            _sparse_products(A.indptr, A.indices, A.data, B.indptr, B.indices, B.data, out)
-
-
-@kernel
-def _sparse_products(
-    starts: Integers,
-    features: Integers,
-    values: Floats,
-    column_starts: Integers,
-    column_rows: Integers,
-    column_values: Floats,
-    out: Floats,
-) -> None:
-    """The product of two CSR matrices as an array."""
-    for query in range(len(out)):
-        total = out[query]
-        total[:] = 0
-        for at in range(starts[query], starts[query + 1]):
-            first, last = column_starts[features[at]], column_starts[features[at] + 1]
-            value, rows, weights = values[at], column_rows[first:last], column_values[first:last]
-            for entry in range(len(rows)):
-                # Unsigned, which spares the check for a negative index.
-                total[np.uintp(rows[entry])] += value * weights[entry]
 
 
 @kernel

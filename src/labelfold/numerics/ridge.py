@@ -33,13 +33,10 @@ class RidgeProblem:
 
     The smaller of XᵀX and XXᵀ is formed once. A Cholesky factorisation per penalty then costs
     less than one eigendecomposition, up to some twenty penalties. If both matrices are too
-    large, conjugate gradients run to a relative residual of ``tol``. Sparse X is centred only
-    implicitly.
+    large, conjugate gradients take over. Sparse X is centred only implicitly.
     """
 
-    def __init__(
-        self, X: Matrix, Y: Floats | Labels, *, fit_intercept: bool, tol: float = 1e-6
-    ) -> None:
+    def __init__(self, X: Matrix, Y: Floats | Labels, *, fit_intercept: bool) -> None:
         X = stored_by_density(X.astype(np.float64, copy=False), dense_from=0.25)
         self._x_mean = X.mean(axis=0) if fit_intercept else np.zeros(X.shape[1])
         self._y_mean = Y.mean(axis=0, dtype=np.float64) if fit_intercept else np.zeros(Y.shape[1])
@@ -47,19 +44,19 @@ class RidgeProblem:
         self._offset = self._x_mean
         if fit_intercept and isinstance(X, np.ndarray):
             X, self._offset = X - self._x_mean, np.zeros(X.shape[1])
-        self._X, self._Y, self._tol = X, Y, tol
+        self._X, self._Y = X, Y
 
     def solve(self, penalty: float) -> LinearModel:
         """The minimiser for a positive ``penalty``."""
         n, d = self._X.shape
         if min(n, d) > MAX_GRAM_SIDE:
             weights = conjugate_gradients(
-                lambda W: self._gram_dot(W) + penalty * W, self._moments, self._tol
+                lambda W: self._gram_dot(W) + penalty * W, self._moments, tol=1e-6
             )
         elif d <= n:
-            weights = _solve_shifted(self._gram, penalty, self._moments)
+            weights = solve_shifted(self._gram, penalty, self._moments)
         else:
-            dual = _solve_shifted(self._kernel, penalty, self._Y - self._y_mean)
+            dual = solve_shifted(self._kernel, penalty, self._Y - self._y_mean)
             weights = self._X.T @ dual - np.outer(self._offset, dual.sum(axis=0))
         return LinearModel(np.ascontiguousarray(weights), self._y_mean - self._x_mean @ weights)
 
@@ -72,7 +69,7 @@ class RidgeProblem:
     @cached_property
     def _gram(self) -> Floats:
         """XᵀX, centred."""
-        gram = gram_matrix(self._X)
+        gram = _gram_matrix(self._X)
         gram -= np.outer(len(self._Y) * self._offset, self._offset)
         return gram
 
@@ -80,16 +77,17 @@ class RidgeProblem:
     def _kernel(self) -> Floats:
         """XXᵀ, centred."""
         along = self._X @ self._offset
-        return gram_matrix(self._X.T) - along - (along - self._offset @ self._offset)[:, None]
+        return _gram_matrix(self._X.T) - along - (along - self._offset @ self._offset)[:, None]
 
     def _gram_dot(self, W: Floats) -> Floats:
         return self._X.T @ (self._X @ W) - np.outer(len(self._Y) * self._offset, self._offset @ W)
 
 
-def gram_matrix(X: Matrix) -> Floats:
+def _gram_matrix(X: Matrix) -> Floats:
     """XᵀX as an array."""
     if isinstance(X, np.ndarray) or density(X) < 0.06:
-        return as_dense(X.T @ X)
+        # Transposed back, since SciPy's product is stored by columns.
+        return as_dense((X.T @ X).T)
     # Here BLAS on dense blocks of rows beats the sparse product.
     X = sparse.csr_array(X)
     gram = np.zeros((X.shape[1], X.shape[1]), dtype=X.dtype)
@@ -128,7 +126,7 @@ def _column_dots(A: Floats, B: Floats) -> Floats:
     return np.einsum("ij,ij->j", A, B)
 
 
-def _solve_shifted(gram: Floats, penalty: float, B: Floats) -> Floats:
+def solve_shifted(gram: Floats, penalty: float, B: Floats) -> Floats:
     """(gram + penalty I)⁻¹ B."""
     if not np.isfinite(gram.trace()):
         raise ValueError("The features are too large to square. Set normalize='auto'.")
