@@ -1,0 +1,27 @@
+import pytest
+
+from labelfold.report.escaping import csv_cell, figure_text, latex, markdown
+from labelfold.report.naming import slug
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+a", "-1+1", "@SUM(A1)", " =1", "\t1", "＝1"])
+def test_a_formula_is_guarded(text):
+    assert csv_cell(text) == "'" + text
+
+
+@pytest.mark.parametrize("text", ["", "a=1", "-1", "+2.5e-3", "日本語"])
+def test_other_text_and_numbers_are_left_alone(text):
+    assert csv_cell(text) == text
+
+
+def test_markup_stays_text():
+    assert latex("50%_a&b $x$ \\") == r"50\%\_a\&b \$x\$ \textbackslash{}"
+    assert markdown("<b>a|b</b>\n_x_ a_b") == r"\<b\>a\|b\</b\> \_x\_ a_b"
+    assert figure_text("$x$") == r"\$x\$"
+
+
+def test_file_names_are_plain_and_distinct():
+    names = [slug(text) for text in ["a_b", "a/b", "a b", "A_b", "../a", "日本", "中国"]]
+    assert names[0] == "a_b"
+    assert len(set(names)) == len(names)
+    assert all(name.isascii() and name.replace("_", "").isalnum() for name in names)

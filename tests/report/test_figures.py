@@ -1,0 +1,54 @@
+import pytest
+
+from labelfold.report.figures import write_figures
+from labelfold.report.figures.critical_difference import joined_groups
+from labelfold.report.figures.imbalance import binned, label_gains
+from labelfold.report.figures.overview import overviews
+from labelfold.report.figures.sweep import sweeps
+from labelfold.report.means import split_means
+from tests.report.studies import bare_study, make_study, sweep_study
+
+
+@pytest.mark.parametrize(
+    ("outcome", "expected"),
+    [
+        ({"different": []}, [("a", "d")]),
+        ({"different": ["ac", "ad"]}, [("a", "b"), ("b", "d")]),
+        ({"different": ["ab", "ac", "ad", "bd"]}, [("b", "c"), ("c", "d")]),
+        ({"different": ["bc"]}, [("a", "b"), ("c", "d")]),
+        ({"different": ["bd"], "control": "b"}, [("a", "c")]),
+        ({"different": ["ab", "ac", "ad"], "control": "a"}, []),
+    ],
+)
+def test_a_bar_never_joins_methods_that_differ(outcome, expected):
+    assert joined_groups(list("abcd"), outcome) == expected
+
+
+def test_the_gain_is_the_controls_lead_per_group_of_labels():
+    curves = binned(label_gains(make_study(datasets=["d0"]), "c"))
+    against_a = curves[curves["method"] == "a"]
+    assert against_a["ratio"].tolist() == [2.5, 8.5, 14.5, 20.5, 26.5]
+    assert against_a["gain"].tolist() == pytest.approx([0.01, 0.05, 0.09, 0.13, 0.17])
+
+
+def test_the_overview_puts_each_mean_on_its_datasets_row():
+    study = make_study(datasets=["z", "y"])
+    (ax,) = next(overviews(study, split_means(study))).figure.axes
+    names = [tick.get_text() for tick in ax.get_yticklabels()]
+    dots = {round(x, 3): names[round(y)] for line in ax.lines for x, y in line.get_xydata()}
+    assert dots == {0.001: "z", 0.101: "z", 0.201: "z", 0.011: "y", 0.111: "y", 0.211: "y"}
+
+
+def test_a_sweep_over_powers_is_drawn_in_order_on_a_log_scale():
+    study = sweep_study()
+    ax = next(sweeps(study, split_means(study))).figure.axes[0]
+    assert ax.get_xscale() == "log"
+    assert ax.lines[0].get_xydata().round(3).tolist() == [[0.1, 0.101], [1, 0.201], [100, 0.001]]
+
+
+def test_equal_results_give_equal_files(tmp_path):
+    for name in ("first", "second"):
+        write_figures(bare_study(), tmp_path / name)
+    first, second = ({p.name: p.read_bytes() for p in d.iterdir()} for d in tmp_path.iterdir())
+    assert set(first) == {"macro_f1.png", "macro_f1.pdf", "figures.json"}
+    assert first == second
