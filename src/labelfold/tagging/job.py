@@ -160,9 +160,9 @@ def _advise(data: Dataset, model: LabelDiscoverer, n_proposed: int) -> list[str]
         advice.append("No known tags were given (--labels), so the proposals are plain topics.")
     if not n_proposed:
         advice.append(
-            "No new label was found: no group of rows stands out beyond what the known tags explain. "
-            "To see the best candidates all the same, try --n-latent 5, or --method nmf for plain "
-            "topics. Check also that the right columns were read as features."
+            "No new label was found: no group of rows stands out beyond what the known tags "
+            "explain. To see the best candidates all the same, try --n-latent 5, or --method nmf "
+            "for plain topics. Check also that the right columns were read as features."
         )
     elif dropped := model.n_latent_ - n_proposed:
         advice.append(

@@ -30,12 +30,10 @@ def summarize(data: Dataset) -> str:
 def summarize_findings(report: TaggingReport) -> str:
     """The proposed labels, the number of missing tags, and any advice."""
     lines = [f"New labels: {len(report.proposed)}"]
-    lines += _aligned(
-        {
-            f"  {label.name}": f"{label.size:>7,} rows  confidence {label.confidence:.2f}  {label.title}"
-            for label in report.proposed
-        }
-    )
+    lines += [
+        f"  {label.name:<7}{label.size:>7,} rows  confidence {label.confidence:.2f}  {label.title}"
+        for label in report.proposed
+    ]
     lines.append(f"Known tags that a row may lack: {report.n_missing:,}")
     return "\n".join(map(one_line, [*lines, *report.advice]))
 

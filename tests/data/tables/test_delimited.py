@@ -85,6 +85,7 @@ def test_choices_are_noted(read, form, note):
         ("body,tags\na,b\nc\n", "line 3: 1 field.*cut short"),
         ('body,tags\na,b\n"open,c\nd,e\n', "line 3.*quote"),
         ("x,x,tags\n1,2,a\n", "columns 1 and 2 are both named 'x'"),
+        ("body,kind\na,tags\nb,tags\nc,d\n", "no column 'tags'"),
         ("tags\na\n", "no column to use as a feature"),
         (b"PK\x03\x04rest", "zip archive"),
     ],

@@ -63,6 +63,11 @@ def test_broken_cells_are_refused(read, cell, cause):
         read(f"x,tags\n1,{cell}\n")
 
 
+def test_spellings_are_merged_into_the_most_frequent(read):
+    data = read("x,tags\n1,log  in\n2,Log in\n3,Log in\n4,log in.\n5,ｌｏｇ in\n")
+    assert data.label_names == ["Log in"]
+
+
 def test_columns_of_one_name_are_combined(read):
     assert tags_of(read("x,tags,tags\n1,a,b\n2,b,\n")) == [["a", "b"], ["b"]]
 

@@ -59,18 +59,19 @@ def as_truth(cell: Cell) -> int | None:
 
 
 def fold(text: str) -> str:
-    """What two names share if they differ only in case or spacing."""
-    return " ".join(clean(text).casefold().split())
+    """What two names share if they differ only in case, spacing or the width of letters."""
+    return " ".join(unicodedata.normalize("NFKC", clean(text)).casefold().split())
 
 
 def unify_spellings(values: Iterable[str]) -> dict[str, str]:
-    """Map each value to the most frequent among those that differ from it in case or spacing."""
+    """Map each value to the most frequent of those that fold alike, but for a final period."""
     counts = Counter(values)
+    keys = {value: fold(value).removesuffix(".") for value in counts}
     chosen: dict[str, str] = {}
     # Ties go to lower case, so that the order of rows does not matter.
     for value in sorted(counts, key=lambda value: (-counts[value], len(value), value.swapcase())):
-        chosen.setdefault(fold(value), value)
-    return {value: chosen[fold(value)] for value in counts}
+        chosen.setdefault(keys[value], value)
+    return {value: chosen[keys[value]] for value in counts}
 
 
 def describe_merges(spellings: dict[str, str]) -> str:

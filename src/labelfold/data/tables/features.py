@@ -63,7 +63,5 @@ def _read_categories(table: Table, column: Column) -> pd.Series:
     texts = [as_text(cell) for cell in column.cells]
     spellings = unify_spellings(filter(None, texts))
     if merges := describe_merges(spellings):
-        table.notes.append(
-            f"In {column}, values that differ in case or spacing are merged: {merges}."
-        )
+        table.notes.append(f"In {column}, spellings of a value are merged: {merges}.")
     return pd.Series([spellings.get(text) for text in texts], dtype="category")

@@ -22,6 +22,8 @@ def open_table(
     """Parse a file. The ``wanted`` column names help to find its sheet, separator and header."""
     suffix = format_suffix(path)
     content = read_bytes(path)
+    if not content:
+        raise DataError(f"{path} is empty.")
     # openpyxl and pyarrow are slow to import, and most tables need neither.
     if suffix in _EXCEL:
         from labelfold.data.tables.excel import parse_excel

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from labelfold.data.tables.cells import Cell, clean, listed, to_cell
+from labelfold.data.tables.cells import Cell, clean, listed, shown, to_cell
 from labelfold.data.tables.table import Column, Table, check_shape
 from labelfold.errors import DataError
 
@@ -46,7 +46,10 @@ def _parse_line(where: str, line: str) -> dict[str, Cell]:
             json.dumps(record, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
         cause = f"{error.msg.removesuffix(' at')} at character {error.pos + 1}"
-        raise DataError(f"{where}: not one whole JSON object: {cause}.") from None
+        raise DataError(
+            f"{where}: {shown(line.strip())} is not one whole JSON object ({cause}). "
+            "JSON Lines has one {...} on each line, with no brackets, commas or comments between."
+        ) from None
     except UnicodeEncodeError:
         raise DataError(f"{where}: a text holds half of a surrogate pair.") from None
     except RecursionError:

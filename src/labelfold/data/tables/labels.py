@@ -98,7 +98,7 @@ def _read_tags(
     if len(columns) > 1:
         table.notes.append(f"The tags of {len(columns)} columns with that name are combined.")
     if merges := describe_merges(spellings):
-        table.notes.append(f"Tags that differ only in case or spacing are merged: {merges}.")
+        table.notes.append(f"Spellings of a tag are merged: {merges}.")
     return Y, names
 
 

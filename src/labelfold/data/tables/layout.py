@@ -49,16 +49,15 @@ def count_names(row: Row, wanted: Collection[str]) -> int:
 
 
 def find_header(head: Sequence[Row], wanted: Collection[str]) -> int:
-    """The index of the first row with the most wanted names that is as full as most rows are."""
+    """The index of the row with the most wanted names, or else of the first full row."""
+    counts = [count_names(row, wanted) for row in head]
+    most = max(counts)
+    best = [index for index, count in enumerate(counts) if count == most]
+    # A name that several different rows hold is a value, and does not point to the header.
+    if most and len({tuple(head[index].cells) for index in best}) == 1:
+        return best[0]
     usual = max(multimode(row.n_filled for row in head))
-
-    def merit(index: int) -> tuple[int, bool]:
-        row = head[index]
-        # pandas and R leave the first name empty, above their row numbers.
-        unnamed_index = row.cells[0] == "" and row.n_filled > 1
-        return count_names(row, wanted), row.n_filled + unnamed_index >= usual
-
-    return max(range(len(head)), key=merit)
+    return next(index for index, row in enumerate(head) if _width_as_header(row) >= usual)
 
 
 def split_header(
@@ -98,6 +97,11 @@ def build_table(
         if cells.count("") < len(cells)
     ]
     return Table(path, columns, [row.place for row in body], unit, notes, delimiter)
+
+
+def _width_as_header(row: Row) -> int:
+    # pandas and R leave the first name empty, above their row numbers.
+    return row.n_filled + (row.cells[0] == "" and row.n_filled > 1)
 
 
 def _first_filled(row: Row) -> Cell:
