@@ -30,7 +30,7 @@ class KRAM(MultiLabelClassifier):
         already scaled. Its scores are used, and its threshold is not.
     n_neighbors : int, default=10
         K. With fewer rows than that, all the other rows are neighbours.
-    count_weight : float, default=1.0
+    count_weight : float, default=0.5
         The value of an appended feature when all K neighbours have the label.
     normalize : bool or "auto", default="auto"
         How X is scaled, for both the search and the learner. True scales each row to length 1.
@@ -55,7 +55,7 @@ class KRAM(MultiLabelClassifier):
         estimator: MultiLabelClassifier | None = None,
         *,
         n_neighbors: int = 10,
-        count_weight: float = 1.0,
+        count_weight: float = 0.5,
         normalize: Normalize = "auto",
         threshold: Threshold = "global_f1",
     ) -> None:
