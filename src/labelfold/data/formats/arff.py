@@ -208,7 +208,7 @@ def _features(
 
     import pandas as pd
 
-    check_dense_cells(path, *X.shape, "features")
+    check_dense_cells(path, X.shape[0], len(names), "features")
     columns = zip(used.values(), dense(X).T, strict=True)
     table = pd.DataFrame({a.name: _column(a, values, strings) for a, values in columns})
     for kind, meaning in (("nominal", "categories"), ("string", "text")):

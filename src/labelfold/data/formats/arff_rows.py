@@ -107,7 +107,8 @@ def _parse_entries(text: str, count: int) -> tuple[Integers, Floats]:
     pairs = _missing_as_nan(text).split(",")
     if not all(map(str.strip, pairs)):
         raise ValueError("an entry is empty")
-    return np.loadtxt(pairs, dtype="i8,f8", comments=None, ndmin=1, unpack=True)
+    indices, values = np.loadtxt(pairs, dtype="i8,f8", comments=None, ndmin=1, unpack=True)
+    return indices, values
 
 
 def _check_values(values: Floats, columns: Integers, attributes: list[Attribute]) -> None:
@@ -204,9 +205,10 @@ def _fill_omitted_flags(cells: Matrix, attributes: list[Attribute], path: Path) 
     defaults = np.array(
         [attribute.numbers[0] if attribute.numbers else 0.0 for attribute in attributes]
     )
-    if not sparse.issparse(cells) or not defaults.any():
+    if isinstance(cells, np.ndarray) or not defaults.any():
         return cells
-    check_dense_cells(path, cells.shape[0], np.count_nonzero(defaults), "flags that default to 1")
+    n_filled = int(np.count_nonzero(defaults))
+    check_dense_cells(path, cells.shape[0], n_filled, "flags that do not default to 0")
     everywhere = sparse.csr_array(np.ones((cells.shape[0], 1))) @ sparse.csr_array(defaults[None])
     cells.data -= defaults[cells.indices]
     return cells + everywhere
