@@ -1,4 +1,4 @@
-"""labelfold: from download to report. `snakemake --cores N STUDY` runs a study of config.yaml."""
+# labelfold, from download to report. `snakemake --cores N STUDY` runs a study of config.yaml.
 
 from pathlib import Path
 

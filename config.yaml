@@ -92,3 +92,60 @@ studies:
       credit: >-
         Huang, Xu, Wang, Feng and Yamanishi, Discovering Latent Class Labels for Multi-Label
         Learning, Tables 2 and 4; model-transcribed.
+
+  discovery: &discovery
+    title: Discovering labels that nobody defined
+    description: >-
+      GuidedDiscovery was developed on arts, corel16k001, medical, rcv1s1, stackex_chemistry and
+      stackex_cs. Its defaults were frozen before it met the other six datasets.
+    datasets: *dlcl_datasets
+    methods: [guided, nmf, dlcl]
+    labels: {known_shares: [0.7]}
+    splits: *ten_splits
+    tuning: {metric: average_precision, folds: 5}
+    metrics: [matched_f1, f_novel, average_precision]
+    ceiling: *ceiling
+    tests: {kinds: [wilcoxon_holm], control: guided}
+  discovery_random:
+    <<: *discovery
+    title: Discovery control, with the hidden labels drawn at random
+    labels: {known_shares: [0.7], hide: random}
+  discovery_labelled:
+    <<: *discovery
+    title: Discovery control, without the rows that have no known label
+    labels: {known_shares: [0.7], drop_unlabelled: true}
+
+  dlcl_latent_count:
+    title: The effect of k and α on DLCL (Figure 2 of its paper)
+    datasets: [arts]
+    methods: [dlcl]
+    labels: {known_shares: [0.77]} # 20 of 26
+    splits: *ten_splits
+    empty_rows: count
+    metrics: [instance_auc, average_precision, f_novel, matched_f1]
+    sweep:
+      - {parameter: n_latent, values: [0, 1, 2, 3, 4, 5, 6, 8, 10]}
+      - {parameter: latent_confidence, values: [0, 0.2, 0.4, 0.6, 0.8, 1]}
+  dlcl_sensitivity:
+    title: The sensitivity of DLCL to its four λ (Figure 3 of its paper)
+    datasets: [stackex_chemistry]
+    methods: [dlcl]
+    labels: {known_shares: [0.7]}
+    splits: *ten_splits
+    empty_rows: count
+    metrics: [average_precision, f_novel]
+    sweep:
+      - {parameter: reconstruction, values: *powers_of_ten}
+      - {parameter: consistency, values: *powers_of_ten}
+      - {parameter: correlation, values: *dlcl_correlation}
+      - {parameter: sparsity, values: *dlcl_sparsity}
+  dlcl_convergence:
+    title: The convergence of DLCL (Figure 4 of its paper)
+    datasets: [corel5k, stackex_cs]
+    methods: [dlcl]
+    params:
+      dlcl: {init: random, max_iter: 50, tol: 0}
+    labels: {known_shares: [0.7]}
+    empty_rows: count
+    metrics: [average_precision, f_novel]
+    figures: [convergence]

@@ -36,6 +36,13 @@ def atomic_directory(path: Path) -> Iterator[Path]:
         shutil.rmtree(partial, ignore_errors=True)
 
 
+def remove_partial(path: Path) -> None:
+    """Delete what a killed process had written towards ``path``."""
+    for partial in path.parent.glob(f".partial-*-{path.name}"):
+        shutil.rmtree(partial, ignore_errors=True)
+        partial.unlink(missing_ok=True)
+
+
 def write_text(path: Path, text: str) -> None:
     """Write UTF-8 text atomically."""
     with atomic_path(path) as partial:

@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from labelfold.errors import LabelfoldError
+from labelfold.files import remove_partial
 from labelfold.pipeline.job import Job
 from labelfold.pipeline.layout import LAYOUTS
 from labelfold.pipeline.plan import Plan, step_module
@@ -25,13 +26,15 @@ def run_job(snapshot: Snapshot, job: Job) -> None:
     """
     started = time.perf_counter()
     receipt_path(job).unlink(missing_ok=True)
+    outputs = [job.folder / name for name in LAYOUTS[job.step].outputs]
+    for path in [*outputs, receipt_path(job)]:
+        remove_partial(path)
     snapshot.check_unchanged(job)
     receipts = {need: verified_receipt(need) for need in job.upstream()}
     facts = import_module(step_module(job.step)).run(job) or {}
     snapshot.check_unchanged(job)
     files = facts.pop("files", [])
-    for name in LAYOUTS[job.step].outputs:
-        path = job.folder / name
+    for path in outputs:
         files += [each for each in path.rglob("*") if each.is_file()] if path.is_dir() else [path]
     inputs = inputs_digest(r for need, r in receipts.items() if not LAYOUTS[need.step].disposable)
     write_receipt(job, files, inputs, facts)

@@ -1,0 +1,49 @@
+PYTHON ?= python3
+CORES ?= all
+VENV ?= .venv
+BIN := $(VENV)/bin
+# The pins bound the versions; each target installs only the extras that it needs.
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint envs/requirements.txt
+
+.PHONY: run test lint test-cluster test-conda bench reproduce pins
+
+run: $(VENV)/.base
+	$(BIN)/snakemake --cores $(CORES) --quiet rules host -- demo
+
+test: $(VENV)/.test
+	$(BIN)/pytest -n auto --dist worksteal
+
+lint: $(VENV)/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	PATH="$(abspath $(BIN)):$$PATH" snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+# An environment of its own: the plugin slows every local run while no controller answers.
+test-cluster:
+	$(MAKE) VENV=.venv/cluster .venv/cluster/.test .venv/cluster/.slurm
+	.venv/cluster/bin/pytest -m cluster tests/workflow
+
+test-conda: $(VENV)/.test
+	$(BIN)/pytest -m conda tests/workflow
+
+bench: $(VENV)/.bench
+	$(BIN)/python -m benchmarks $(CASES)
+
+pins:
+	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --output-file envs/requirements.txt
+
+$(VENV)/.base: pyproject.toml envs/requirements.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=...")'
+	@echo "Installing labelfold into $(VENV)"
+	@$(PYTHON) -m venv $(VENV)
+	@$(INSTALL) --editable .
+	@touch $@
+
+$(addprefix $(VENV)/.,test lint bench slurm): $(VENV)/.%: $(VENV)/.base
+	@echo "Installing the $* tools into $(VENV)"
+	@$(INSTALL) --editable '.[$*]'
+	@touch $@

@@ -1,0 +1,123 @@
+import re
+
+import pytest
+import yaml
+
+from labelfold.errors import ConfigError
+from labelfold.pipeline.config import checked_config
+from labelfold.pipeline.freeze import freeze
+from labelfold.pipeline.locations import WORKFLOW_ROOT
+from labelfold.pipeline.plan import Plan
+from labelfold.pipeline.receipts import write_receipt
+from labelfold.pipeline.resources import memory_mb, runtime_minutes
+from labelfold.pipeline.study import Study
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def config_with(changes):
+    # Through JSON, so that YAML's aliases become copies.
+    config = checked_config(yaml.safe_load((WORKFLOW_ROOT / "config.yaml").read_text()))
+    for dotted_key, value in changes.items():
+        *parents, last = dotted_key.split(".")
+        section = config
+        for key in parents:
+            section = section.setdefault(key, {})
+        section[last] = value
+    return config
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [
+        ("budgett", "quick", "Unknown key 'budgett' in the top level. Did you mean 'budget'?"),
+        ("budget", "quik", "Did you mean 'quick'?"),
+        ("run", ["dlc"], "Did you mean 'dlcl'?"),
+        ("leave_out", ["imag"], "Did you mean 'image'?"),
+        ("studies.demo.splits.repeat", 2, "in studies.demo.splits. Did you mean 'repeats'?"),
+        ("studies.demo.splits.kind", "k-fold", "Did you mean 'kfold'?"),
+        ("studies.demo.splits.repeats", 0, "In studies.demo.splits.repeats: 0 is less than"),
+        ("studies.demo.methods", ["ml_knn"], "Did you mean 'mlknn'?"),
+        ("studies.demo.datasets", ["emotion"], "Did you mean 'emotions'?"),
+        ("studies.demo.metrics", ["macro_f"], "Did you mean 'macro_f1'?"),
+        ("studies.demo.tuning.metric", "f_novel", "tuning never sees hidden labels"),
+        ("methods.br.class", "labelfold.methods.RidgeRelevanse", "Did you mean 'RidgeRelevance'?"),
+        ("methods.br.class", "sklearn.ensembel.Forest", "Did you mean 'ensemble'?"),
+        ("methods.br.class", "Ridge", "is not a dotted path"),
+        ("methods.br.params.penality", 1, "Did you mean 'penalty'?"),
+        ("methods.br.grid.penality", [1], "Did you mean 'penalty'?"),
+        ("methods.nmf.hidden_count", "latent", "Did you mean 'n_latent'?"),
+        ("methods.cocoa", {"class": "sklearn.decomposition.PCA"}, "needs fit, and one of"),
+        (
+            "methods.cocoa.params.estimator",
+            {"class": "sklearn.svm.SVC", "params": {"kernal": "rbf"}},
+            "Did you mean 'kernel'?",
+        ),
+        ("methods.a;b", {"class": "a.B"}, "'a;b' in methods is not an id"),
+        ("methods.ceiling", {"class": "a.B"}, "is reserved"),
+    ],
+)
+def test_mistakes_are_named(key, value, message):
+    with pytest.raises(ConfigError, match=re.escape(message)):
+        freeze(config_with({key: value}))
+
+
+def test_a_missing_file_is_named(tmp_path):
+    (tmp_path / "tickets.csv").touch()
+    changes = {"datasets.mine": {"path": "ticket.csv"}, "studies.demo.datasets": ["mine"]}
+    with pytest.raises(ConfigError, match=r"No file ticket\.csv .* Did you mean 'tickets\.csv'"):
+        freeze(config_with(changes))
+
+
+def test_text_that_snakemake_leaves_becomes_numbers_but_names_stay_text():
+    changes = {
+        "methods.br.grid.penalty": ["1e-3", "2"],
+        "methods.br.title": "2020",
+        "methods.br.params": {"normalize": "false", "threshold": None},
+        "methods.llsf.grid.sparsity": None,
+        "datasets.mine": {"path": "a.csv", "labels": ["1", "true"]},
+    }
+    config = checked_config(config_with(changes))
+    assert config["methods"]["br"]["grid"] == {"penalty": [0.001, 2]}
+    assert config["methods"]["br"]["title"] == "2020"
+    assert config["methods"]["br"]["params"] == {"normalize": False, "threshold": None}
+    assert list(config["methods"]["llsf"]["grid"]) == ["correlation"]
+    assert config["datasets"]["mine"]["labels"] == ["1", "true"]
+
+
+@pytest.mark.parametrize(
+    ("budget", "splits", "folds", "candidates"),
+    [("quick", 3, 3, 5), ("standard", 10, 5, 12), ("full", 10, 5, None)],
+)
+def test_budgets_cap_a_study(budget, splits, folds, candidates):
+    study = Study("dlcl", config_with({"budget": budget}))
+    assert len(study.splits) == splits
+    assert (study.tuning["folds"], study.tuning["candidates"]) == (folds, candidates)
+
+
+def test_seeds_follow_dataset_and_split_but_not_the_method():
+    plan = Plan(freeze(config_with({})))
+
+    def seed(dataset, method, split):
+        ids = {"dataset": dataset, "method": method, "split": split}
+        return plan.job("fit", protocol="demo.standard.known70", **ids).settings["seed"]
+
+    assert seed("digits", "br", "r0") == seed("digits", "dlcl", "r0")
+    assert (
+        len({seed(dataset, "br", s) for dataset in ("digits", "topics") for s in ("r0", "r1")}) == 4
+    )
+
+
+def test_requests_follow_the_datasets_size_and_grow_on_retry():
+    plan = Plan(freeze(config_with({})))
+    jobs = []
+    for dataset, rows in (("digits", 1_000), ("topics", 100_000)):
+        size = {"rows": rows, "labels": 100, "values": 50 * rows}
+        write_receipt(plan.job("parse", dataset=dataset), [], "", size)
+        ids = {"protocol": "demo.standard.known70", "method": "br", "split": "r0"}
+        jobs.append(plan.job("tune", dataset=dataset, **ids))
+    for request in (memory_mb, runtime_minutes):
+        assert request(jobs[0], 1) < request(jobs[1], 1) < request(jobs[1], 2)

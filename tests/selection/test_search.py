@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from sklearn.datasets import make_multilabel_classification
+from sklearn.metrics import hamming_loss, make_scorer
+from sklearn.model_selection import GridSearchCV, KFold, ParameterGrid
+from sklearn.neighbors import KNeighborsClassifier
+
+from labelfold.errors import LabelfoldError
+from labelfold.methods import LLSF, MLkNN
+from labelfold.selection.search import Criterion, Fold, cross_validate, list_candidates
+
+X, Y = make_multilabel_classification(90, 8, random_state=0)
+FOLDS = [Fold(X[a], Y[a], X[b], Y[b]) for a, b in KFold(3).split(X)]
+LOSS = Criterion(hamming_loss, "predictions", higher_is_better=False)
+GRID = {"b": [1, 2, 3], "a": ["x", "y"]}
+
+
+def test_a_grid_within_the_cap_is_whole():
+    assert list_candidates(GRID, 6, seed=0) == list(ParameterGrid(GRID))
+
+
+def test_a_capped_grid_is_the_untuned_setting_and_a_seeded_sample():
+    untuned, *sample = list_candidates(GRID, 4, seed=0)
+    assert untuned == {}
+    assert len({str(each) for each in sample}) == 3
+    assert all(each in list(ParameterGrid(GRID)) for each in sample)
+    assert list_candidates(dict(reversed(GRID.items())), 4, seed=0)[1:] == sample
+
+
+@pytest.mark.parametrize("method", [KNeighborsClassifier, MLkNN])
+def test_search_equals_scikit_learns(method):
+    grid = {"n_neighbors": [1, 5, 9, 30]}
+    expected = GridSearchCV(
+        method(), grid, cv=KFold(3), scoring=make_scorer(hamming_loss, greater_is_better=False)
+    ).fit(X, Y)
+    candidates = list_candidates(grid, None, seed=0)
+    values, best = cross_validate(lambda params: method(**params), candidates, FOLDS, LOSS)
+    np.testing.assert_allclose(values.mean(axis=1), -expected.cv_results_["mean_test_score"])
+    assert best == expected.best_index_
+
+
+def test_a_diverging_candidate_loses_without_ending_the_search():
+    candidates = [{"correlation": 1e6, "max_iter": 1000}, {}]
+    values, best = cross_validate(lambda params: LLSF(**params), candidates, FOLDS, LOSS)
+    assert np.isnan(values[0]).all()
+    assert best == 1
+    with pytest.raises(LabelfoldError, match="No candidate could be judged"):
+        cross_validate(lambda params: LLSF(**params), candidates[:1], FOLDS, LOSS)

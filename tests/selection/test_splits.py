@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+from labelfold.errors import DataError
+from labelfold.selection.baselines import random_labels
+from labelfold.selection.labels import filter_labels, hide_labels, imbalance_ratios
+from labelfold.selection.splits import random_folds, random_test_rows, stratified_folds
+
+
+def test_random_parts_have_the_stated_sizes():
+    assert random_test_rows(101, 0.2, seed=0).sum() == 20
+    assert random_test_rows(3, 0.01, seed=0).sum() == 1
+    assert sorted(np.bincount(random_folds(11, 3, seed=0))) == [3, 4, 4]
+    assert (random_folds(50, 3, seed=0) != random_folds(50, 3, seed=1)).any()
+    with pytest.raises(DataError, match="2 rows cannot be divided into 3"):
+        random_folds(2, 3, seed=0)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_two_positives_go_to_two_folds(seed):
+    rng = np.random.default_rng(seed)
+    Y = (rng.random((30, 3)) < [0, 0.4, 0.6]).astype(np.int8)
+    Y[rng.choice(30, 2, replace=False), 0] = 1
+    assert sorted(stratified_folds(Y, 2, seed)[Y[:, 0] == 1]) == [0, 1]
+
+
+def test_stratified_folds_are_repeatable_and_more_even_than_random_ones():
+    rng = np.random.default_rng(0)
+    Y = (rng.random((100_000, 100)) < rng.uniform(0.001, 0.04, 100)).astype(np.int8)
+
+    def unevenness(folds):
+        return np.ptp([Y[folds == fold].sum(axis=0) for fold in range(5)], axis=0).mean()
+
+    folds = stratified_folds(Y, 5, seed=1)
+    np.testing.assert_array_equal(folds, stratified_folds(Y, 5, seed=1))
+    assert np.ptp(np.bincount(folds)) <= 1
+    assert unevenness(folds) < unevenness(random_folds(len(Y), 5, seed=1)) / 10
+
+
+def test_label_filter():
+    Y = (np.arange(100)[:, None] < [0, 2, 5, 50, 98]).astype(np.int8)
+    np.testing.assert_allclose(imbalance_ratios(Y), [np.inf, 49, 19, 1, 49])
+    assert list(filter_labels(Y, 3, None)) == [2, 3, 4]
+    assert list(filter_labels(Y, 0, 19)) == [2, 3]
+    with pytest.raises(DataError, match="No label passes"):
+        filter_labels(Y, 99, None)
+
+
+@pytest.mark.parametrize(
+    ("n_labels", "share", "n_known"), [(26, 0.7, 18), (45, 0.7, 32), (26, 0.77, 20), (3, 0.9, 2)]
+)
+def test_the_last_labels_are_hidden(n_labels, share, n_known):
+    known, hidden = hide_labels(np.arange(n_labels), share)
+    assert list(known) == list(range(n_known))
+    assert list(hidden) == list(range(n_known, n_labels))
+
+
+def test_random_labels_are_hidden_given_a_seed():
+    known, hidden = hide_labels(np.arange(20), 0.5, seed=0)
+    assert sorted([*known, *hidden]) == list(range(20))
+    assert hidden.min() < known.max()
+
+
+def test_random_baseline_gives_each_row_as_many_labels_as_asked():
+    labels = random_labels(2000, 5, 2, seed=0)
+    assert (labels.sum(axis=1) == 2).all()
+    np.testing.assert_allclose(labels.mean(axis=0), 0.4, atol=0.04)
+    assert random_labels(10, 2, 3, seed=0).all()

@@ -1,0 +1,45 @@
+"""Other executors and environments give the results of a local run."""
+
+import json
+import shutil
+
+import pandas as pd
+import pytest
+
+from tests.workflow.slurm import one_node_cluster
+
+WITHOUT_ACCOUNTING = [
+    "--slurm-no-account",
+    "--slurm-status-command=squeue",
+    "--slurm-init-seconds-before-status-checks=2",
+    "--seconds-between-status-checks=2",
+]
+
+
+@pytest.mark.cluster
+def test_slurm_even_if_the_config_is_edited(fresh, tmp_path):
+    with one_node_cluster() as completed:
+        local = fresh.copy(tmp_path / "local")
+        local.run_to_metrics()
+        process = fresh.start("--profile", "profiles/slurm", *WITHOUT_ACCOUNTING)
+        next(line for line in process.stdout if "has been submitted" in line)
+        fresh.set("methods.mlknn.params.n_neighbors", 9)
+        output, _ = process.communicate()
+        assert process.returncode == 0, output
+        # One job parses, two tune and six fit. The rest stay on the submit host.
+        assert completed.read_text().count("JobState=COMPLETED") == 9
+    pd.testing.assert_frame_equal(fresh.metrics(), local.metrics(), check_exact=True)
+    assert (fresh.study / "report.html").exists()
+
+
+@pytest.mark.conda
+def test_conda(fresh, finished):
+    assert shutil.which("conda"), "This test needs conda on the PATH."
+    fresh.run("--software-deployment-method", "conda")
+    pd.testing.assert_frame_equal(fresh.metrics(), finished.metrics(), rtol=0, atol=1e-12)
+    versions = [
+        json.loads(pd.read_parquet(each.study / "runs.parquet")["versions"][0])
+        for each in (fresh, finished)
+    ]
+    assert versions[0]["labelfold"] == versions[1]["labelfold"]
+    assert list(fresh.folder.glob(".snakemake/conda/*/bin/python"))
