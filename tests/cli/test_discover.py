@@ -183,6 +183,23 @@ def test_mistakes_are_reported_before_anything_is_written(tmp_path, arguments, m
     assert not (tmp_path / "discovered").exists()
 
 
+@pytest.mark.parametrize("method", ["guided", "dlcl", "nmf"])
+def test_the_smallest_file(tmp_path, method):
+    lines = ["body,tags", "lost parcel,a", "card charged,b", ",", "late parcel,", "?,a"]
+    (tmp_path / "tickets.csv").write_text("\n".join(lines))
+    assert "only 4 rows" in labelfold(f"{TICKETS} --method {method}").stdout
+    assert table("discovered/assignments.csv")["known_tags"].tolist() == ["a", "b", "", "a"]
+    (tmp_path / "tickets.csv").write_text("\n".join(lines[:-1]))
+    with pytest.raises(LabelfoldError, match="at least 4 rows"):
+        labelfold(TICKETS)
+
+
+def test_too_many_tags_are_refused(monkeypatch):
+    monkeypatch.setattr("labelfold.tagging.job._MAX_LABEL_CELLS", 2999)
+    with pytest.raises(LabelfoldError, match="600 rows by 5 tags"):
+        labelfold(TICKETS)
+
+
 def test_a_broken_file_gives_a_message_and_no_traceback(tmp_path):
     (tmp_path / "tickets.csv").write_text("body,tags\nlost,a,b\n")
     command = [sys.executable, "-c", "from labelfold.cli import main; main()", *TICKETS.split()]

@@ -30,6 +30,8 @@ _SHEETS = {
     _APPLIED: "The predicted known tags and the proposed labels of each new row.",
 }
 _MIN_ROWS = 4
+# Several float arrays of rows by tags are alive at once.
+_MAX_LABEL_CELLS = 200_000_000
 _FEW_ROWS = 200
 _MISSING_ON_PAGE = 25
 
@@ -126,6 +128,11 @@ def _check_size(path: Path, data: Dataset, n_latent: int | None) -> None:
     n_rows = len(data.Y)
     if n_rows < _MIN_ROWS:
         raise DataError(f"{path}: discovery needs at least {_MIN_ROWS} rows, and found {n_rows}.")
+    if data.Y.size > _MAX_LABEL_CELLS:
+        raise DataError(
+            f"{path}: {n_rows:,} rows by {data.Y.shape[1]:,} tags are more than the limit of "
+            f"{_MAX_LABEL_CELLS:,} pairs. Check the tags with 'labelfold describe'."
+        )
     if n_latent is not None and n_latent > n_rows:
         raise ConfigError(f"--n-latent {n_latent} is more than the {n_rows:,} rows of {path}.")
 

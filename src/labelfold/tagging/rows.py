@@ -2,9 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from labelfold.data.dataset import Dataset
+from labelfold.numerics.scaling import as_dense
 from labelfold.report.escaping import one_line
 from labelfold.report.tagging import Example
 
@@ -27,8 +27,7 @@ class Rows:
         self._data = data
         self.key_name = "row" if data.row_ids is None else "id"
         self.keys = data.row_ids or [str(row + 1) for row in range(len(data.Y))]
-        is_table = isinstance(data.raw, pd.DataFrame)
-        texts = data.raw.select_dtypes("str").items() if is_table else ()
+        texts = data.raw.select_dtypes("str").items() if isinstance(data.raw, pd.DataFrame) else ()
         self._texts = [column.fillna("").tolist() for _, column in texts]
         self.has_text = bool(self._texts)
 
@@ -49,8 +48,9 @@ class Rows:
 
     def _values(self, row: int) -> str:
         raw = self._data.raw
-        values = raw[[row]].toarray()[0] if sparse.issparse(raw) else getattr(raw, "iloc", raw)[row]
-        values = np.asarray(values)
+        values = (
+            raw.iloc[row].to_numpy() if isinstance(raw, pd.DataFrame) else as_dense(raw[[row]])[0]
+        )
         present = np.flatnonzero(pd.notna(values) & (values != 0))
         shown = [_describe(self._data.raw_names[i], values[i]) for i in present[:_MAX_VALUES]]
         return ", ".join(shown + ["…"] * (len(present) > _MAX_VALUES))

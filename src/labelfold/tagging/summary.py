@@ -1,9 +1,9 @@
 """What the commands print."""
 
 import numpy as np
-from scipy import sparse
 
 from labelfold.data.dataset import Dataset
+from labelfold.numerics.scaling import density
 from labelfold.report.escaping import one_line
 from labelfold.report.tagging import TaggingReport
 from labelfold.tagging.rows import Rows
@@ -40,12 +40,11 @@ def summarize_findings(report: TaggingReport) -> str:
 
 def _feature_statistics(data: Dataset) -> dict[str, str]:
     X = data.X
-    n_nonzero = X.count_nonzero() if sparse.issparse(X) else np.count_nonzero(X)
     test_part = "" if data.test_rows is None else f" ({len(data.test_rows):,} in the test part)"
     return {
         "rows": f"{X.shape[0]:,}{test_part}",
         "feature columns": f"{len(data.raw_names):,}",
-        "features once encoded": f"{X.shape[1]:,} ({n_nonzero / np.prod(X.shape):.1%} not zero)",
+        "features once encoded": f"{X.shape[1]:,} ({density(X):.1%} not zero)",
     }
 
 

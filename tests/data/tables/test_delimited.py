@@ -100,6 +100,10 @@ def test_tsv_without_quoting(read):
     assert data.raw["body"][0] == '"No" he said'
 
 
+def test_an_option_without_use_is_noted(read):
+    assert "'sheet' is not used" in " ".join(read(CLEAN, sheet="May").notes)
+
+
 def test_a_long_text(read):
     assert len(read(f"body,tags\n{'word ' * 50_000}.,a\n", text="body").raw["body"][0]) == 250_001
 

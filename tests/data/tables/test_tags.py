@@ -68,6 +68,11 @@ def test_spellings_are_merged_into_the_most_frequent(read):
     assert data.label_names == ["Log in"]
 
 
+def test_a_column_of_sentences_taken_for_tags_is_pointed_out(read):
+    data = read("x,tags\n" + "".join(f"1,parcel {number} is lost\n" for number in range(50)))
+    assert any("50 of 50 tags are on one row only" in note for note in data.notes)
+
+
 def test_columns_of_one_name_are_combined(read):
     assert tags_of(read("x,tags,tags\n1,a,b\n2,b,\n")) == [["a", "b"], ["b"]]
 

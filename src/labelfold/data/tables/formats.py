@@ -20,6 +20,16 @@ def open_table(
     path: Path, wanted: Collection[str], sheet: str | None, encoding: str | None
 ) -> Table:
     """Parse a file. The ``wanted`` column names help to find its sheet, separator and header."""
+    table = _parse(path, wanted, sheet, encoding)
+    suffix = format_suffix(path)
+    if sheet is not None and suffix not in _EXCEL:
+        table.notes.append("The option 'sheet' is not used, since this is no workbook.")
+    if encoding is not None and suffix in _EXCEL + _PARQUET:
+        table.notes.append("The option 'encoding' is not used, since this format has its own.")
+    return table
+
+
+def _parse(path: Path, wanted: Collection[str], sheet: str | None, encoding: str | None) -> Table:
     suffix = format_suffix(path)
     content = read_bytes(path)
     if not content:

@@ -22,6 +22,7 @@ from labelfold.errors import DataError
 from labelfold.typing import Labels
 
 _CODE = re.compile(r"(\+?1|-1|0)([.,]0+)?([eE][+-]?0+)?")
+_MANY_TAGS = 40
 _TICKS = frozenset("xX✓✔")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|NAME\?|VALUE!|DIV/0!|NUM!|NULL!|SPILL!)")
 
@@ -97,6 +98,11 @@ def _read_tags(
     table.notes.append(f"Labels are the tags in {columns[0]}, {_describe_forms(forms)}.")
     if len(columns) > 1:
         table.notes.append(f"The tags of {len(columns)} columns with that name are combined.")
+    if 2 * (n_single := int((Y.sum(axis=0) == 1).sum())) > max(len(names), _MANY_TAGS):
+        table.notes.append(
+            f"{n_single:,} of {len(names):,} tags are on one row only. "
+            "Check that this is the column of tags, and what separates them."
+        )
     if merges := describe_merges(spellings):
         table.notes.append(f"Spellings of a tag are merged: {merges}.")
     return Y, names

@@ -99,7 +99,7 @@ def read_table_like(
     }
     raw, _ = read_features(table, kinds, decimal)
     if isinstance(raw, pd.DataFrame):
-        raw = _with_spellings_of(like.raw, raw.set_axis(like.raw.columns, axis=1))
+        raw = _with_spellings_of(like.raw, raw.set_axis(like.raw_names, axis=1))
     Y, _ = read_labels(table, [], None)
     row_ids = _read_ids(table, table.find_all(_as_list(id)))
     name = without_compression(path).stem
