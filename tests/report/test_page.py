@@ -71,7 +71,7 @@ def test_findings_are_plain_sentences():
     ranks, paired = findings(study, "ranking_loss")
     assert ranks.startswith("A has the best average rank, 1.00. Over 8 blocks, Friedman's test")
     assert "By Nemenyi's test, A is better than C. Blocks from one dataset" in ranks
-    assert paired.endswith("C wins 0, ties 0 and loses 16.")
+    assert "C wins 0, ties 0 and loses 16." in paired
     assert list(findings_by_share(study, "ranking_loss")) == ["70%", "90%"]
     assert findings(study, "f_novel")[0].endswith("for lack of this metric: A and B.")
 

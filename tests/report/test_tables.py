@@ -41,7 +41,10 @@ def test_a_metric_table_has_means_marks_ranks_and_counts(tables):
 def test_the_best_loss_is_the_lowest_in_every_format(tables):
     assert rows(tables / "ranking_loss.csv")[1][2] == "0.001 ± 0.001 ○ *"
     assert "**0.001 ± 0.001 ○**" in (tables / "ranking_loss.md").read_text(encoding="utf-8")
-    assert r"\textbf{0.001 $\pm$ 0.001 $\circ$}" in (tables / "ranking_loss.tex").read_text()
+    assert (
+        r"\textbf{0.001 $\pm$ 0.001}\makebox[0pt][l]{\,$\circ$}"
+        in (tables / "ranking_loss.tex").read_text()
+    )
 
 
 def test_a_reference_stands_beside_the_discoverers_and_is_never_best(tables):

@@ -29,4 +29,4 @@ def left_out(
         unit, omitted = "labels", ~positive.any(axis=0)
     else:
         return None
-    return unit, int(np.count_nonzero(omitted)), len(omitted)
+    return unit, int(np.count_nonzero(omitted)), omitted.size

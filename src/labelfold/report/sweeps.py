@@ -29,7 +29,7 @@ def panels(study: StudyResults, means: pd.DataFrame) -> list[Panel]:
     found = []
     for index, (_, settings) in enumerate(study.sweep.groupby("panel"), start=1):
         parameter = str(settings["parameter"].iloc[0])
-        values = settings["value"].map(lambda v: f"{v:g}" if isinstance(v, float) else str(v))
+        values = settings["value"].map(_as_text)
         positions = pd.to_numeric(values, errors="coerce")
         settings = settings.assign(
             value=values,
@@ -40,3 +40,10 @@ def panels(study: StudyResults, means: pd.DataFrame) -> list[Panel]:
         if len(rows):
             found.append(Panel(f"sweep_{index}_{slug(parameter)}", parameter, rows))
     return found
+
+
+def _as_text(value: object) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    # A frame stores None as NaN, and whole numbers as floats if any value is one.
+    return "None" if pd.isna(value) else f"{value:.10g}"

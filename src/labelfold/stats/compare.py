@@ -69,7 +69,7 @@ def _compare(
     present = list(merits.columns)
     lacking = [method for method in methods if method not in present]
     notes: list[str] = []
-    result = {
+    result: dict[str, Any] = {
         "methods": present,
         "lacking": lacking,
         "notes": notes,

@@ -104,7 +104,7 @@ def add_legend(figure: Figure, styles: Mapping[str, Style], titles: Mapping[str,
     handles = [Line2D([], [], linestyle="", **style._asdict()) for style in styles.values()]
     labels = [label(titles[name], 26) for name in styles]
     box = figure.legend(handles, labels, loc="outside right upper", frameon=False)
-    width, height = box.get_window_extent().size / figure.dpi
+    width, height = (pixels / figure.dpi for pixels in box.get_window_extent().size)
     figure.set_size_inches(figure.get_figwidth() + width, max(figure.get_figheight(), height + 0.2))
 
 

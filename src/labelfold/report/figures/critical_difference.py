@@ -53,9 +53,9 @@ def joined_groups(order: list[str], outcome: dict[str, Any]) -> list[tuple[str, 
 
 
 def _caption(study: StudyResults, metric: str, test: str) -> str:
-    joined = "from the control (in bold)" if test == "bonferroni_dunn" else "apart"
+    joined = "from the control (boxed)" if test == "bonferroni_dunn" else "apart"
     return (
-        f"Average ranks in {METRICS[metric].title}, the best on the left. A bar joins methods that "
+        f"{METRICS[metric].title}: average ranks, the best on the left. A bar joins methods that "
         f"{TEST_TITLES[test]} cannot tell {joined} at the {percent(study.tests['alpha'])} level."
     )
 
@@ -77,7 +77,7 @@ def _figure(study: StudyResults, scopes: list[dict[str, Any]], test: str) -> Fig
             ax.plot(ends, [level * _BAR_STEP] * 2, color=INK, linewidth=3, solid_capstyle="round")
         ax.set_ylim(depth, -_ABOVE_AXIS)
         if titled:
-            ax.set_title(f"{percent(scope['known_share'])} known", fontweight="bold")
+            ax.set_title(f"{percent(scope['known_share'])} known", fontsize="large")
     return figure
 
 
@@ -114,5 +114,5 @@ def _draw_methods(
             f" {label(titles[name], 60)} ({rank:.2f}) ",
             ha="right" if on_left else "left",
             va="center",
-            fontweight="bold" if name == control else "normal",
+            bbox={"fill": False, "edgecolor": INK, "pad": 1.5} if name == control else None,
         )

@@ -73,5 +73,6 @@ def _paired(paired: Mapping[str, Any], titles: Mapping[str, str], alpha: float) 
     return (
         f"In {counted(len(outcomes), 'paired t-test')} over splits at the {percent(alpha)} level, "
         f"{titles[paired['control']]} wins {outcomes.count('win')}, ties {outcomes.count('tie')} "
-        f"and loses {outcomes.count('loss')}."
+        f"and loses {outcomes.count('loss')}. As splits share training rows, these tests are "
+        "optimistic."
     )

@@ -28,7 +28,7 @@ def as_csv(table: Table) -> str:
     rows = [cells(*table.header), *table.rows, *table.footer]
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows(
-        [csv_cell(one_line(cell.text)) + " *" * cell.best for cell in row] for row in rows
+        [csv_cell(one_line(str(cell))) + " *" * cell.best for cell in row] for row in rows
     )
     return buffer.getvalue()
 
@@ -43,7 +43,7 @@ def as_markdown(table: Table) -> str:
     """A pipe table between its title and its note, the best in bold."""
 
     def line(row: Iterable[Cell]) -> str:
-        texts = (f"**{markdown(cell.text)}**" if cell.best else markdown(cell.text) for cell in row)
+        texts = (("**{}**" if cell.best else "{}").format(markdown(str(cell))) for cell in row)
         return f"| {' | '.join(texts)} |"
 
     rule = "".join("|---:" if table.is_numeric(i) else "|:---" for i in range(len(table.header)))
@@ -58,9 +58,12 @@ def as_latex(table: Table) -> str:
     def text(plain: str) -> str:
         return latex(plain).translate(_LATEX_SIGNS)
 
+    def entry(cell: Cell) -> str:
+        body = rf"\textbf{{{text(cell.text)}}}" if cell.best else text(cell.text)
+        return rf"{body}\makebox[0pt][l]{{\,{text(cell.mark)}}}" if cell.mark else body
+
     def line(row: Iterable[Cell]) -> str:
-        texts = (rf"\textbf{{{text(cell.text)}}}" if cell.best else text(cell.text) for cell in row)
-        return " & ".join(texts) + r" \\"
+        return " & ".join(map(entry, row)) + r" \\"
 
     columns = ["r" if table.is_numeric(i) else "l" for i in range(len(table.header))]
     if table.ends_in_prose:
@@ -88,12 +91,12 @@ def as_latex(table: Table) -> str:
 def as_text(table: Table) -> str:
     """Aligned columns for a terminal, with wrapped headings and an asterisk after the best."""
     body = [
-        [one_line(cell.text) + ("*" if cell.best else " ") for cell in row]
+        [one_line(str(cell)) + ("*" if cell.best else " ") for cell in row]
         for row in table.rows + table.footer
     ]
     widths = [max(map(len, column)) for column in zip(*body, strict=True)]
     headings = [
-        textwrap.wrap(one_line(heading), max(width, 9), break_long_words=False)
+        textwrap.wrap(one_line(heading), max(width, 12), break_long_words=False)
         for heading, width in zip(table.header, widths, strict=True)
     ]
     depth = max(map(len, headings))

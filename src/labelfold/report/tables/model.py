@@ -1,6 +1,7 @@
 """A table, apart from the format that it is written in."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import pandas as pd
 
@@ -9,10 +10,17 @@ MISSING = "–"
 
 @dataclass(frozen=True)
 class Cell:
-    """Plain text, which each format escapes in its own way."""
+    """Plain text, which each format escapes in its own way.
+
+    ``mark`` is a sign that hangs after the text, so that the digits of a column stay aligned.
+    """
 
     text: str
     best: bool = False
+    mark: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.text} {self.mark}" if self.mark else self.text
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,11 @@ class Table:
     note: str = ""
     n_labels: int = 1
     ends_in_prose: bool = False
+
+    @cached_property
+    def has_marks(self) -> bool:
+        """Whether columns need room for marks."""
+        return any(cell.mark for row in self.rows for cell in row)
 
     def is_numeric(self, column: int) -> bool:
         """Whether a column is set flush right."""

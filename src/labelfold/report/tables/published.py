@@ -78,8 +78,8 @@ def _side_by_side(study: StudyResults, pairs: pd.DataFrame, metric: str) -> Tabl
     labels = block_header(pairs)
     rows = []
     for block, group in pairs.groupby(BLOCK, sort=False):
-        texts = {pair["method"]: _both(pair) for pair in group.to_dict("records")}
-        row = [Cell(texts.get(name, MISSING)) for name in methods]
+        found = {pair["method"]: _both(pair) for pair in group.to_dict("records")}
+        row = [found.get(name, Cell(MISSING)) for name in methods]
         rows.append(block_cells(*block)[: len(labels)] + row)
     note = (
         f"Ours, then the published figure in brackets. Ours is better (●) or worse (○) by more "
@@ -90,7 +90,7 @@ def _side_by_side(study: StudyResults, pairs: pd.DataFrame, metric: str) -> Tabl
     return Table(f"published_{metric}", title, header, rows, note=note, n_labels=len(labels))
 
 
-def _both(pair: pd.Series) -> str:
+def _both(pair: pd.Series) -> Cell:
     doubt = "?" if pd.notna(pair["certain"]) and not pair["certain"] else ""
-    mark = "" if pair["within"] else " ●" if pair["within_or_better"] else " ○"
-    return f"{pair['mean']:.3f} ({pair['published']:.3f}{doubt}){mark}"
+    mark = "" if pair["within"] else "●" if pair["within_or_better"] else "○"
+    return Cell(f"{pair['mean']:.3f} ({pair['published']:.3f}{doubt})", mark=mark)

@@ -11,7 +11,7 @@ from labelfold.report.naming import counted, method_titles, metric_heading, perc
 from labelfold.report.study import StudyResults
 from labelfold.report.tables.model import MISSING, Cell, Table, cells, mean_and_sd, number
 
-_MARKS = {"win": " ●", "loss": " ○"}
+_MARKS = {"win": "●", "loss": "○"}
 _REFERENCE_NOTE = "References are yardsticks: they are never marked best and enter no test."
 
 
@@ -29,7 +29,7 @@ def metric_table(study: StudyResults, means: pd.DataFrame, metric: str) -> Table
     for (block, values), (_, spreads) in zip(mean.iterrows(), sd.iterrows(), strict=True):
         best = best_methods(study, values, metric)
         row = [
-            Cell(mean_and_sd(value, spreads[name]) + marks.get((*block, name), ""), name in best)
+            Cell(mean_and_sd(value, spreads[name]), name in best, marks.get((*block, name), ""))
             for name, value in values.items()
         ]
         rows.append(block_cells(*block)[: len(labels)] + row)
@@ -133,8 +133,8 @@ def _metric_note(study: StudyResults, means: pd.DataFrame, paired: Mapping[str, 
     if paired:
         control = method_titles(study)[paired["control"]]
         sentences.append(
-            f"{control} is significantly better (●, a win) or worse (○, a loss) by a paired "
-            f"t-test at the {percent(study.tests['alpha'])} level."
+            f"{control} is significantly better (●, a win) or worse (○, a loss) than the marked "
+            f"method, by a paired t-test at the {percent(study.tests['alpha'])} level."
         )
     if means["method"].isin(study.references).any():
         sentences.append(_REFERENCE_NOTE)
