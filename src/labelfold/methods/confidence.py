@@ -5,14 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import sparse
 from scipy.special import expit, softmax
-from sklearn.linear_model import LogisticRegression, RidgeClassifier
-from sklearn.svm import LinearSVC
+from sklearn.linear_model import LogisticRegression
 
 from labelfold.methods.members import Classifier
 from labelfold.typing import Floats, Matrix
 
-# The confidence of exactly these types is the logistic function of a linear margin.
-LINEAR_TYPES = (LogisticRegression, LinearSVC, RidgeClassifier)
 # Entries in a block of stacked weights, or of their margins.
 BLOCK_SIZE = 2**20
 
@@ -43,10 +40,19 @@ def _has_class_margins(member: Classifier) -> bool:
 
 def linear_weights(member: Classifier) -> tuple[Floats, float] | None:
     """The weights and intercept of a linear binary member, or None for any other."""
-    if type(member) not in LINEAR_TYPES:
+    if not _is_logistic_of_linear(type(member)):
         return None
     weights = member.coef_.toarray() if sparse.issparse(member.coef_) else member.coef_
     return weights.ravel(), np.ravel(member.intercept_)[0]
+
+
+def _is_logistic_of_linear(kind: type) -> bool:
+    """scikit-learn's linear classifiers share one margin function; some have own probabilities."""
+    margin, probability = (
+        getattr(kind, name, None) for name in ("decision_function", "predict_proba")
+    )
+    is_linear = margin is LogisticRegression.decision_function
+    return is_linear and probability in (None, LogisticRegression.predict_proba)
 
 
 def positive_confidences(members: Sequence[Classifier], X: Matrix) -> Floats:

@@ -30,7 +30,7 @@ class RML(MultiLabelClassifier):
     max_iter : int
         The most cutting planes per label.
     tol : float
-        The duality gap at which to stop, as a share of the possible descent from θ = 0.
+        The duality gap at which to stop. The objective is 1 at θ = 0.
     threshold : float, "global_f1" or "per_label_f1"
 
     Attributes

@@ -33,24 +33,29 @@ def minimize_risk(
     ``plane_at(w)`` gives the slope and offset of a plane that touches R from below at w. Each step
     minimises the objective with R replaced by the highest plane so far, which bounds the optimum
     from below. The search ends when the best objective is within ``tol`` of that bound, as a share
-    of the way from the objective at w = 0 down to the bound.
+    of the objective at w = 0.
+
+    The start, w = 0, is not among the candidates. It can be the optimum, but it ranks nothing,
+    while weights with nearly its objective still point the right way.
     """
     slopes, offsets, idle = np.zeros((1, n_weights)), np.zeros(1), np.zeros(1)
-    weights = best = np.zeros(n_weights)
+    best = np.zeros(n_weights)
+    slope, offset = plane_at(best)
+    allowed_gap = tol * offset
     history: list[float] = []
     for _ in range(max_iter):
-        slope, offset = plane_at(weights)
-        objective = penalty / 2 * weights @ weights + slope @ weights + offset
-        if not history or objective < history[-1]:
-            best = weights
-        history.append(min([objective, *history[-1:]]))
         kept = idle < PATIENCE
         slopes, offsets = np.vstack([slopes[kept], slope]), np.append(offsets[kept], offset)
         mixture = _simplex_minimum(slopes @ slopes.T / penalty, offsets)
         idle = np.where(mixture > 0, 0, np.append(idle[kept], 0) + 1)
         weights = -(mixture @ slopes) / penalty
         bound = mixture @ offsets - penalty / 2 * weights @ weights
-        if history[-1] - bound <= tol * (history[0] - bound):
+        slope, offset = plane_at(weights)
+        objective = penalty / 2 * weights @ weights + slope @ weights + offset
+        if not history or objective < history[-1]:
+            best = weights
+        history.append(min([objective, *history[-1:]]))
+        if history[-1] - bound <= allowed_gap:
             return BundleResult(best, np.array(history), converged=True)
     return BundleResult(best, np.array(history), converged=False)
 
