@@ -88,3 +88,14 @@ def test_unusable_files(save, monkeypatch):
         path.write_bytes(raw)
         with pytest.raises(DataError, match=message):
             read_dataset(path)
+
+
+def test_damage_that_crashes_scipy(tmp_path):
+    path = tmp_path / "a.mat"
+    savemat(path, {"data": X, "target": Y})
+    assert_array_equal(read_dataset(path).Y, Y)
+    content = bytearray(path.read_bytes())
+    content[176] = 0x7F  # The type of the first variable's values.
+    path.write_bytes(content)
+    with pytest.raises(DataError, match="not a readable MATLAB file"):
+        read_dataset(path)

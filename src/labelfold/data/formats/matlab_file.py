@@ -3,6 +3,8 @@
 import io
 import math
 import struct
+import subprocess
+import sys
 import warnings
 import zlib
 from collections.abc import Collection, Iterator
@@ -16,6 +18,10 @@ from labelfold.errors import DataError
 
 _HEADER_BYTES = 128
 _COMPRESSED_ELEMENT = 15
+_TRIAL = (
+    "import io, sys, scipy.io; "
+    "scipy.io.loadmat(io.BytesIO(sys.stdin.buffer.read()), variable_names=sys.argv[1:])"
+)
 
 
 def load_variables(path: Path, wanted: Collection[str]) -> tuple[dict[str, Any], list[str]]:
@@ -38,8 +44,10 @@ def load_variables(path: Path, wanted: Collection[str]) -> tuple[dict[str, Any],
 
 
 def _load(raw: bytes, wanted: Collection[str], path: Path) -> tuple[dict[str, Any], list[str]]:
-    if matlab.matfile_version(io.BytesIO(raw))[0] == 1:
-        _check_unpacked_size(raw, path)
+    is_version_5 = matlab.matfile_version(io.BytesIO(raw))[0] == 1
+    elements = list(_elements(raw)) if is_version_5 else []
+    compressed = [content for kind, content in elements if kind == _COMPRESSED_ELEMENT]
+    _check_unpacked_size(compressed, path)
     chosen, others = [], []
     for name, shape, kind in matlab.whosmat(io.BytesIO(raw)):
         if name.lower() not in wanted:
@@ -49,14 +57,24 @@ def _load(raw: bytes, wanted: Collection[str], path: Path) -> tuple[dict[str, An
         check_dimensions(path, max(shape), min(shape))
         if kind == "cell":
             check_dimensions(path, 1, math.prod(shape))
+    if len(compressed) < len(elements):
+        _try_in_another_process(raw, chosen)
     variables = matlab.loadmat(io.BytesIO(raw), variable_names=chosen, spmatrix=False)
     return {name: variables[name] for name in chosen}, others
 
 
-def _check_unpacked_size(raw: bytes, path: Path) -> None:
+def _try_in_another_process(raw: bytes, names: list[str]) -> None:
+    """An uncompressed variable has no checksum, and damage to one can crash SciPy's reader."""
+    command = [sys.executable, "-P", "-c", _TRIAL, *names]
+    # Status 1 is an ordinary exception, which is better met in this process.
+    if subprocess.run(command, input=raw, capture_output=True).returncode not in (0, 1):
+        raise ValueError("a variable is damaged")
+
+
+def _check_unpacked_size(compressed: list[memoryview], path: Path) -> None:
     """Each variable is compressed by itself, and the size that it declares need not be true."""
     total = 0
-    for element in _compressed_elements(raw):
+    for element in compressed:
         stream = zlib.decompressobj()
         # Small steps, as zlib packs up to a thousand bytes into one.
         for start in range(0, len(element), step := CHUNK_BYTES // 256):
@@ -64,7 +82,7 @@ def _check_unpacked_size(raw: bytes, path: Path) -> None:
             check_size(path, total)
 
 
-def _compressed_elements(raw: bytes) -> Iterator[memoryview]:
+def _elements(raw: bytes) -> Iterator[tuple[int, memoryview]]:
     tag = struct.Struct("<II" if raw[_HEADER_BYTES - 2 : _HEADER_BYTES] == b"IM" else ">II")
     position = _HEADER_BYTES
     while position + tag.size <= len(raw):
@@ -72,5 +90,4 @@ def _compressed_elements(raw: bytes) -> Iterator[memoryview]:
         position += tag.size + length
         if position > len(raw):
             raise ValueError("it is cut short")
-        if kind == _COMPRESSED_ELEMENT:
-            yield memoryview(raw)[position - length : position]
+        yield kind, memoryview(raw)[position - length : position]
