@@ -62,7 +62,7 @@ def test_what_ran_and_what_did_not(tmp_path):
     study.runs.loc[0, "versions"] = '{"numpy": "2.3.0"}'
     page = page_of(study, tmp_path, draw=False)
     facts = ["not run: mediamill", "4000000002", "c0ffee012345", "numpy 2.0.1", "numpy 2.3.0"]
-    facts += ["not all made with the same", "tol=0.001", "penalty=100", "8 of 12", "12.5%"]
+    facts += ["same version of numpy.", "tol=0.001", "penalty=100", "8 of 12", "12.5%"]
     assert [fact for fact in facts if fact not in page] == []
 
 

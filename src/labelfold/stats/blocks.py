@@ -14,6 +14,7 @@ from labelfold.stats.wilcoxon import holm, signed_rank
 
 AFTER_FRIEDMAN = frozenset({"nemenyi", "bonferroni_dunn"})
 OVER_BLOCKS = AFTER_FRIEDMAN | {"wilcoxon_holm"}
+_FEW_BLOCKS = 5
 
 
 def compare_over_blocks(
@@ -41,6 +42,8 @@ def compare_over_blocks(
         wanted = frozenset({"wilcoxon_holm"})
     if wanted & AFTER_FRIEDMAN:
         result |= _friedman_and_after(ranks, n_blocks, wanted, alpha, control)
+        if n_blocks < _FEW_BLOCKS:
+            notes.append("With so few blocks, the test's approximations are rough.")
     if "wilcoxon_holm" in wanted:
         result["wilcoxon_holm"] = _wilcoxon_holm(merits[ranks.index], alpha)
         if 2.0 ** (1 - n_blocks) * n_methods * (n_methods - 1) / 2 >= alpha:

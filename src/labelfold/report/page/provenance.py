@@ -1,6 +1,7 @@
 """What each run was: its settings, seed, code, library versions, time and convergence."""
 
 import json
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,10 +9,9 @@ from typing import Any
 import pandas as pd
 
 from labelfold.report.means import BLOCK, in_study_order
-from labelfold.report.naming import method_titles
+from labelfold.report.naming import method_titles, percent
 from labelfold.report.study import StudyResults
 from labelfold.report.tables.model import MISSING, Table, cells, number
-from labelfold.report.tables.results import block_cells, block_header
 
 _TIMES = {"tune_seconds": "Tune (s)", "fit_seconds": "Fit (s)", "predict_seconds": "Predict (s)"}
 _FINGERPRINT_LENGTH = 12
@@ -28,11 +28,15 @@ class MethodRuns:
 
 @dataclass(frozen=True)
 class Provenance:
-    """The cost of each method, its runs, and the sets of library versions that runs refer to."""
+    """The cost of each method, its runs, and the sets of library versions that runs refer to.
+
+    ``mixed`` names the libraries that were used in more than one version.
+    """
 
     costs: Table
     methods: list[MethodRuns]
     environments: list[str]
+    mixed: list[str]
 
 
 def provenance(study: StudyResults) -> Provenance | None:
@@ -55,7 +59,9 @@ def provenance(study: StudyResults) -> Provenance | None:
         note="Times are totals over the runs. A dash stands where a method reports nothing.",
     )
     methods = [_method_runs(titles.get(name, name), rows) for name, rows in groups]
-    return Provenance(costs, methods, list(environments))
+    used = {pair for text in runs["versions"].unique() for pair in _parse(text).items()}
+    mixed = [name for name, count in Counter(name for name, _ in used).items() if count > 1]
+    return Provenance(costs, methods, list(environments), sorted(mixed))
 
 
 def settings_text(settings: Mapping[str, Any] | None) -> str:
@@ -87,22 +93,33 @@ def _method_runs(title: str, runs: pd.DataFrame) -> MethodRuns:
         for name, value in settings[0].items()
         if all(name in other and other[name] == value for other in settings)
     }
-    labels = block_header(runs)
-    rows = []
-    for run, params in zip(runs.to_dict("records"), settings, strict=True):
-        own = {name: value for name, value in params.items() if name not in shared}
-        row = cells(
-            str(run["split"]),
-            str(run["seed"]),
-            str(run["code"])[:_FINGERPRINT_LENGTH],
-            str(run["environment"]),
-            *(number(run[column], ".2f") for column in _TIMES),
-            number(run["n_iter"], ".0f"),
-            MISSING if pd.isna(run["converged"]) else "yes" if run["converged"] else "no",
-            settings_text(_parse(run["tuned"]) | own),
-        )
-        rows.append(block_cells(run["dataset"], run["known_share"])[: len(labels)] + row)
-    header = [*labels, "Split", "Seed", "Code", "Versions", *_TIMES.values(), "Iterations"]
-    header += ["Converged", "Tuned or own settings"]
-    table = Table("runs", "", header, rows, n_labels=len(labels), ends_in_prose=True)
-    return MethodRuns(title, settings_text(shared), table)
+    own = [{name: value for name, value in run.items() if name not in shared} for run in settings]
+    tuned = map(_parse, runs["tuned"])
+    columns = _columns(runs)
+    constant = [
+        f"{heading.lower()} {columns.pop(heading)[0]}"
+        for heading in ("Code", "Versions")
+        if len(set(columns[heading])) == 1
+    ]
+    columns = {heading: texts for heading, texts in columns.items() if set(texts) != {MISSING}}
+    columns["Settings of this run"] = [
+        settings_text(chosen | varying) or MISSING
+        for chosen, varying in zip(tuned, own, strict=True)
+    ]
+    rows = [cells(*texts) for texts in zip(*columns.values(), strict=True)]
+    table = Table("runs", "", list(columns), rows, ends_in_prose=True)
+    return MethodRuns(title, "; ".join(filter(None, [*constant, settings_text(shared)])), table)
+
+
+def _columns(runs: pd.DataFrame) -> dict[str, list[str]]:
+    return {
+        "Dataset": list(runs["dataset"]),
+        "Known": [percent(share) for share in runs["known_share"]],
+        "Split": [str(split) for split in runs["split"]],
+        "Seed": [str(seed) for seed in runs["seed"]],
+        "Code": [code[:_FINGERPRINT_LENGTH] for code in runs["code"]],
+        "Versions": [str(index) for index in runs["environment"]],
+        **{title: [number(time, ".2f") for time in runs[name]] for name, title in _TIMES.items()},
+        "Iterations": [number(count, ".0f") for count in runs["n_iter"]],
+        "Converged": [MISSING if pd.isna(c) else "yes" if c else "no" for c in runs["converged"]],
+    }

@@ -74,6 +74,8 @@ def as_latex(table: Table) -> str:
         r"\centering",
         rf"\caption{{{text(f'{table.title}. {table.note}'.strip())}}}",
         rf"\label{{tab:{table.name}}}",
+        r"\smallskip",
+        *([r"\setlength{\tabcolsep}{8pt}"] if table.has_marks else []),
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{''.join(columns)}}}",
         r"\toprule",
