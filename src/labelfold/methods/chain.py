@@ -65,7 +65,7 @@ class ClassifierChain(MetaClassifier):
             order = trainer.random.permutation(self.n_labels_)
         else:
             order = self.classes_ if self.order is None else np.asarray(self.order)
-        self.order_ = order[self.varying_labels_[order]]
+        self.order_ = order[np.isin(order, np.flatnonzero(self.varying_labels_))]
         self.estimators_ = fit_links(X, self._widen(Y)[:, self.order_], trainer)
 
     def _combine_members(self, X: Matrix) -> Floats:

@@ -93,24 +93,30 @@ class Trainer:
         parts, seeded = deepcopy(self._blueprint)
         for offset, part in enumerate(seeded):
             part.random_state = seed + offset
-        for part in parts:
-            _limit_neighbors(part, counts)
+        _limit_neighbors(parts, len(y))
+        _limit_smote(parts, int(counts[counts > 0].min()))
         member = parts[0]
         member.fit(X, y)
         return _compact(member)
 
 
-def _limit_neighbors(part: Any, class_counts: Integers) -> None:
-    """Keep SMOTE and neighbour classifiers from asking for more rows than there are."""
-    if hasattr(part, "fit_resample") and isinstance(getattr(part, "k_neighbors", None), Integral):
-        others = int(class_counts[class_counts > 0].min()) - 1
-        if others:
-            part.k_neighbors = min(part.k_neighbors, others)
-        else:
-            # A single row gives nothing to interpolate between.
-            part.sampling_strategy = {}
-    elif hasattr(part, "predict") and isinstance(getattr(part, "n_neighbors", None), Integral):
-        part.n_neighbors = min(part.n_neighbors, int(class_counts.sum()))
+def _limit_neighbors(parts: list[Any], n_rows: int) -> None:
+    """Keep neighbour classifiers from asking for more rows than there are."""
+    for part in parts:
+        if isinstance(getattr(part, "n_neighbors", None), Integral) and hasattr(part, "predict"):
+            part.n_neighbors = min(part.n_neighbors, n_rows)
+
+
+def _limit_smote(parts: list[Any], smallest_class: int) -> None:
+    """Keep SMOTE from asking for more neighbours than the smallest class has."""
+    samplers = [part for part in parts if isinstance(getattr(part, "k_neighbors", None), Integral)]
+    for sampler in samplers:
+        sampler.k_neighbors = min(sampler.k_neighbors, max(smallest_class - 1, 1))
+    if samplers and smallest_class == 1:
+        # There is nothing to interpolate between. An ensemble passes its own strategy down.
+        for part in parts:
+            if hasattr(part, "sampling_strategy"):
+                part.sampling_strategy = {}
 
 
 def _compact(member: Classifier) -> Classifier:

@@ -51,7 +51,7 @@ def minimize_risk(
         weights = -(mixture @ slopes) / penalty
         bound = mixture @ offsets - penalty / 2 * weights @ weights
         slope, offset = plane_at(weights)
-        objective = penalty / 2 * weights @ weights + slope @ weights + offset
+        objective = float(penalty / 2 * weights @ weights + slope @ weights + offset)
         if not history or objective < history[-1]:
             best = weights
         history.append(min([objective, *history[-1:]]))
