@@ -71,7 +71,7 @@ class RELIAB(MultiLabelClassifier):
         self,
         *,
         virtual_importance: float = 0.3,
-        ranking_weight: float = 0.1,
+        ranking_weight: float = 1.0,
         penalty: float = 1.0,
         propagation: float = 0.5,
         bandwidth: float = 1.0,
