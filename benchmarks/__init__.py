@@ -1,0 +1,1 @@
+"""labelfold against its baselines, and at scale. Run ``python -m benchmarks --help``."""

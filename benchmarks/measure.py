@@ -1,0 +1,45 @@
+"""CPU time and peak memory of a piece of work, on one thread, in a process of its own."""
+
+import resource
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from typing import Any, NamedTuple
+
+from threadpoolctl import threadpool_limits
+
+# Loads the data and the libraries, which is not timed, and returns the work.
+Setup = Callable[[], Callable[[], Any]]
+
+# Work is repeated until it has had this many runs or seconds.
+MAX_RUNS = 4
+MAX_SECONDS = 8
+
+
+class Measurement(NamedTuple):
+    """The fastest run, and the first, which also loads the compiled kernels."""
+
+    seconds: float
+    first_seconds: float
+    peak_megabytes: float
+    result: Any
+
+
+def measure(setup: Setup, max_runs: int = MAX_RUNS) -> Measurement:
+    """Run ``setup`` and its work in a new process. Peak memory includes data and libraries."""
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
+        return pool.submit(_measure_here, setup, max_runs).result()
+
+
+def _measure_here(setup: Setup, max_runs: int) -> Measurement:
+    work, seconds = setup(), []
+    with threadpool_limits(1):
+        while len(seconds) < max_runs and sum(seconds) < MAX_SECONDS:
+            start = time.process_time()
+            result = work()
+            seconds.append(time.process_time() - start)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    peak_bytes = peak if sys.platform == "darwin" else 1024 * peak
+    return Measurement(min(seconds), seconds[0], peak_bytes / 1e6, result)
