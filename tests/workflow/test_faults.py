@@ -84,7 +84,7 @@ def test_a_failing_method_stops_only_itself(project):
     project.run("--keep-going", succeeds=False)
     log = project.folder / "results/logs/runs/small.standard/first/mine/r0/fit.log"
     assert "RuntimeError: the cause" in log.read_text()
-    assert list(project.study.iterdir()) == []
+    assert list(project.study.glob("*")) == []
     assert project.pending() == method_jobs("mine", tuned=False) | summaries()
 
 
