@@ -81,8 +81,7 @@ def awkward_study():
 def with_published(study, shifts=(0.0, 0.02, 0.05, -0.05)):
     """Ours, moved by one of ``shifts`` per dataset."""
     keys = ["dataset", "known_share", "method", "metric"]
-    rows = study.metrics[study.metrics["method"].isin(study.methods)]
-    means = rows.groupby(keys, sort=False)["value"].mean().reset_index(name="mean")
+    means = study.metrics.groupby(keys, sort=False)["value"].mean().reset_index(name="mean")
     shift = np.take(shifts, pd.factorize(means["dataset"])[0], mode="wrap")
     published = means.assign(mean=means["mean"] + shift, certain=means.index > 0)
     return replace(study, published=published, published_credit="Somebody, Table 2.")

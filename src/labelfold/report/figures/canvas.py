@@ -67,15 +67,15 @@ def theme() -> AbstractContextManager[None]:
 
 def series_styles(names: Iterable[str]) -> dict[str, Style]:
     """A colour and a marker for each name."""
-    names = list(names)
-    # The palette's grey is dropped, as grey is for references.
-    colors = [color for index, color in enumerate(sns.color_palette("colorblind")) if index != 7]
+    # Grey is for references, and the pale colours are hard to see as thin lines.
+    bright, dark = sns.color_palette("colorblind"), sns.color_palette("dark")
+    colors = [*bright[:6], dark[4], dark[2], bright[9], dark[3]]
     return dict(zip(names, map(Style, cycle(colors), cycle("osD^vP<>hp*")), strict=False))
 
 
 def method_styles(study: StudyResults) -> dict[str, Style]:
     """Each method's style, the same in all figures of a study. References are grey."""
-    greys = (Style(GREY, marker) for marker in cycle("Xd*"))
+    greys = (Style(GREY, marker) for marker in cycle("Xd*H."))
     return series_styles(study.methods) | dict(zip(study.references, greys, strict=False))
 
 

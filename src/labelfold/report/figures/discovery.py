@@ -57,11 +57,11 @@ def _images(study: StudyResults, dataset: str, share: float, found: pd.DataFrame
     methods = list(found.groupby("method", sort=False))
     width = max(len(rows) for _, rows in methods)
     figure, axes = panel_grid(width * len(methods), (1.3, 1.5), max_columns=width)
-    figure.set_figwidth(figure.get_figwidth() + 1.1)
+    figure.set_figwidth(figure.get_figwidth() + 1.3)
     for ax in axes:
         ax.set(xticks=[], yticks=[], frame_on=False)
     for line, (method, rows) in enumerate(methods):
-        title = label(method_titles(study)[method], 14)
+        title = label(method_titles(study)[method], 18)
         axes[line * width].set_ylabel(title, rotation=0, ha="right", va="center")
         for ax, item in zip(axes[line * width :], rows.itertuples(), strict=False):
             ax.imshow(np.array([as_list(row) for row in item.image], dtype=float), cmap="Greys")

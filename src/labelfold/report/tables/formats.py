@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import textwrap
 from collections.abc import Iterable
 
@@ -90,6 +91,13 @@ def as_latex(table: Table) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _wrap_heading(heading: str, width: int) -> list[str]:
+    """Lines of a heading, with a metric's arrow kept beside its last word."""
+    tied = re.sub(" (?=[↑↓]$)", "\N{NO-BREAK SPACE}", one_line(heading))
+    lines = textwrap.wrap(tied, width, break_long_words=False)
+    return [line.replace("\N{NO-BREAK SPACE}", " ") for line in lines]
+
+
 def as_text(table: Table) -> str:
     """Aligned columns for a terminal, with wrapped headings and an asterisk after the best."""
     body = [
@@ -98,7 +106,7 @@ def as_text(table: Table) -> str:
     ]
     widths = [max(map(len, column)) for column in zip(*body, strict=True)]
     headings = [
-        textwrap.wrap(one_line(heading), max(width, 12), break_long_words=False)
+        _wrap_heading(heading, max(width, 11))
         for heading, width in zip(table.header, widths, strict=True)
     ]
     depth = max(map(len, headings))
