@@ -10,7 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from labelfold.numerics.compiled import kernel
-from labelfold.numerics.label_factorization import Factors, LabelFactorization, guarded_inverse
+from labelfold.numerics.label_factorization import (
+    Factors,
+    LabelFactorization,
+    consistency_error,
+    guarded_inverse,
+)
 from labelfold.numerics.latent_start import first_latent_labels
 from labelfold.numerics.products import Design
 from labelfold.numerics.proximal import ProximalDescent, cosines
@@ -112,9 +117,8 @@ class _Classifier:
             squared_targets = float(self._label_gram.trace(dtype=np.float64))
             fit = descent.squared_error(self._moments, squared_targets) / 2
             fit += descent.penalty(coupling)
-            self._terms.append(
-                (fit, factors.reconstruction_error / 2, factors.consistency_error / 2)
-            )
+            consistency = consistency_error(factors.U, Y)
+            self._terms.append((fit, factors.reconstruction_error / 2, consistency / 2))
 
     def _coupling(self) -> Floats:
         """λ3 L, where L is the Laplacian of C ⊙ R."""

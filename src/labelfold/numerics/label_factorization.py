@@ -22,14 +22,13 @@ JITTER = 1e-6
 
 
 class Factors(NamedTuple):
-    """U after one update, its inner products, and ‖X − UV‖² and ‖UP − Y‖²."""
+    """U after one update, its inner products, and ‖X − UV‖²."""
 
     U: Floats
     XtU: Floats
     YtU: Floats
     UtU: Floats
     reconstruction_error: float
-    consistency_error: float
 
 
 class LabelFactorization:
@@ -42,7 +41,6 @@ class LabelFactorization:
         else:
             self._joined = Design(np.hstack([X, known]))
         self._squared_X = float(squared_lengths(X).sum(dtype=np.float64))
-        self._squared_Y = int(np.count_nonzero(Y))
         self._n_known = Y.shape[1]
 
     def path(self, V: Floats, ratio: float) -> Iterator[Factors]:
@@ -61,8 +59,7 @@ class LabelFactorization:
             V = (XtU @ guarded_inverse(UtU)).T  # (13)
             VVt = V @ V.T
             reconstruction = self._squared_X - 2 * inner(V.T, XtU) + inner(VVt, UtU)
-            consistency = self._squared_Y + (UtU[:q, :q] - 2 * YtU[:, :q]).trace(dtype=np.float64)
-            yield Factors(U, XtU, YtU, UtU, reconstruction, float(consistency))
+            yield Factors(U, XtU, YtU, UtU, reconstruction)
 
 
 def guarded_inverse(A: Floats) -> Floats:
@@ -102,3 +99,13 @@ def clip_and_rescale(U: Floats) -> None:
     for i in range(len(U)):
         for j in range(len(low)):
             U[i, j] = (max(U[i, j], low[j]) - low[j]) * factor[j]
+
+
+@kernel
+def consistency_error(U: Floats, Y: Labels) -> float:
+    """‖UP − Y‖². It can be near 0, so from inner products it would be lost in rounding."""
+    total = 0.0
+    for i in range(len(Y)):
+        for j in range(Y.shape[1]):
+            total += (float(U[i, j]) - Y[i, j]) ** 2
+    return total

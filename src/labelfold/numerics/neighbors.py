@@ -47,7 +47,7 @@ class NeighborIndex:
     def _search(self, queries: Matrix, n_neighbors: int, leave_out: bool) -> Integers:
         n, lengths = len(self._lengths), squared_lengths(queries)
         if not np.isfinite(4 * lengths).all():
-            raise ValueError("The features are too large to square. Scale them down.")
+            raise ValueError("The features are too large to square. Set normalize='auto'.")
         found = np.empty((len(lengths), min(n_neighbors, n - 1)), dtype=np.int32)
         size = max(MIN_BLOCK_ROWS, BLOCK_PAIRS // n)
         buffer = np.empty((min(size, len(found)), n))

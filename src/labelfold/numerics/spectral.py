@@ -23,6 +23,8 @@ def largest_eigenvalue(apply: Callable[[Floats], Floats], size: int, n_steps: in
         image = apply(basis[step])
         overlaps = basis[: step + 1] @ image
         vector = image - overlaps @ basis[: step + 1]
+        # Twice, or rounding errors grow at every step and the estimate is far too large.
+        vector -= basis[: step + 1] @ vector @ basis[: step + 1]
         diagonal.append(overlaps[-1])
         off_diagonal.append(np.linalg.norm(vector))
         if not np.isfinite(off_diagonal[-1]):
