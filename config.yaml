@@ -65,7 +65,7 @@ studies:
     tuning: {metric: average_precision, folds: 3, candidates: 5}
     metrics: [average_precision, ranking_loss, macro_f1, matched_f1, f_novel]
     ceiling: &ceiling {class: labelfold.methods.RidgeRelevance, params: {threshold: per_label_f1}}
-    tests: {kinds: [nemenyi, paired_t], control: dlcl}
+    tests: {kinds: [paired_t], control: dlcl}
 
   dlcl:
     title: Discovering latent class labels

@@ -43,7 +43,7 @@ class StudyResults:
         One row per discovered label of the first split: dataset, known_share, method, split,
         latent (index), size (training rows), hidden_label (best match on the training rows),
         f1 (of that match, on the test rows), confidence (nullable), features (list),
-        weights (list), image (list of rows of the mean member, empty unless rows are pictures).
+        weights (list), image (rows of the ink that the label adds, empty unless rows are pictures).
     tests : dict
         The output of ``labelfold.stats.compare.compare_methods``.
     control : str or None

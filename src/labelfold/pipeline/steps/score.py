@@ -69,18 +69,16 @@ def _discoveries(dataset: Dataset, split: Split, output: dict[str, np.ndarray]) 
     members = output["latent_train"]
     matches = _best_matches(dataset, split, output)
     top_features = json.loads(output["top_features"].item()) if "top_features" in output else None
-    for latent in range(members.shape[1]):
-        rows = split.train[members[:, latent]]
+    confidences = output.get("latent_confidence")
+    for latent, image in enumerate(_images(dataset, split, members)):
         top = top_features[latent] if top_features else []
         yield {
             "latent": latent,
-            "size": len(rows),
-            "confidence": output["latent_confidence"][latent]
-            if "latent_confidence" in output
-            else None,
+            "size": members[:, latent].sum(),
+            "confidence": None if confidences is None else confidences[latent],
             "features": [name for name, _ in top],
             "weights": [weight for _, weight in top],
-            "image": _mean_image(dataset, rows),
+            "image": image,
             **matches.get(latent, {}),
         }
 
@@ -104,7 +102,11 @@ def _best_matches(
     }
 
 
-def _mean_image(dataset: Dataset, rows: np.ndarray) -> list[list[float]]:
-    if dataset.image_shape is None or not len(rows):
-        return []
-    return np.asarray(dataset.X[rows].mean(axis=0)).reshape(dataset.image_shape).tolist()
+def _images(dataset: Dataset, split: Split, members: np.ndarray) -> list[list[list[float]]]:
+    """The ink that each discovered label adds to a picture. Its rows' plain mean is a blur."""
+    if dataset.image_shape is None:
+        return [[] for _ in members.T]
+    known = dataset.Y[np.ix_(split.train, split.known)]
+    labels = np.column_stack([members, known, np.ones(len(known))])
+    ink = np.linalg.pinv(labels)[: members.shape[1]] @ dataset.X[split.train]
+    return np.maximum(ink, 0).reshape(-1, *dataset.image_shape).tolist()

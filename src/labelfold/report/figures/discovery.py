@@ -46,7 +46,7 @@ def against_references(study: StudyResults, means: pd.DataFrame) -> Iterator[Dra
 
 
 def label_images(study: StudyResults) -> Iterator[Drawing]:
-    """Where rows are pictures: the mean member of each discovered label, a line per method."""
+    """Where rows are pictures: what each discovered label looks like, a line per method."""
     for dataset, share, found in by_block(ranked_discoveries(study)):
         found = found[found["image"].map(lambda image: bool(as_list(image)))]
         if len(found):
@@ -69,7 +69,7 @@ def _images(study: StudyResults, dataset: str, share: float, found: pd.DataFrame
             ax.set_title(label(name, 16) + score if name else "no match", fontsize="small")
     block = block_title(dataset, share)
     caption = (
-        f"The mean picture of the rows in each discovered label of {block} (up to {_MAX_IMAGES} "
+        f"The ink that each discovered label adds to a picture of {block} (up to {_MAX_IMAGES} "
         "per method), under the hidden label that it matches best."
     )
     name = f"images_{slug(dataset)}_{100 * share:g}"
