@@ -2,32 +2,57 @@
 
 from typing import Literal
 
-import numpy as np
+from scipy.special import expit
+from sklearn.utils import check_random_state
 
 from labelfold.methods.discoverer import LabelDiscoverer
 from labelfold.methods.parameters import check_integer, check_number
-from labelfold.numerics.residual_topics import residual_topics
-from labelfold.numerics.ridge import LinearModel, RidgeProblem
+from labelfold.numerics.guided_search import GuidedSearch
+from labelfold.numerics.merit import burstiness, choose
+from labelfold.numerics.residual_topics import count_topics
 from labelfold.numerics.thresholds import Threshold
-from labelfold.numerics.two_means import two_means_cuts
 from labelfold.numerics.weighting import Weighting
 from labelfold.typing import Floats, Labels, Matrix, Seed
 
+# Real text has more topics than anyone would review.
+MAX_AUTO = 30
+
 
 class GuidedDiscovery(LabelDiscoverer):
-    """Finds topics that the known labels leave unexplained, in rows that have few of them.
+    """Discovers labels that resemble the known ones and fill the gaps that those leave.
+
+    It pools candidates (single words, words with their companions, and topics) and takes the best
+    in turn. A candidate is good if its rows have few known labels, if it behaves like a subject,
+    and if it repeats neither a known label nor an earlier choice. The known labels are predicted
+    by ridge regression.
+
+    Features that are mostly zero count as words and are weighted by tf-idf. Others are mapped to
+    [0, 1], and only topics are tried on them. The method is labelfold's own: see
+    docs/discovery.md.
+
+    Parameters
+    ----------
+    n_latent : int or "auto", default="auto"
+        The number of labels to discover. "auto" counts the directions in the features, up to 30,
+        that neither the known labels nor noise explain. That may be none.
+    penalty : float, default=6.0
+        The ridge penalty for the known labels. It has no effect on the discovered ones.
+    threshold : float, "global_f1" or "per_label_f1", default="global_f1"
+        The cut on the known labels' scores, or the rule that tunes it on the training rows.
+    random_state : int, RandomState or None, default=None
+        Seeds the count that "auto" makes. Nothing else is random.
 
     Attributes
     ----------
     latent_confidence_ : ndarray of shape (n_latent_,)
-        In [0, 1] and falling.
+        Between 0 and 1, highest first. It ranks the discovered labels and is no probability.
     """
 
     def __init__(
         self,
         n_latent: int | Literal["auto"] = "auto",
         *,
-        penalty: float = 1.0,
+        penalty: float = 6.0,
         threshold: Threshold = "global_f1",
         random_state: Seed = None,
     ) -> None:
@@ -44,24 +69,20 @@ class GuidedDiscovery(LabelDiscoverer):
     def _fit(self, X: Matrix, Y: Labels) -> None:
         self._weigh = Weighting.fit(X)
         rows = self._weigh(X)
-        self._known = RidgeProblem(rows, Y, fit_intercept=True).solve(self.penalty)
-        deficit = 1 / (1 + Y.sum(axis=1))
-        deficit = (deficit - deficit.mean()) / (deficit.std() or 1)
-        k = 20 if self.n_latent == "auto" else self.n_latent
-        seeds = np.resize(np.argsort(-(rows.T @ deficit)), k)
-        loadings = residual_topics(rows, Y, seeds)
-        linear = RidgeProblem(rows, loadings, fit_intercept=True).solve(self.penalty)
-        scores = linear.scores(rows)
-        cuts = two_means_cuts(scores)
-        members = scores > cuts
-        evidence = np.maximum(deficit @ members / np.sqrt(1 + members.sum(axis=0)), 0)
-        kept = np.argsort(-evidence)[: (evidence > 3).sum() if self.n_latent == "auto" else k]
-        self._latent = LinearModel(linear.weights[:, kept], linear.intercept[kept])
-        self.latent_coef_, self.latent_thresholds_ = self._latent.weights.T, cuts[kept]
-        self.latent_confidence_ = evidence[kept] / (evidence[kept] + 3)
+        search = GuidedSearch(rows, Y)
+        self._known = search.known_model(self.penalty)
+        if self.n_latent == "auto":
+            count = count_topics(rows, Y, MAX_AUTO, check_random_state(self.random_state))
+        else:
+            count = self.n_latent
+        pool = search.pool(max(count, 1))
+        chosen, merits = choose(pool, search.evidence(pool, burstiness(X)), count)
+        self.latent_coef_ = pool.weights[chosen].toarray()
+        self.latent_thresholds_ = pool.cuts[chosen]
+        self.latent_confidence_ = expit(merits / 3 - 1.5)
 
     def _predict_scores(self, X: Matrix) -> Floats:
         return self._known.scores(self._weigh(X))
 
     def _predict_latent_scores(self, X: Matrix) -> Floats:
-        return self._latent.scores(self._weigh(X))
+        return self._weigh(X) @ self.latent_coef_.T

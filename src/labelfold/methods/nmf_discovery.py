@@ -64,7 +64,7 @@ class NMFDiscovery(LabelDiscoverer):
     def _fit(self, X: Matrix, Y: Labels) -> None:
         self._weigh = Weighting.fit(X)
         rows = self._weigh(X)
-        targets = np.hstack([Y, self._topic_loadings(rows)])
+        targets = np.hstack([Y, self._topic_loadings(abs(rows))])
         self._linear = RidgeProblem(rows, targets, fit_intercept=True).solve(self.penalty)
         self._n_known = Y.shape[1]
         self.latent_coef_ = self._linear.weights[:, self._n_known :].T

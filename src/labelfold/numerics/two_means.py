@@ -2,22 +2,36 @@
 
 import numpy as np
 
+from labelfold.numerics.compiled import kernel
 from labelfold.typing import Floats
+
+MAX_STEPS = 30
 
 
 def two_means_cuts(scores: Floats) -> Floats:
-    """For each column, the cut into two groups with the least variance within them.
+    """For each column, a cut that lies halfway between the mean scores on its two sides.
 
-    A constant column is cut at its value, so that no row exceeds the cut.
+    Lloyd's steps start high, since a label covers the smaller side. No score of a constant column
+    exceeds its cut.
     """
-    return np.array([_two_means_cut(column) for column in scores.T])
+    return _cut_rows(np.ascontiguousarray(scores.T, dtype=np.float64))
 
 
-def _two_means_cut(column: Floats) -> float:
-    ordered = np.sort(column).astype(np.float64)
-    if ordered[0] == ordered[-1]:
-        return float(ordered[0])
-    n_below = np.arange(1, len(ordered))
-    between = np.cumsum(ordered - ordered.mean())[:-1] ** 2 / (n_below * n_below[::-1])
-    best = np.argmax(between)
-    return float(ordered[best : best + 2].mean())
+@kernel
+def _cut_rows(rows: Floats) -> Floats:
+    cuts = np.empty(len(rows))
+    for index, row in enumerate(rows):
+        total, n_before = row.sum(), 0
+        cut = highest = row.max()
+        trial = (highest + total / len(row)) / 2
+        for _ in range(MAX_STEPS):
+            n_above, above = 0, 0.0
+            for at in range(len(row)):
+                n_above += row[at] > trial
+                above += row[at] * (row[at] > trial)
+            if n_above in (0, n_before, len(row)):
+                break
+            cut = trial = (above / n_above + (total - above) / (len(row) - n_above)) / 2
+            n_before = n_above
+        cuts[index] = cut
+    return cuts
