@@ -9,7 +9,7 @@ from labelfold.methods.discoverer import LabelDiscoverer
 from labelfold.typing import Floats, Labels, Matrix
 
 _CLASS_NAMES = {"guided": "GuidedDiscovery", "dlcl": "DLCL", "nmf": "NMFDiscovery"}
-_OWN_CONFIDENCE = "Confidence is the method's own measure, from 0 to 1."
+_OWN_CONFIDENCE = "Confidence is the method's own measure. It ranks labels and is no probability."
 _STABILITY = (
     "Confidence is how well a label comes back when the method sees only half of the rows: "
     "the F1 of its best match, averaged over both halves."
