@@ -9,6 +9,7 @@ from labelfold.methods.discoverer import LabelDiscoverer
 from labelfold.methods.parameters import check_integer, check_number
 from labelfold.numerics.guided_search import GuidedSearch
 from labelfold.numerics.merit import burstiness, choose
+from labelfold.numerics.residual_patterns import label_effects
 from labelfold.numerics.residual_topics import count_topics
 from labelfold.numerics.thresholds import Threshold
 from labelfold.numerics.weighting import Weighting
@@ -27,8 +28,8 @@ class GuidedDiscovery(LabelDiscoverer):
     by ridge regression.
 
     Features that are mostly zero count as words and are weighted by tf-idf. Others are mapped to
-    [0, 1], and only topics are tried on them. The method is labelfold's own: see
-    docs/discovery.md.
+    [0, 1], and their candidates are patterns that the known labels leave unexplained. The method
+    is labelfold's own: see docs/discovery.md.
 
     Parameters
     ----------
@@ -44,6 +45,9 @@ class GuidedDiscovery(LabelDiscoverer):
 
     Attributes
     ----------
+    latent_coef_ : ndarray of shape (n_latent_, n_features)
+        For words, the weights of the score. For other features, what the label adds to each,
+        as a share of its range.
     latent_confidence_ : ndarray of shape (n_latent_,)
         Between 0 and 1, highest first. It ranks the discovered labels and is no probability.
     """
@@ -77,12 +81,15 @@ class GuidedDiscovery(LabelDiscoverer):
             count = self.n_latent
         pool = search.pool(max(count, 1))
         chosen, merits = choose(pool, search.evidence(pool, burstiness(X)), count)
-        self.latent_coef_ = pool.weights[chosen].toarray()
+        self.latent_coef_ = self._latent_weights = pool.weights[chosen].toarray()
         self.latent_thresholds_ = pool.cuts[chosen]
         self.latent_confidence_ = expit(merits / 3 - 1.5)
+        if self._weigh.idf is None:
+            # Weights on correlated measurements mostly cancel each other, and describe little.
+            self.latent_coef_ = label_effects(rows, Y, pool.members[chosen].toarray().T > 0)
 
     def _predict_scores(self, X: Matrix) -> Floats:
         return self._known.scores(self._weigh(X))
 
     def _predict_latent_scores(self, X: Matrix) -> Floats:
-        return self._weigh(X) @ self.latent_coef_.T
+        return self._weigh(X) @ self._latent_weights.T

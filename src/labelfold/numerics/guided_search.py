@@ -7,10 +7,11 @@ from scipy import sparse
 
 from labelfold.numerics import merit
 from labelfold.numerics.candidates import Candidates, neighbourhoods, single_features
+from labelfold.numerics.residual_patterns import pattern_members
 from labelfold.numerics.residual_topics import Residual, feature_scatter, feature_spread
 from labelfold.numerics.ridge import LinearModel, RidgeProblem
 from labelfold.numerics.two_means import two_means_cuts
-from labelfold.typing import Floats, Integers, Labels, Matrix
+from labelfold.typing import Booleans, Floats, Integers, Labels, Matrix
 
 # Heavier than the penalty of a classifier, since these targets are only hints.
 SMOOTHING = 10.0
@@ -45,8 +46,10 @@ class GuidedSearch:
         return LinearModel(weights * slopes, shares + (intercept - shares) * slopes)
 
     def pool(self, count: int) -> Candidates:
-        """At least ``count`` candidates: topics, and for words also each word and its company."""
-        parts = [self._topics(count)]
+        """At least ``count`` candidates: patterns, or topics and each word alone and in company."""
+        if isinstance(self.X, np.ndarray):
+            return self._learn(pattern_members(self.X, self.Y, count))
+        parts = [self._learn(self._topic_members(count))]
         if self._words.size:
             company = Candidates.score(neighbourhoods(self.X, self._words), self.X)
             parts += [self._single_words, company]
@@ -59,21 +62,21 @@ class GuidedSearch:
             pool, self.Y, lead=self._lead, bursts=bursts, scatter=scatter, breadth=self._breadth()
         )
 
-    def _topics(self, count: int) -> Candidates:
-        """Topics beside the known labels, and for words as many that ignore them."""
-        spread = feature_spread(self.X)
+    def _learn(self, members: Booleans) -> Candidates:
+        """Candidates that predict ``members``, and above all those with few known labels."""
+        problem = RidgeProblem(self.X, members * self._deficit[:, None], fit_intercept=True)
+        return Candidates.score(problem.solve(SMOOTHING).weights.T, self.X)
 
-        def factorise(fixed: Labels, promise: Floats) -> Floats:
+    def _topic_members(self, count: int) -> Booleans:
+        """The rows of ``count`` topics beside the known labels, and of as many that ignore them.
+
+        The second kind helps where a missing label shares its words with a known one.
+        """
+        spread, loadings = feature_spread(self.X), []
+        for fixed, promise in ((self.Y, self._lead), (self.Y[:, :0], spread)):
             seeds = np.resize(np.argsort(-promise, kind="stable"), count)
-            return Residual(self.X, fixed, scale=spread**-0.5).topics(seeds)
-
-        loadings = factorise(self.Y, self._lead)
-        if self._words.size:
-            # A missing label often shares its words with a known one, which would take them.
-            loadings = np.hstack([loadings, factorise(self.Y[:, :0], spread)])
-        targets = (loadings > two_means_cuts(loadings)) * self._deficit[:, None]
-        linear = RidgeProblem(self.X, targets, fit_intercept=True).solve(SMOOTHING)
-        return Candidates.score(linear.weights.T, self.X)
+            loadings.append(Residual(self.X, fixed, scale=spread**-0.5).topics(seeds))
+        return np.hstack([part > two_means_cuts(part) for part in loadings])
 
     @cached_property
     def _words(self) -> Integers:

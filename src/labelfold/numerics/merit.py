@@ -54,18 +54,21 @@ def specificity(pool: Candidates, Y: Labels) -> Floats:
 
 
 def burstiness(X: Matrix) -> Floats:
-    """For each word, the mean log of its count over the row's mean count; 0 for other features.
+    """For each word, the mean log of its count over the row's mean count; 0 unless X is counts.
 
-    A text repeats the words that name its subject.
+    A text repeats the words that name its subject. What chance would repeat is subtracted.
     """
     counts = sparse.csr_array(X, dtype=np.float64, copy=True)
     counts.eliminate_zeros()
-    if (counts.data < 0).any() or (counts.data % 1).any():
+    if counts.min() < 0 or counts.max() <= 1 or (counts.data % 1).any():
         return np.zeros(X.shape[1])
     n_words = np.diff(counts.indptr)
     row_means = counts.sum(axis=1) / np.maximum(n_words, 1)
     counts.data = np.log(counts.data / np.repeat(row_means, n_words))
-    return counts.sum(axis=0) / (np.bincount(counts.indices, minlength=X.shape[1]) + 5)
+    n_rows = np.bincount(counts.indices, minlength=X.shape[1])
+    # A Poisson count of rate λ that is not 0 has a mean log of about λ log(2) / 2.
+    by_chance = -np.log1p(-n_rows / (X.shape[0] + 1)) * np.log(2) / 2
+    return counts.sum(axis=0) / (n_rows + 5) - by_chance
 
 
 def evidence(

@@ -25,7 +25,7 @@ def feature_spread(X: Matrix) -> Floats:
 class Residual:
     """X − [Y 1]B for the least-squares B, never formed. The features are multiplied by scale."""
 
-    def __init__(self, X: Matrix, Y: Labels, scale: Floats) -> None:
+    def __init__(self, X: Matrix, Y: Labels, scale: Floats | float = 1) -> None:
         self.X = sparse.csr_array(X * scale) if sparse.issparse(X) else X * scale
         self.known = sparse.csr_array(np.column_stack([Y, np.ones(len(Y), Y.dtype)]), dtype=float)
         # The small penalty settles labels that repeat each other.
