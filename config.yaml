@@ -44,13 +44,59 @@ methods:
       latent_confidence: [0.4, 0.5, 0.6]
   guided: {title: GuidedDiscovery, class: labelfold.methods.GuidedDiscovery, hidden_count: n_latent}
   nmf: {title: NMF, class: labelfold.methods.NMFDiscovery, hidden_count: n_latent}
-  cocoa: {title: COCOA, class: labelfold.methods.COCOA}
   reliab:
     title: RELIAB
     class: labelfold.methods.RELIAB
     grid:
       virtual_importance: [0.1, 0.2, 0.3, 0.4, 0.5]
       ranking_weight: [0.001, 0.01, 0.1, 1, 10]
+  cocoa: {title: COCOA, class: labelfold.methods.COCOA}
+  rml: {title: RML, class: labelfold.methods.RML}
+  br_logistic: {title: BR (logistic), class: labelfold.methods.BinaryRelevance}
+  chain: {title: Chain, class: labelfold.methods.ClassifierChain}
+  ecc: {title: ECC, class: labelfold.methods.EnsembleOfChains}
+  stacking: {title: Stacking, class: labelfold.methods.StackedRelevance}
+  clr: {title: CLR, class: labelfold.methods.CalibratedLabelRanking}
+  powerset: {title: Powerset, class: labelfold.methods.LabelPowerset}
+  rakel: {title: RAkEL, class: labelfold.methods.RAkEL}
+  forest: {title: Random forest, class: sklearn.ensemble.RandomForestClassifier}
+
+  # Binary relevance with resampling. Every method of the cocoa study learns with these trees.
+  usam:
+    title: USAM
+    class: labelfold.methods.BinaryRelevance
+    params:
+      estimator:
+        class: imblearn.pipeline.Pipeline
+        params:
+          steps:
+            - [sample, {class: imblearn.under_sampling.RandomUnderSampler}]
+            - - learn
+              - &trees
+                class: sklearn.ensemble.ExtraTreesClassifier
+                params: {n_estimators: 3, min_samples_leaf: 5, max_features: 25}
+  smote:
+    title: SMOTE
+    class: labelfold.methods.BinaryRelevance
+    params:
+      estimator:
+        class: imblearn.pipeline.Pipeline
+        params: {steps: [[sample, &smote {class: imblearn.over_sampling.SMOTE}], [learn, *trees]]}
+  usam_en:
+    title: USAM-EN
+    class: labelfold.methods.BinaryRelevance
+    params:
+      estimator:
+        class: imblearn.ensemble.BalancedBaggingClassifier
+        params: {estimator: *trees, n_estimators: 10, bootstrap: false}
+  smote_en:
+    title: SMOTE-EN
+    class: labelfold.methods.BinaryRelevance
+    params:
+      estimator:
+        class: imblearn.ensemble.BalancedBaggingClassifier
+        # A bootstrap sample could hold fewer positives than SMOTE needs.
+        params: {estimator: *trees, sampler: *smote, n_estimators: 10, bootstrap: false}
 
 studies:
   demo:
@@ -92,6 +138,68 @@ studies:
       credit: >-
         Huang, Xu, Wang, Feng and Yamanishi, Discovering Latent Class Labels for Multi-Label
         Learning, Tables 2 and 4; model-transcribed.
+
+  cocoa:
+    title: Class imbalance, COCOA against resampling
+    description: The first study of Min-Ling Zhang's talk on binary relevance.
+    datasets:
+      [cal500, emotions, medical, enron, scene, yeast, slashdot, corel5k, rcv1s1, rcv1s2,
+       eurlex_sm, tmc2007, mediamill]
+    methods: [cocoa, usam, usam_en, smote, smote_en, rml, mlknn, clr, ecc, rakel]
+    params:
+      cocoa: {estimator: *trees}
+      clr: {estimator: *trees}
+      ecc: {estimator: *trees}
+      rakel: {estimator: *trees, voting: soft}
+    labels: {min_positives: 20, max_imbalance: 50}
+    preprocess_dataset:
+      medical: [{class: &frequent labelfold.preprocessing.FrequentFeatures, params: {n_features: 144}}]
+      enron: [{class: *frequent, params: {n_features: 50}}]
+      slashdot: [{class: *frequent, params: {n_features: 53}}]
+      rcv1s1: [{class: *frequent, params: {n_features: 472}}]
+      rcv1s2: [{class: *frequent, params: {n_features: 472}}]
+      eurlex_sm: [{class: *frequent, params: {n_features: 250}}]
+    splits: &ten_halves {kind: random, repeats: 10, test_share: 0.5}
+    metrics: [macro_f1, macro_auc]
+    tests: {kinds: [paired_t, wilcoxon_holm], alpha: 0.01, control: cocoa}
+    figures: [imbalance_gain]
+    published:
+      files: [cocoa.csv]
+      credit: Min-Ling Zhang, Binary Relevance for Multi-Label Learning, Tables 3 and 4; model-transcribed.
+
+  reliab:
+    title: Relative label importance, RELIAB against its rivals
+    description: >-
+      The second study of Min-Ling Zhang's talk on binary relevance. Its dataset msra is absent,
+      since no public file of it is known.
+    datasets:
+      [cal500, emotions, medical, langlog, image, scene, yeast, slashdot, corel5k, rcv1s1, rcv1s2,
+       rcv1s3, rcv1s4, rcv1s5, bibtex, mediamill]
+    methods: [reliab, br_logistic, clr, ecc, rakel]
+    params:
+      reliab: {penalty: 0, max_iter: 20} # the published objective has no penalty
+      br_logistic: {estimator: &logistic {class: labelfold.methods.logistic.CompiledLogistic}}
+      clr: {estimator: *logistic}
+      ecc: {estimator: *logistic}
+      rakel: {estimator: *logistic, voting: soft}
+    preprocess: [{class: sklearn.preprocessing.MaxAbsScaler}]
+    splits: *ten_halves
+    tuning: {metric: average_precision, folds: 5}
+    metrics: [average_precision, one_error, coverage, ranking_loss, macro_f1, micro_f1]
+    tests: {kinds: [bonferroni_dunn], control: reliab}
+    published:
+      files: [reliab.csv]
+      credit: Min-Ling Zhang, Binary Relevance for Multi-Label Learning, Tables IV and V; model-transcribed.
+
+  benchmark:
+    title: Which method to start with
+    description: Every method as it comes, untuned, on six small datasets.
+    datasets: [emotions, scene, yeast, medical, enron, slashdot]
+    methods:
+      [br, br_logistic, chain, ecc, stacking, clr, powerset, rakel, mlknn, kram, llsf, rml, cocoa,
+       reliab, dlcl, guided, forest]
+    splits: {kind: stratified, folds: 5}
+    metrics: [average_precision, ranking_loss, macro_auc, micro_f1, macro_f1, subset_accuracy]
 
   discovery: &discovery
     title: Discovering labels that nobody defined
