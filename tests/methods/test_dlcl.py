@@ -102,6 +102,12 @@ def test_fixed_latent_threshold(data):
     np.testing.assert_array_equal(model.predict_latent(X), model.predict_latent_scores(X) > 0.2)
 
 
+def test_mean_cut_comes_from_the_training_rows(data):
+    X, Y = data
+    model = DLCL(3, latent_threshold="mean").fit(X, Y)
+    np.testing.assert_allclose(model.latent_thresholds_, model.predict_latent_scores(X).mean(0))
+
+
 def test_storage_of_x_does_not_matter(data):
     X, Y = data
     dense, stored = (DLCL(3).fit(given, Y) for given in (X, sparse.csc_matrix(X)))

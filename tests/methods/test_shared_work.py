@@ -110,7 +110,7 @@ def test_overflow_is_reported(model):
         (DLCL, "consistency", 0),
         (DLCL, "latent_confidence", 1.5),
         (DLCL, "init", "zeros"),
-        (DLCL, "latent_threshold", "mean"),
+        (DLCL, "latent_threshold", "median"),
     ],
 )
 def test_bad_parameters_are_refused_by_name(method, name, value):

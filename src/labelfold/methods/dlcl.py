@@ -20,6 +20,7 @@ from labelfold.typing import Floats, Labels, Matrix, Seed
 
 # How many weights the candidates that advance together may have: about 200 MB of state.
 MAX_BATCH_WEIGHTS = 10_000_000
+LATENT_CUTS = {"two_means": two_means_cuts, "mean": lambda scores: scores.mean(axis=0)}
 
 
 class DLCL(LabelDiscoverer):
@@ -53,9 +54,10 @@ class DLCL(LabelDiscoverer):
         Part of the model, since latent labels fade in long runs.
     tol : float, default=1e-3
         Stop once the norm of the proximal gradient in W is below this share of ‖XᵀŶ‖.
-    latent_threshold : float or "auto", default="auto"
-        The cut on the latent scores. "auto" splits each label's training scores into two groups
-        with the least variance within them.
+    latent_threshold : float, "two_means" or "mean", default="two_means"
+        The cut on the latent scores, or the rule that sets one per label from its training
+        scores. "two_means" splits them into two groups with the least variance within them.
+        "mean" cuts at their mean, which gives broader labels.
     normalize : bool or "auto", default="auto"
         True scales each row to length 1. "auto" does so if most entries of X are zero, and maps
         each feature to [0, 1] otherwise.
@@ -93,7 +95,7 @@ class DLCL(LabelDiscoverer):
         init: Literal["ridge", "random"] = "ridge",
         max_iter: int = 20,
         tol: float = 1e-3,
-        latent_threshold: float | Literal["auto"] = "auto",
+        latent_threshold: float | Literal["two_means", "mean"] = "two_means",
         normalize: Normalize = "auto",
         threshold: Threshold = "global_f1",
         random_state: Seed = None,
@@ -122,7 +124,9 @@ class DLCL(LabelDiscoverer):
         check_choice("init", self.init, ("ridge", "random"))
         check_integer("max_iter", self.max_iter, 1)
         check_number("tol", self.tol)
-        if self.latent_threshold != "auto":
+        if isinstance(self.latent_threshold, str):
+            check_choice("latent_threshold", self.latent_threshold, LATENT_CUTS)
+        else:
             check_number("latent_threshold", self.latent_threshold, -np.inf, strict=True)
         check_choice("normalize", self.normalize, NORMALIZE_CHOICES)
 
@@ -136,8 +140,8 @@ class DLCL(LabelDiscoverer):
         self.coef_, self.latent_coef_ = self._widen(self._weights).T, latent_weights.T
         self.objective_history_ = solution.terms @ [1, self.reconstruction, self.consistency]
         self.n_iter_, self.converged_ = len(solution.terms), solution.converged
-        if self.latent_threshold == "auto":
-            self.latent_thresholds_ = two_means_cuts(rows @ latent_weights)
+        if isinstance(self.latent_threshold, str):
+            self.latent_thresholds_ = LATENT_CUTS[self.latent_threshold](rows @ latent_weights)
         else:
             self.latent_thresholds_ = np.full(self.n_latent, float(self.latent_threshold))
 

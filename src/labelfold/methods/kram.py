@@ -106,13 +106,13 @@ class KRAM(MultiLabelClassifier):
                 new_rows = shared._validate_features(new_rows, reset=False)
                 return shared._grid_scores(rows, Y, new_rows, [each._learner() for each in alike])
 
-            return in_groups(
-                group,
-                lambda model: (model.n_neighbors, model.count_weight, type(model.estimator)),
-                from_same_features,
-            )
+            return in_groups(group, KRAM._sharing_key, from_same_features)
 
         return in_groups(models, lambda model: model.normalize, from_one_search)
+
+    def _sharing_key(self) -> tuple[object, ...]:
+        """Equal for models whose learners are of one class and get the same features."""
+        return self.n_neighbors, self.count_weight, type(self.estimator)
 
     def _learner(self) -> MultiLabelClassifier:
         if self.estimator is None:

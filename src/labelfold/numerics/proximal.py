@@ -59,7 +59,7 @@ class ProximalDescent:
 
 @kernel
 def _add_fit_gradient(
-    gradient: Floats, gram_W: Floats, previous: Floats, momentum: float, moments: Floats
+    gradient: Floats, gram_W: Floats, previous: Floats, momentum: np.floating, moments: Floats
 ) -> None:
     """Add XᵀXW − XᵀY at the extrapolated W. By linearity, that takes no product with XᵀX."""
     for i in range(len(gradient)):
@@ -70,7 +70,12 @@ def _add_fit_gradient(
 
 @kernel
 def _move(
-    W: Floats, ahead: Floats, gradient: Floats, rate: float, shrink: float, momentum: float
+    W: Floats,
+    ahead: Floats,
+    gradient: Floats,
+    rate: np.floating,
+    shrink: np.floating,
+    momentum: np.floating,
 ) -> float:
     """In place: step from ``ahead``, soft-threshold, extrapolate. Returns the squared step."""
     moved = 0.0
@@ -82,7 +87,7 @@ def _move(
             in_row += (value - ahead[i, j]) * (value - ahead[i, j])
             ahead[i, j] = value + momentum * (value - W[i, j])
             W[i, j] = value
-        moved += in_row
+        moved += float(in_row)
     return moved
 
 

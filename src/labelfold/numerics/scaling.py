@@ -18,7 +18,7 @@ class Scaling:
 
     to_unit_rows: bool = False
     minimum: Floats | None = None
-    spread: Floats | None = None
+    spread: Floats | float = 1.0
 
     @classmethod
     def fit(cls, X: Matrix, normalize: Normalize) -> Self:
