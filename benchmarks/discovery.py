@@ -43,7 +43,7 @@ def evaluate(method, train, test, seed):
     found = model.predict_latent(X_test)
     figures["matched_f1"] = matched_f1(hidden_test, found, hidden, model.predict_latent(X))
     figures["average_precision"] = average_precision(known_test, model.predict_scores(X_test))
-    if hasattr(model, "latent_confidence_"):
+    if hasattr(model, "latent_confidence_") and model.n_latent_ >= 3:
         best_f1 = pairwise_f1(hidden_test, found).max(axis=0)
         thirds = np.array_split(best_f1, 3)
         figures["Spearman"] = spearmanr(model.latent_confidence_, best_f1).statistic

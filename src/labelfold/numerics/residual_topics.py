@@ -9,7 +9,7 @@ from labelfold.typing import Floats, Integers, Labels, Matrix
 N_SWEEPS = 12
 N_POWER_STEPS = 5
 # How far an eigenvalue must exceed the largest one of shuffled features to count.
-NOISE_MARGIN = 1.2
+NOISE_MARGIN = 1.03
 
 
 def feature_scatter(X: Matrix) -> Floats:
@@ -79,7 +79,7 @@ def _shuffle_columns(X: Matrix, random: np.random.RandomState) -> Matrix:
     """``X`` with each column rotated by an offset of its own, within a random order of rows."""
     n, d = X.shape
     entries = sparse.coo_array(X)
-    rows = (random.permutation(n)[entries.row] + random.randint(n, size=d)[entries.col]) % n
+    rows = (random.permutation(n)[entries.row] + random.choice(n, size=d)[entries.col]) % n
     shuffled = sparse.csr_array((entries.data, (rows, entries.col)), shape=X.shape)
     return shuffled if sparse.issparse(X) else shuffled.toarray()
 
