@@ -79,7 +79,8 @@ def _shuffle_columns(X: Matrix, random: np.random.RandomState) -> Matrix:
     """``X`` with each column rotated by an offset of its own, within a random order of rows."""
     n, d = X.shape
     entries = sparse.coo_array(X)
-    rows = (random.permutation(n)[entries.row] + random.choice(n, size=d)[entries.col]) % n
+    order, offsets = random.permutation(n), np.asarray(random.randint(n, size=d))
+    rows = (order[entries.row] + offsets[entries.col]) % n
     shuffled = sparse.csr_array((entries.data, (rows, entries.col)), shape=X.shape)
     return shuffled if sparse.issparse(X) else shuffled.toarray()
 
