@@ -32,6 +32,13 @@ test-conda: $(VENV)/.test
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks $(CASES)
 
+reproduce: $(VENV)/.base
+	$(BIN)/snakemake --cores $(CORES) demo dlcl cocoa reliab benchmark \
+		dlcl_latent_count dlcl_sensitivity dlcl_convergence \
+		discovery discovery_random discovery_labelled \
+		--config budget=quick 'leave_out=[image, mediamill, eurlex_sm]'
+	$(BIN)/python docs/refresh.py
+
 pins:
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --output-file envs/requirements.txt

@@ -42,6 +42,11 @@ methods:
       correlation: &dlcl_correlation [0.25, 0.5, 1, 2, 4, 8, 16]
       sparsity: &dlcl_sparsity [0.01, 0.1, 1, 10]
       latent_confidence: [0.4, 0.5, 0.6]
+  dlcl_random:
+    title: DLCL (random start)
+    class: labelfold.methods.DLCL
+    params: {init: random}
+    hidden_count: n_latent
   guided: {title: GuidedDiscovery, class: labelfold.methods.GuidedDiscovery, hidden_count: n_latent}
   nmf: {title: NMF, class: labelfold.methods.NMFDiscovery, hidden_count: n_latent}
   reliab:
@@ -207,7 +212,7 @@ studies:
       GuidedDiscovery was developed on arts, corel16k001, medical, rcv1s1, stackex_chemistry and
       stackex_cs. Its defaults were frozen before it met the other six datasets.
     datasets: *dlcl_datasets
-    methods: [guided, nmf, dlcl]
+    methods: [guided, nmf, dlcl, dlcl_random]
     labels: {known_shares: [0.7]}
     splits: *ten_splits
     tuning: {metric: average_precision, folds: 5}
