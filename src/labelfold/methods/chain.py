@@ -9,7 +9,7 @@ from scipy.special import expit
 from labelfold.methods.confidence import class_confidences, linear_weights
 from labelfold.methods.members import Classifier, Trainer
 from labelfold.methods.meta import MetaClassifier
-from labelfold.numerics.columns import append_columns
+from labelfold.numerics.columns import append_columns, first_columns
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Integers, Labels, Matrix, MatrixLike, Seed
 
@@ -77,7 +77,7 @@ def fit_links(X: Matrix, Y: Labels, trainer: Trainer) -> list[Classifier]:
     extended = append_columns(X, Y)
 
     def problem(link: int) -> tuple[Matrix, Integers]:
-        return extended[:, : X.shape[1] + link], Y[:, link]
+        return first_columns(extended, X.shape[1] + link), Y[:, link]
 
     return trainer.fit_all(problem, range(Y.shape[1]))
 

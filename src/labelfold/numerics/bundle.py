@@ -51,8 +51,8 @@ def minimize_risk(
         mixture = _simplex_minimum(slopes @ slopes.T / penalty, offsets, level)
         idle = np.where(mixture > 0, 0, np.append(idle[kept], 0) + 1)
         weights = -(mixture @ slopes) / penalty
-        size = penalty / 2 * weights @ weights
-        bound = mixture @ offsets - size
+        size = float(penalty / 2 * weights @ weights)
+        bound = float(mixture @ offsets - size)
         level = bound - size
         slope, offset = plane_at(weights)
         objective = float(size + slope @ weights + offset)

@@ -2,14 +2,11 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn import config_context
 from sklearn.metrics.pairwise import euclidean_distances
-from sklearn.neighbors import kneighbors_graph
 
 from labelfold.typing import Floats, Matrix
 
 TOLERANCE = 1e-6
-SEARCH_MEMORY_MB = 128
 
 
 def propagation_matrix(X: Matrix, bandwidth: float, n_neighbors: int | None) -> Matrix:
@@ -24,10 +21,8 @@ def propagation_matrix(X: Matrix, bandwidth: float, n_neighbors: int | None) -> 
         np.exp(weights, out=weights)
         np.fill_diagonal(weights, 0)
     else:
-        with config_context(working_memory=SEARCH_MEMORY_MB):
-            graph = kneighbors_graph(X, min(n_neighbors, X.shape[0] - 1), mode="distance")
-        weights = sparse.csr_array(graph)
-        weights.data = np.exp(-0.5 * (weights.data / bandwidth) ** 2)
+        weights = _squared_distances_to_neighbors(X, n_neighbors)
+        weights.data = np.exp(-0.5 / bandwidth**2 * weights.data)
         weights = weights.maximum(weights.T)
     degrees = weights.sum(axis=1)
     factors = 1 / np.sqrt(np.where(degrees > 0, degrees, np.inf))
@@ -38,6 +33,19 @@ def propagation_matrix(X: Matrix, bandwidth: float, n_neighbors: int | None) -> 
     # Such entries change nothing, and their products would be slow subnormal numbers.
     weights[weights < 1e-12] = 0
     return weights.astype(np.float32)
+
+
+def _squared_distances_to_neighbors(X: Matrix, n_neighbors: int) -> sparse.csr_array:
+    # Imported here, since it loads the compiler and only large data needs it.
+    from labelfold.numerics.neighbors import NeighborIndex
+
+    neighbors = NeighborIndex(X).search_own(n_neighbors)
+    distances = np.empty(neighbors.shape)
+    for rank, rows in enumerate(neighbors.T):
+        distances[:, rank] = ((X - X[rows]) ** 2).sum(axis=1)
+    n_rows, n_found = neighbors.shape
+    parts = distances.ravel(), neighbors.ravel(), n_found * np.arange(n_rows + 1)
+    return sparse.csr_array(parts, shape=(n_rows, n_rows))
 
 
 def propagate(P: Matrix, seeds: np.ndarray, alpha: float) -> Floats:
