@@ -1,5 +1,6 @@
 """Spectral norms, for the step sizes of gradient methods."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -18,18 +19,20 @@ def largest_eigenvalue(apply: Callable[[Floats], Floats], size: int, n_steps: in
     basis = np.empty((min(n_steps, size), size))
     diagonal, off_diagonal = [], []
     vector = np.random.default_rng(0).random(size)
+    length = math.sqrt(vector @ vector)
     for step in range(len(basis)):
-        basis[step] = vector / np.linalg.norm(vector)
-        image = apply(basis[step])
-        overlaps = basis[: step + 1] @ image
-        vector = image - overlaps @ basis[: step + 1]
+        basis[step] = vector / length
+        spanned, image = basis[: step + 1], apply(basis[step])
+        overlaps = spanned @ image
+        vector = image - overlaps @ spanned
         # Twice, or rounding errors grow at every step and the estimate is far too large.
-        vector -= basis[: step + 1] @ vector @ basis[: step + 1]
+        vector -= spanned @ vector @ spanned
+        length = math.sqrt(vector @ vector)
+        if not math.isfinite(length):
+            return math.inf
         diagonal.append(overlaps[-1])
-        off_diagonal.append(np.linalg.norm(vector))
-        if not np.isfinite(off_diagonal[-1]):
-            return np.inf
-        if off_diagonal[-1] <= 1e-6 * np.linalg.norm(image):
+        off_diagonal.append(length)
+        if length <= 1e-6 * math.hypot(*overlaps.tolist()):
             break
     return float(np.abs(eigvalsh_tridiagonal(diagonal, off_diagonal[:-1])).max())
 
