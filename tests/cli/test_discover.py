@@ -136,10 +136,17 @@ def test_users_text_stays_text(tmp_path):
 
 def test_without_structure_the_user_is_told_what_to_try(tmp_path):
     pd.DataFrame({"body": "lost parcel", "tags": ["a", "b"] * 10}).to_csv("tickets.csv")
-    assert "--n-latent 5" in labelfold(f"{TICKETS} --out out").stdout
+    assert "--n-latent 20" in labelfold(f"{TICKETS} --out out").stdout
     assert table("out/new_labels.csv").empty
     assert len(table("out/assignments.csv")) == 20
     assert "No new label was found" in (tmp_path / "out/report.html").read_text()
+
+
+def test_the_meaning_of_auto_is_told(tmp_path):
+    assert "--n-latent auto is 10" in labelfold(f"{TICKETS} --method nmf").stdout
+    assert "--n-latent auto is 10" in (tmp_path / "discovered/report.html").read_text()
+    assert "try --n-latent 20" in labelfold(TICKETS).stdout
+    assert "--n-latent" not in labelfold(f"{TICKETS} --n-latent 2").stdout
 
 
 def test_without_known_tags_there_are_topics():

@@ -39,6 +39,7 @@ def test_the_suffix_chooses_the_reader(tmp_path, name, text, labels, ending, com
         ("a.docx", {}, "'.docx' names no supported format"),
         ("a.mat", {"labels": 3}, "`labels` does not apply"),
         ("a.arff", {"sheet": "x"}, "`sheet` does not apply"),
+        ("a.txt", {"text": "body"}, "If this is a table"),
         ("a.csv", {}, "set `labels`"),
         ("a.arff", {"test": "b.mat"}, "same format"),
         ("a.arff", {}, "no such file"),

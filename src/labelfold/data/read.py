@@ -34,13 +34,14 @@ def read_dataset(
 ) -> Dataset:
     """Read ARFF, MATLAB, mldr, svmlight or a table, plain or compressed.
 
-    The suffix names the format. An option that the format has no use for is refused.
+    The suffix names the format. An option that the format has no use for is refused, except that
+    tables only note an unused ``sheet`` or ``encoding``, which may be meant for a second table.
 
     Parameters
     ----------
     path : str or Path
     labels : str, list of str, int or Path, optional
-        In a table, one column of tags or several columns of 0 and 1. In ARFF, the attributes'
+        In a table, a column of tags, columns of 0 and 1, or ``[]``. In ARFF, the attributes'
         names, a Mulan XML file, or a count: ``n`` for the first attributes and ``-n`` for the
         last. There the default is the XML file beside ``path``, or else MEKA's ``-C n``.
     text : str or list of str, optional
@@ -93,7 +94,9 @@ def read_dataset(
     if reader is not _read_tables and (
         unused := [name for name in options if name not in accepted]
     ):
-        raise DataError(f"{path}: the option `{unused[0]}` does not apply to this format.")
+        plain = format_suffix(path) in _PLAIN_TEXT
+        what = "svmlight. If this is a table, name its `labels`" if plain else "this format"
+        raise DataError(f"{path}: the option `{unused[0]}` does not apply to {what}.")
     if test is None:
         return reader(path, **options)
     test = Path(test).expanduser()

@@ -35,6 +35,14 @@ def label_file(arff: Path, labels: LabelSpec) -> Path | None:
     return None
 
 
+def as_list(names: LabelSpec) -> list[str]:
+    """An option's names, given as none, one or several."""
+    if names is None:
+        return []
+    # YAML reads a name such as 2024 as a number.
+    return [str(names)] if isinstance(names, str | int | Path) else list(map(str, names))
+
+
 def _neighbours(arff: Path) -> list[Path]:
     stems = [without_compression(arff).stem]
     while (shorter := _PART_SUFFIX.sub("", stems[-1])) != stems[-1]:

@@ -34,6 +34,7 @@ _MIN_ROWS = 4
 _MAX_LABEL_CELLS = 200_000_000
 _FEW_ROWS = 200
 _MISSING_ON_PAGE = 25
+_LABELS_TO_REVIEW = 20
 
 
 def discover_labels(
@@ -84,7 +85,7 @@ def discover_labels(
         sheets[_APPLIED] = _assign(
             Rows(new), model, X_new, proposed, "predicted_tags", predicted, data
         )
-    advice = _advise(data, model, len(proposed))
+    advice = _advise(data, model, len(proposed)) + _advise_on_count(model, n_latent, len(data.Y))
     if new is None and (out / _APPLIED).exists():
         advice.append(f"{_APPLIED} in this folder is from an earlier run, whose labels may differ.")
     report = TaggingReport(
@@ -168,8 +169,8 @@ def _advise(data: Dataset, model: LabelDiscoverer, n_proposed: int) -> list[str]
     if not n_proposed:
         advice.append(
             "No new label was found: no group of rows stands out beyond what the known tags "
-            "explain. To see the best candidates all the same, try --n-latent 5, or --method nmf "
-            "for plain topics. Check also that the right columns were read as features."
+            "explain. Check that the right columns were read as features, or try --method nmf "
+            "for plain topics."
         )
     elif dropped := model.n_latent_ - n_proposed:
         advice.append(
@@ -178,3 +179,14 @@ def _advise(data: Dataset, model: LabelDiscoverer, n_proposed: int) -> list[str]
     if len(data.Y) < _FEW_ROWS:
         advice.append(f"With only {len(data.Y)} rows, much of what is found may be chance.")
     return advice
+
+
+def _advise_on_count(model: LabelDiscoverer, n_latent: int | None, n_rows: int) -> list[str]:
+    """What ``--n-latent auto`` has meant for this method."""
+    if n_latent is not None:
+        return []
+    if (default := model.get_params()["n_latent"]) != "auto":
+        name = type(model).__name__
+        return [f"{name} cannot choose how many labels to seek, so --n-latent auto is {default}."]
+    more = min(_LABELS_TO_REVIEW * (1 + model.n_latent_ // _LABELS_TO_REVIEW), n_rows)
+    return [f"--n-latent auto is cautious on real data. To see more, try --n-latent {more}."]

@@ -92,6 +92,21 @@ def test_strings_ids_and_dates(read):
         read(text, labels="y", features=["x", "y"])
 
 
+@pytest.mark.parametrize(
+    ("kind", "key", "cause"),
+    [
+        ("real", "7.0", "is '7', as on line 6"),
+        ("string", "'7'", "is '7', as on line 6"),
+        ("real", "?", "is missing"),
+        ("real", "9007199254740993", "has too many digits"),
+    ],
+)
+def test_ids_must_tell_rows_apart(read, kind, key, cause):
+    text = declare("y {0,1}", f"key {kind}", "x real") + f"1,7,1\n0,{key},2\n"
+    with pytest.raises(DataError, match=f"line 7: the id 'key' {cause}"):
+        read(text, labels="y", id="key")
+
+
 def test_the_xml_beside_a_pair_outranks_the_relation(tmp_path):
     header = declare("x real", "p {0,1}", "q {0,1}", relation="'r: -C 1'")
     (tmp_path / "a-train.arff").write_text(header + "5,1,0\n6,1,1\n")

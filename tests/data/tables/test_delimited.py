@@ -100,6 +100,13 @@ def test_tsv_without_quoting(read):
     assert data.raw["body"][0] == '"No" he said'
 
 
+def test_rows_between_stray_quotes_are_pointed_out(read):
+    data = read('body,tags\n"lost parcel,a\ncard,b\nscreen of 5",c\n')
+    assert "At line 2, a value in quotes" in " ".join(data.notes)
+    letter = read('body,tags\n"Hello,\nmy parcel is lost.\nThanks, Ann",c\n')
+    assert "a value in quotes" not in " ".join(letter.notes)
+
+
 def test_an_option_without_use_is_noted(read):
     assert "'sheet' is not used" in " ".join(read(CLEAN, sheet="May").notes)
 

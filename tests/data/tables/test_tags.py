@@ -28,6 +28,7 @@ def test_every_way_to_write_tags_in_one_column(read):
         ["NA"],
     ]
     assert any("'Refund' as 'refund'" in note for note in data.notes)
+    assert any("Read as tags: 'NA'" in note for note in data.notes)
 
 
 @pytest.mark.parametrize(
@@ -42,6 +43,14 @@ def test_every_way_to_write_tags_in_one_column(read):
         ("a\r\nb", ["a", "b"]),
         ("退款，登录", ["退款", "登录"]),
         ("[beta] export", ["[beta] export"]),
+        ("Billing (card, invoice)", ["Billing (card, invoice)"]),
+        ("Billing (card, invoice), Login", ["Billing (card, invoice)", "Login"]),
+        ("Billing (card, invoice); Login", ["Billing (card, invoice)", "Login"]),
+        ("sad :(, glad :)", ["sad :(", "glad :)"]),
+        ('"a (b", "c)"', ["a (b", "c)"]),
+        ('c("a", "b")', ["a", "b"]),
+        ("character(0)", []),
+        ("set()", []),
         ("[]", []),
         (7.0, ["7"]),
     ],
@@ -57,7 +66,10 @@ def test_two_separators_in_a_cell_need_the_option(read):
     assert read(table, tag_separator="|").label_names == ["food, drink", "travel"]
 
 
-@pytest.mark.parametrize(("cell", "cause"), [("['a'; 'b", "list"), ("#REF!", "spreadsheet error")])
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [("['a'; 'b", "list"), ("#REF!", "spreadsheet error"), ("[{'name': 'a'}]", "objects")],
+)
 def test_broken_cells_are_refused(read, cell, cause):
     with pytest.raises(DataError, match=f"line 2, column 'tags'.*{cause}"):
         read(f"x,tags\n1,{cell}\n")
@@ -75,6 +87,13 @@ def test_a_column_of_sentences_taken_for_tags_is_pointed_out(read):
 
 def test_columns_of_one_name_are_combined(read):
     assert tags_of(read("x,tags,tags\n1,a,b\n2,b,\n")) == [["a", "b"], ["b"]]
+
+
+def test_columns_of_several_names_are_combined_on_request(read):
+    table = "x,tag1,tag2\n1,a,b\n2,b,\n"
+    with pytest.raises(DataError, match="set 'tag_separator' to combine"):
+        read(table, labels="tag*")
+    assert tags_of(read(table, labels="tag*", tag_separator=",")) == [["a", "b"], ["b"]]
 
 
 def tag_lists(excluded=""):

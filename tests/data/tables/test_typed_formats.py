@@ -114,6 +114,22 @@ def test_formulas_give_their_saved_values(read):
     assert read(saved, "t.xlsx").raw.tolist() == [[2]]
 
 
+def test_merged_cells_are_noted(read):
+    content = workbook(Data=[HEADER, [1, "a"], [2]])
+    assert "Merged" not in " ".join(read(content, "t.xlsx").notes)
+    merge = b'</sheetData><mergeCells count="1"><mergeCell ref="B2:B3"/></mergeCells>'
+    data = read(with_sheet_edited(content, b"</sheetData>", merge), "t.xlsx")
+    assert data.Y.tolist() == [[1], [0]]
+    assert "the others are blank: B2:B3" in " ".join(data.notes)
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "jsonl"])
+def test_objects_are_no_tags(read, suffix):
+    frame = pd.DataFrame({"x": [1], "tags": [[{"id": 4, "name": "bug"}]]})
+    with pytest.raises(DataError, match=r"column 'tags'.*holds objects"):
+        read(saved_as(suffix, frame), f"t.{suffix}")
+
+
 def test_a_wrongly_declared_size_loses_no_row(read):
     content = with_sheet_edited(workbook(Data=[HEADER, [1, "a"], [2, "b"]]), b"A1:B3", b"A1:B2")
     assert read(content, "t.xlsx").label_names == ["a", "b"]

@@ -22,7 +22,7 @@ from labelfold.data.formats.matrices import (
 )
 from labelfold.data.formats.mulan_xml import read_label_names
 from labelfold.data.limits import check_dense_cells, read_bytes, without_compression
-from labelfold.data.sources import LabelSpec, Names, label_file
+from labelfold.data.sources import LabelSpec, Names, as_list, label_file
 from labelfold.errors import DataError, suggest
 from labelfold.typing import Floats, Labels, Matrix
 
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _MEKA_COUNT = re.compile(r"(?<![^\s:])-C\s*(-?[0-9]+)")
+# From here on, float64 rounds whole numbers.
+_FIRST_INEXACT = 2**53
 
 
 @dataclass(frozen=True)
@@ -60,12 +62,13 @@ def read_arff(
     label_columns, notes = _find_labels(header, labels, path)
     label_parts = [_labels_of(part, label_columns) for part in parts]
     named = {"id": id, "text": text, "features": features, "ignore": ignore}
-    roles = {role: _positions(header, _as_list(names), path) for role, names in named.items()}
+    roles = {role: _positions(header, as_list(names), path) for role, names in named.items()}
     used, choice_notes = _choose_features(header, {"labels": label_columns, **roles}, path)
 
     cells = stack_rows([part.rows.cells for part in parts])
     raw, names, feature_notes = _features(cells, used, strings, path)
     notes += [note for part in parts for note in part.notes] + label_parts[0][1] + choice_notes
+    ids = [key for part in parts for column in roles["id"] for key in _ids(part, column, strings)]
     return Dataset(
         name=without_compression(path).stem,
         raw=raw,
@@ -73,7 +76,7 @@ def read_arff(
         Y=np.vstack([Y for Y, _ in label_parts]),
         label_names=[header.attributes[column].name for column in label_columns],
         test_rows=np.arange(len(parts[0].rows.line_numbers), cells.shape[0]) if test else None,
-        row_ids=_ids(cells, header, roles["id"][0], strings, path) if roles["id"] else None,
+        row_ids=ids or None,
         notes=(*notes, *feature_notes),
     )
 
@@ -118,14 +121,7 @@ def _find_labels(header: Header, labels: LabelSpec, path: Path) -> tuple[list[in
         return _counted(header, int(count[1]), path, f", as {count[0]!r} in the relation says")
     if isinstance(labels, int | np.integer):
         return _counted(header, int(labels), path)
-    return _positions(header, _as_list(labels), path), []
-
-
-def _as_list(names: LabelSpec) -> list[str]:
-    if names is None:
-        return []
-    # YAML reads a name such as 2024 as a number.
-    return [str(names)] if isinstance(names, str | int | Path) else list(map(str, names))
+    return _positions(header, as_list(labels), path), []
 
 
 def _counted(header: Header, count: int, path: Path, why: str = "") -> tuple[list[int], list[str]]:
@@ -228,13 +224,20 @@ def _column(attribute: Attribute, cells: Floats, strings: list[str]) -> "pd.Seri
     return pd.Series([strings[max(code, 0)] for code in codes], dtype="str")
 
 
-def _ids(cells: Matrix, header: Header, column: int, strings: list[str], path: Path) -> list[str]:
-    attribute, values = header.attributes[column], dense(cells[:, [column]]).ravel()
-    if (missing := np.isnan(values)).any():
-        raise DataError(
-            f"{path}, row {missing.argmax() + 1}: the id {attribute.name!r} is missing."
-        )
-    if attribute.kind in ("numeric", "flag"):
-        return [np.format_float_positional(value, trim="-") for value in values]
-    texts = attribute.values or strings
-    return [texts[int(code)] for code in values]
+def _ids(part: _Part, column: int, strings: list[str]) -> list[str]:
+    attribute = part.header.attributes[column]
+    values = dense(part.rows.cells[:, [column]]).ravel()
+    lines: dict[str, int] = {}
+    for line, value in zip(part.rows.line_numbers, values, strict=True):
+        where = f"{part.path}, line {line}: the id {attribute.name!r}"
+        if np.isnan(value):
+            raise DataError(f"{where} is missing.")
+        if abs(value) >= _FIRST_INEXACT:
+            raise DataError(f"{where} has too many digits for a number. Declare it as a string.")
+        if attribute.kind in ("numeric", "flag"):
+            key = np.format_float_positional(value, trim="-")
+        else:
+            key = (attribute.values or strings)[int(value)]
+        if (first := lines.setdefault(key, line)) != line:
+            raise DataError(f"{where} is {key!r}, as on line {first}.")
+    return list(lines)

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
-from labelfold.data.tables.cells import clean
+from labelfold.data.tables.cells import clean, listed
 from labelfold.data.tables.layout import (
     HEAD_ROWS,
     Row,
@@ -44,6 +44,11 @@ def parse_delimited(path: Path, text: str, wanted: Collection[str]) -> Table:
     if len(header.cells) > 1:
         notes.insert(0, f"Fields are separated by {_DELIMITERS[delimiter]}.")
     _check_widths(path, header, body, delimiter)
+    if places := [row.place for row in body if _hides_rows(row, delimiter, len(header.cells))]:
+        notes.append(
+            f"At line {listed(places)}, a value in quotes holds lines that look like rows. "
+            "It is read as one value; check that no stray quote has joined rows."
+        )
     return build_table(path, header, body, "line", notes, delimiter)
 
 
@@ -100,6 +105,17 @@ def _read_rows(path: Path, text: str, delimiter: str, notes: list[str]) -> list[
         f"{path}, line {line}: a field starts with a quote that is not closed at its end. "
         'A quote inside a quoted field must be doubled ("").'
     )
+
+
+def _hides_rows(row: Row, delimiter: str, width: int) -> bool:
+    """Whether a value is what a stray quote in one row and another in a later row would leave."""
+    for position, cell in enumerate(row.cells):
+        if isinstance(cell, str) and "\n" in cell:
+            counts = [line.count(delimiter) for line in cell.splitlines() if line]
+            whole_rows = [width - 1] * (len(counts) - 2)
+            if width > 1 and counts == [width - 1 - position, *whole_rows, position]:
+                return True
+    return False
 
 
 def _check_widths(path: Path, header: Row, body: list[Row], delimiter: str) -> None:

@@ -1,6 +1,7 @@
 """One sheet of an xlsx workbook. Formulas give the values that were saved with them."""
 
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Collection, Iterator
@@ -26,6 +27,7 @@ from labelfold.errors import DataError, suggest
 
 # The container of the old .xls format, and of workbooks that have a password.
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_MERGED_RANGE = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z0-9:]+)""")
 
 
 def parse_excel(path: Path, content: bytes, wanted: Collection[str], sheet: str | None) -> Table:
@@ -61,7 +63,18 @@ def _read_sheet(
         values = _open_sheets(content, data_only=True)[name]
         rows = collect_rows(path, _saved_rows(path, values, formulas))
         notes.append(f"{len(formulas):,} formulas are read as the values saved with them.")
+    if merged := _merged_ranges(sheets[name]):
+        notes.append(
+            "Merged cells have their value in the first cell, and the others are blank: "
+            f"{listed(merged)}. If it holds for them all, unmerge them and fill it in."
+        )
     return rows, notes
+
+
+def _merged_ranges(sheet: Any) -> list[str]:
+    # In its read-only mode, openpyxl has no public way to them.
+    with sheet._get_source() as source:
+        return [found.decode() for found in _MERGED_RANGE.findall(source.read())]
 
 
 def _open_sheets(content: bytes, *, data_only: bool) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from labelfold.data.tables.cells import (
     shown,
     unify_spellings,
 )
+from labelfold.data.tables.numbers import is_missing
 from labelfold.data.tables.table import Column, Table
 from labelfold.data.tables.tags import split_tags
 from labelfold.errors import DataError
@@ -35,7 +36,11 @@ def read_labels(
         return np.zeros((len(table.places), 0), np.int8), []
     # Some trackers export each tag of a row in a column of its own, all with one name.
     one_name = len({column.name for column in columns}) == 1
-    if one_name and (separator or not all(map(_is_binary, columns))):
+    binary = list(map(_is_binary, columns))
+    if one_name and (separator or not all(binary)):
+        return _read_tags(table, columns, separator)
+    # Columns of different names may hold ratings or foreign words for yes, so the user must ask.
+    if separator and not any(binary):
         return _read_tags(table, columns, separator)
     table.refuse_namesakes(columns)
     Y = np.column_stack([_read_binary(table, column) for column in columns])
@@ -63,7 +68,8 @@ def _read_binary(table: Table, column: Column) -> Labels:
     for cell in column.distinct:
         if (code := _code(cell)) is None:
             cause = (
-                f"{shown(cell)} is not a label value. Use 0 and 1, yes and no, or true and false."
+                f"{shown(cell)} is not a label value. Use 0 and 1, yes and no, or true and false. "
+                "If all these columns hold tags, set 'tag_separator' to combine them."
             )
             raise table.error(column, cell, cause)
         codes[cell] = code
@@ -97,7 +103,9 @@ def _read_tags(
         Y[row, [index[spellings[tag]] for tag in tags]] = 1
     table.notes.append(f"Labels are the tags in {columns[0]}, {_describe_forms(forms)}.")
     if len(columns) > 1:
-        table.notes.append(f"The tags of {len(columns)} columns with that name are combined.")
+        table.notes.append(f"Tags are combined from {listed(repr(c.name) for c in columns)}.")
+    if placeholders := [repr(name) for name in names if is_missing(name)]:
+        table.notes.append(f"Read as tags: {listed(placeholders)}. For no tag, empty the cell.")
     if 2 * (n_single := int((Y.sum(axis=0) == 1).sum())) > max(len(names), _MANY_TAGS):
         table.notes.append(
             f"{n_single:,} of {len(names):,} tags are on one row only. "

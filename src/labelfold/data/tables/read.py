@@ -8,6 +8,7 @@ import pandas as pd
 
 from labelfold.data.dataset import Dataset
 from labelfold.data.limits import without_compression
+from labelfold.data.sources import Names, as_list
 from labelfold.data.tables.cells import as_text, fold, listed, shown
 from labelfold.data.tables.features import read_features
 from labelfold.data.tables.formats import open_table
@@ -15,8 +16,6 @@ from labelfold.data.tables.kinds import Kind, infer_kind
 from labelfold.data.tables.labels import read_labels
 from labelfold.data.tables.table import Column, Table
 from labelfold.errors import DataError
-
-Names = str | Sequence[str] | None
 
 
 def read_table(
@@ -35,40 +34,19 @@ def read_table(
 ) -> Dataset:
     """Read a CSV, TSV, xlsx, Parquet or JSON Lines file.
 
-    Columns are named in any case, or by a pattern such as ``"tag_*"``.
-
-    Parameters
-    ----------
-    labels : str or list of str
-        One column of tags, or columns of 0 and 1. An empty list reads a table without labels.
-    text, features : str or list of str, optional
-        The feature columns: raw text, and columns whose kind is found from their cells. If neither
-        is given, all other columns are features, except identifiers, dates and lists.
-    id : str, optional
-        The column that identifies rows.
-    categories : str or list of str, optional
-        Columns to use as categories, whatever they look like.
-    ignore : str or list of str, optional
-        Columns to leave out, also from what a pattern matches.
-    sheet : str, optional
-        The sheet of a workbook, if several have the named columns.
-    tag_separator : str, optional
-        What separates tags, if not a comma, semicolon, vertical bar or line break.
-    decimal : {".", ","}, optional
-        The decimal mark, if the numbers do not show it.
-    encoding : str, optional
-        The encoding of a text file, if not Unicode or Windows-1252.
+    ``read_dataset`` describes the options. Columns are named in any case, or by a pattern such as
+    ``"tag_*"``. An empty list of ``labels`` reads a table without labels.
     """
     named = {
-        "labels": _as_list(labels),
-        "id": _as_list(id),
-        "text": _as_list(text),
-        "categories": _as_list(categories),
-        "features": _as_list(features),
+        "labels": as_list(labels),
+        "id": as_list(id),
+        "text": as_list(text),
+        "categories": as_list(categories),
+        "features": as_list(features),
     }
     wanted = [name for names in named.values() for name in names]
     table = open_table(path, wanted, sheet, encoding)
-    roles = _assign_roles(table, named, _as_list(ignore))
+    roles = _assign_roles(table, named, as_list(ignore))
     Y, label_names = read_labels(table, roles["labels"], tag_separator)
     row_ids = _read_ids(table, roles["id"])
     raw, raw_names = read_features(table, _choose_features(table, roles), decimal)
@@ -86,7 +64,7 @@ def read_table_like(
     encoding: str | None = None,
 ) -> Dataset:
     """Read new rows, without labels, into the feature columns of ``like``, found by name."""
-    table = open_table(path, [*like.raw_names, *_as_list(id)], sheet, encoding)
+    table = open_table(path, [*like.raw_names, *as_list(id)], sheet, encoding)
     columns = table.find_all(like.raw_names)
     table.refuse_namesakes(columns)
     if len(columns) != len(like.raw_names):
@@ -101,16 +79,9 @@ def read_table_like(
     if isinstance(raw, pd.DataFrame):
         raw = _with_spellings_of(like.raw, raw.set_axis(like.raw_names, axis=1))
     Y, _ = read_labels(table, [], None)
-    row_ids = _read_ids(table, table.find_all(_as_list(id)))
+    row_ids = _read_ids(table, table.find_all(as_list(id)))
     name = without_compression(path).stem
     return Dataset(name, raw, like.raw_names, Y, [], row_ids=row_ids, notes=tuple(table.notes))
-
-
-def _as_list(names: Names) -> list[str]:
-    if names is None:
-        return []
-    # YAML reads a name such as 2024 as a number.
-    return [str(names)] if isinstance(names, str | int) else list(map(str, names))
 
 
 def _assign_roles(
