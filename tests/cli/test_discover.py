@@ -150,7 +150,9 @@ def test_the_meaning_of_auto_is_told(tmp_path):
 
 
 def test_without_known_tags_there_are_topics():
-    result = labelfold("discover tickets.csv --text body --n-latent 4 --out out")
+    table("new_tickets.csv").to_csv("new.txt", sep="\t", index=False)
+    result = labelfold("discover tickets.csv --text body --n-latent 4 --out out --apply new.txt")
+    assert len(table("out/applied.csv")) == 20
     assert "No known tags" in result.stdout
     assert len(table("out/new_labels.csv")) == 4
     assert table("out/missing_labels.csv").empty

@@ -38,7 +38,7 @@ def read_new_rows(path: Path, known: Dataset, source: Path, options: Mapping[str
     if suffix in _DECLARED:
         same_format = suffix == format_suffix(source)
         return _with_columns_of(known, read_input(path, options if same_format else {}), path)
-    if suffix in TABLE_SUFFIXES or "labels" in options:
+    if suffix in TABLE_SUFFIXES or format_suffix(source) in TABLE_SUFFIXES or "labels" in options:
         parsing = {name: options.get(name) for name in ("id", "sheet", "decimal", "encoding")}
         return read_table_like(path, known, **parsing)
     # svmlight does not say how many features there are, or whether they start at 0 or at 1.
