@@ -8,16 +8,7 @@ from labelfold.pipeline.rules import SNAPSHOT_VARIABLE, Rules
 
 min_version("9.27")
 
-# Jobs on a cluster use the frozen config, so that an edit during a run cannot reach them.
-if workflow.is_main_process:
-
-    configfile: Path(workflow.basedir, "config.yaml")
-
-    if Path("config.yaml").exists():
-
-        configfile: "config.yaml"
-
-
+# Reads and freezes config.yaml, so that an edit during a run cannot reach its jobs.
 plan = Rules(workflow, config)
 ENVIRONMENT = str(Path(workflow.basedir, "envs", "environment.yaml"))
 shell.prefix(plan.shell_prefix())

@@ -223,10 +223,12 @@ studies:
     <<: *discovery
     title: Discovery control, with the hidden labels drawn at random
     labels: {known_shares: [0.7], hide: random}
+    tuning: null
   discovery_labelled:
     <<: *discovery
     title: Discovery control, without the rows that have no known label
     labels: {known_shares: [0.7], drop_unlabelled: true}
+    tuning: null
 
   dlcl_latent_count:
     title: The effect of k and α on DLCL (Figure 2 of its paper)

@@ -1,12 +1,12 @@
 import re
 
 import pytest
-import yaml
 
 from labelfold.errors import ConfigError
 from labelfold.pipeline.config import checked_config
+from labelfold.pipeline.config_files import layered_config
+from labelfold.pipeline.estimators import build
 from labelfold.pipeline.freeze import freeze
-from labelfold.pipeline.locations import WORKFLOW_ROOT
 from labelfold.pipeline.plan import Plan
 from labelfold.pipeline.receipts import write_receipt
 from labelfold.pipeline.resources import memory_mb, runtime_minutes
@@ -19,8 +19,8 @@ def empty_folder(tmp_path, monkeypatch):
 
 
 def config_with(changes):
-    # Through JSON, so that YAML's aliases become copies.
-    config = checked_config(yaml.safe_load((WORKFLOW_ROOT / "config.yaml").read_text()))
+    # Checking it turns YAML's aliases into copies.
+    config = checked_config(layered_config({}))
     for dotted_key, value in changes.items():
         *parents, last = dotted_key.split(".")
         section = config
@@ -55,6 +55,18 @@ def config_with(changes):
             "methods.cocoa.params.estimator",
             {"class": "sklearn.svm.SVC", "params": {"kernal": "rbf"}},
             "Did you mean 'kernel'?",
+        ),
+        ("methods.br.params.threshold", "best", "threshold must be a number"),
+        ("methods.br.params.penalty", 3, "add `grid: {penalty: null}`"),
+        ("methods.nmf.params.n_latent", 3, "add `hidden_count: null`"),
+        ("studies.benchmark.metrics", ["f_novel"], "need hidden labels"),
+        (
+            "methods.cocoa",
+            {
+                "class": "sklearn.pipeline.Pipeline",
+                "params": {"steps": [["last", {"class": "labelfold.methods.DLCL"}]]},
+            },
+            "under `preprocess`",
         ),
         ("methods.a;b", {"class": "a.B"}, "'a;b' in methods is not an id"),
         ("methods.ceiling", {"class": "a.B"}, "is reserved"),
@@ -121,3 +133,38 @@ def test_requests_follow_the_datasets_size_and_grow_on_retry():
         jobs.append(plan.job("tune", dataset=dataset, **ids))
     for request in (memory_mb, runtime_minutes):
         assert request(jobs[0], 1) < request(jobs[1], 1) < request(jobs[1], 2)
+
+
+def test_layers_merge_and_null_takes_back(tmp_path):
+    (tmp_path / "config.yaml").write_text(
+        "budget: full\nmethods:\ndatasets: {a: {path: a.csv, text: b}, b: {path: b.csv}}\n"
+        "studies: {dlcl: {methods: [br], params: {mlknn: null}}}"
+    )
+    config = checked_config(
+        layered_config({"budget": "quick", "datasets": {"a": {"text": None}, "b": None}})
+    )
+    assert config["budget"] == "quick"
+    assert config["datasets"] == {"a": {"path": "a.csv"}}
+    study = config["studies"]["dlcl"]
+    assert (study["methods"], study["params"], len(study["datasets"])) == (["br"], {}, 12)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("budget: full\nrun: [demo\n", "line 2"),
+        ("methods: {}\nbudget: full\nmethods: {}\n", "'methods' stands twice.*line 3"),
+        ("- demo", "must be a mapping"),
+    ],
+)
+def test_broken_yaml_is_located(tmp_path, text, message):
+    (tmp_path / "config.yaml").write_text(text)
+    with pytest.raises(ConfigError, match=message):
+        layered_config({})
+
+
+def test_tuples_and_numeric_keys_reach_the_constructor():
+    scaler = {"class": "sklearn.preprocessing.MinMaxScaler", "params": {"feature_range": [-1, 1]}}
+    svm = {"class": "sklearn.svm.SVC", "params": {"class_weight": {"0": 1, "1": 5}}}
+    scaler, svm = build([scaler, svm], seed=7)
+    assert (scaler.feature_range, svm.class_weight, svm.random_state) == ((-1, 1), {0: 1, 1: 5}, 7)

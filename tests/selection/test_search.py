@@ -27,7 +27,26 @@ def test_a_capped_grid_is_the_untuned_setting_and_a_seeded_sample():
     assert list_candidates(dict(reversed(GRID.items())), 4, seed=0)[1:] == sample
 
 
-@pytest.mark.parametrize("method", [KNeighborsClassifier, MLkNN])
+class ChangesItsInput(KNeighborsClassifier):
+    def fit(self, X, Y):
+        given = X.copy()
+        X *= -1
+        return super().fit(given, Y)
+
+
+class OwnScores(MLkNN):
+    def _predict_scores(self, X):
+        return 1 - super()._predict_scores(X)
+
+
+class OwnPredictions(MLkNN):
+    def predict(self, X):
+        return 1 - super().predict(X)
+
+
+@pytest.mark.parametrize(
+    "method", [KNeighborsClassifier, MLkNN, ChangesItsInput, OwnScores, OwnPredictions]
+)
 def test_search_equals_scikit_learns(method):
     grid = {"n_neighbors": [1, 5, 9, 30]}
     expected = GridSearchCV(

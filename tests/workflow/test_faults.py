@@ -128,3 +128,7 @@ def test_a_mistake_in_the_config_stops_the_run_before_any_job(fresh):
     assert "Did you mean 'n_neighbors'?" in output
     assert "Traceback" not in output
     assert not receipts(fresh)
+
+
+def test_an_unknown_study(fresh):
+    assert "Unknown study 'smal'. Did you mean 'small'?" in fresh.run("smal", succeeds=False)

@@ -170,3 +170,20 @@ def test_a_sequence_of_edits_ends_like_a_clean_run(project, tmp_path):
     pd.testing.assert_frame_equal(project.metrics(), clean.metrics(), check_exact=True)
     both = before.merge(project.metrics(), on=["method", "split", "metric"])
     assert set(both.query("value_x != value_y")["method"]) == {"mine"}
+
+
+def test_code_that_no_import_statement_reveals_and_edits_that_keep_size_and_time(project):
+    helper = project.folder / "lib/helper.py"
+    helper.parent.mkdir()
+    helper.write_text("CUT = 0.5")
+    project.replace("own.py", "from sklearn", "import sys; sys.path.append('lib')\nfrom sklearn")
+    project.replace("own.py", "- 0.5", "- 1.0 * __import__('helper').CUT")
+    project.run_to_metrics()
+    helper.write_text("CUT = 0.25")
+    assert project.pending() == method_jobs("mine", tuned=False) | summaries()
+
+    before = (project.folder / "own.py").stat()
+    project.replace("own.py", "1.0 * ", "100 * ")
+    os.utime(project.folder / "own.py", ns=(before.st_atime_ns, before.st_mtime_ns))
+    project.run_to_metrics()
+    assert project.metrics().query("method == 'mine' and metric == 'macro_f1'")["value"].max() == 0

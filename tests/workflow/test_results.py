@@ -7,6 +7,7 @@ import pytest
 from sklearn.linear_model import Ridge
 from sklearn.metrics import f1_score
 
+from tests.browser import assert_opens_cleanly
 from tests.workflow.project import small_table
 
 LABELS = ["y0", "y1", "y2", "y3"]
@@ -86,3 +87,7 @@ def test_text_with_predefined_parts_a_sweep_and_stored_models(fresh):
     assert sorted(model.penalty for model in models) == [0.5, 2]
     # The word that only the test rows have is not in the vocabulary.
     assert {model.n_features_in_ for model in models} == {5}
+
+
+def test_a_browser_opens_the_report_without_errors_or_requests(finished):
+    assert "Average precision" in assert_opens_cleanly(finished.study / "report.html")

@@ -48,6 +48,12 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     # Whether there is anything to fit when every label is constant.
     _fits_without_labels: ClassVar[bool] = False
 
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        # A parent's shortcut would skip whatever the subclass has changed.
+        if "_grid_scores" not in vars(cls):
+            cls._grid_scores = MultiLabelClassifier._grid_scores  # type: ignore[method-assign]
+
     @abstractmethod
     def _fit(self, X: Matrix, Y: Labels) -> None:
         """Learn from the varying labels. Raise ``FloatingPointError`` if the solver diverges."""

@@ -5,7 +5,9 @@ from numbers import Integral
 
 import numpy as np
 from sklearn import config_context
+from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
+from sklearn.utils import Tags, get_tags
 
 from labelfold.methods.base import MultiLabelClassifier
 from labelfold.methods.members import Classifier, Trainer
@@ -85,3 +87,9 @@ class MetaClassifier(MultiLabelClassifier):
         if self._scaling is not None:
             X = self._scaling.apply(X)
         return X.astype(np.float32, copy=False) if self._wants_float32 else X
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        if isinstance(self.estimator, BaseEstimator):
+            tags.input_tags.sparse = get_tags(self.estimator).input_tags.sparse
+        return tags

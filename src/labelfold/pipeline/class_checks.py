@@ -24,6 +24,11 @@ def check_classes(study: Study) -> None:
         if method["hidden_count"]:
             varied[method["hidden_count"]] = 1
         estimator = _construct(with_params(method, varied), place)
+        if any(hasattr(step, "predict_scores") for _, step, *_ in getattr(estimator, "steps", [])):
+            raise ConfigError(
+                f"A pipeline hides the scores and discovered labels of the method in {place}. Name "
+                "the method as the class, and the transformers under `preprocess`."
+            )
         if not hasattr(estimator, "fit") or not any(hasattr(estimator, m) for m in SCORING_METHODS):
             raise ConfigError(
                 f"{method['class']} in {place} needs fit, and one of {', '.join(SCORING_METHODS)}."
@@ -47,6 +52,8 @@ def _construct(entry: Mapping[str, Any], place: str) -> Any:
         _check_names("parameter", plain, parameters, source)
     try:
         estimator = build({"class": entry["class"], "params": plain}, seed=0)
+        # labelfold's methods can check their values without data.
+        getattr(estimator, "_check_all_params", lambda: None)()
         reachable = estimator.get_params() if plain != params else {}
     except Exception as error:
         raise ConfigError(f"Cannot construct {source}: {error}") from error
@@ -69,7 +76,10 @@ def _import_class(dotted_path: str, place: str) -> Any:
         raise ConfigError(f"Cannot import {dotted_path} in {place}: {error!r}. {advice}") from error
     if not callable(getattr(module, name, None)):
         classes = [each for each in dir(module) if each[:1].isupper()]
-        raise ConfigError(f"Unknown class {dotted_path!r} in {place}. {suggest(name, classes)}")
+        raise ConfigError(
+            f"Unknown class {dotted_path!r} in {place}: {getattr(module, '__file__', module_name)} "
+            f"has no {name}. {suggest(name, classes)}"
+        )
     return getattr(module, name)
 
 

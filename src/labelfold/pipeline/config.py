@@ -15,7 +15,7 @@ from labelfold.metrics.registry import METRICS
 from labelfold.pipeline.job import Settings
 from labelfold.pipeline.layout import LAYOUTS
 from labelfold.pipeline.locations import SCHEMA
-from labelfold.pipeline.study import REFERENCES
+from labelfold.pipeline.study import REFERENCES, Study
 
 _NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)(\.\d*)?([eE][-+]?\d+)?")
 _WORDS = {"true": True, "false": False, "null": None}
@@ -29,10 +29,12 @@ def checked_config(raw: Mapping[str, Any]) -> Settings:
     for key in ("run", "leave_out"):
         if isinstance(config.get(key), str):
             config[key] = [config[key]]
+    _drop_null_entries(config)
     schema = yaml.safe_load(SCHEMA.read_bytes())
     if error := best_match(Draft202012Validator(schema).iter_errors(config)):
         raise ConfigError(_describe(error))
     _check_ids(config)
+    _check_contradictions(config)
     return config
 
 
@@ -52,6 +54,24 @@ def _normalise(value: Any, in_params: bool = False) -> Any:
     if isinstance(value, str) and _NUMBER.fullmatch(value):
         return int(value) if value.lstrip("+-").isdigit() else float(value)
     return _WORDS.get(value, value) if isinstance(value, str) else value
+
+
+def _drop_null_entries(config: Settings) -> None:
+    """The nulls that ``_normalise`` passes over, since they stand among text or parameters."""
+
+    def mappings(section: object) -> list[Settings]:
+        return (
+            [v for v in section.values() if isinstance(v, dict)]
+            if isinstance(section, dict)
+            else []
+        )
+
+    sections = [config.get("datasets"), *mappings(config.get("datasets"))]
+    sections += [study.get("params") for study in mappings(config.get("studies"))]
+    for section in sections:
+        if isinstance(section, dict):
+            for key in [key for key, value in section.items() if value is None]:
+                del section[key]
 
 
 def _describe(error: ValidationError) -> str:
@@ -92,6 +112,30 @@ def _check_ids(config: Settings) -> None:
                 raise ConfigError(
                     f"{place}.tuning.metric cannot be {metric}: tuning never sees hidden labels."
                 )
+
+
+def _check_contradictions(config: Settings) -> None:
+    for name, method in config["methods"].items():
+        for key in sorted(method.get("params", {})):
+            if key in method.get("grid", {}) or key == method.get("hidden_count"):
+                rival = (
+                    f"grid: {{{key}: null}}"
+                    if key in method.get("grid", {})
+                    else "hidden_count: null"
+                )
+                raise ConfigError(
+                    f"methods.{name}.params sets {key}, but {rival.partition(':')[0]} does too. "
+                    f"To fix the value, add `{rival}`."
+                )
+    for name in config["studies"]:
+        study = Study(name, config)
+        if min(study.protocols.values()) == 1 and all(
+            METRICS[m].is_latent for m in study["metrics"]
+        ):
+            raise ConfigError(
+                f"The metrics of studies.{name} need hidden labels. Add a share below 1 to "
+                "labels.known_shares."
+            )
 
 
 def _require(kind: str, names: Iterable[str], valid: Collection[str], place: str) -> None:

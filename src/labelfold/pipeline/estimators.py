@@ -35,11 +35,18 @@ def build(value: Any, seed: int) -> Any:
     if not isinstance(value, Mapping):
         return value
     if not is_entry(value):
-        return {name: build(item, seed) for name, item in value.items()}
+        # JSON has made text of the whole-number keys of a mapping such as class_weight.
+        return {
+            int(name) if name.removeprefix("-").isdecimal() else name: build(item, seed)
+            for name, item in value.items()
+        }
     constructor = resolve(value["class"])
     params = build(value.get("params", {}), seed)
-    if "random_state" in inspect.signature(constructor).parameters:
-        params.setdefault("random_state", seed)
+    for name, parameter in inspect.signature(constructor).parameters.items():
+        if name == "random_state":
+            params.setdefault(name, seed)
+        elif isinstance(parameter.default, tuple) and isinstance(params.get(name), list):
+            params[name] = tuple(params[name])
     nested = {name: params.pop(name) for name in sorted(params) if "__" in name}
     estimator = constructor(**params)
     return estimator.set_params(**nested) if nested else estimator

@@ -8,7 +8,6 @@ imported to compute one.
 import ast
 import hashlib
 import sys
-import sysconfig
 from collections.abc import Iterator
 from functools import cache
 from importlib import metadata
@@ -17,9 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from labelfold.pipeline.job import digest
-from labelfold.pipeline.locations import PACKAGE_ROOT
-
-_INSTALLED = {"site-packages", "dist-packages"}
+from labelfold.pipeline.locations import PACKAGE_ROOT, is_installed
 
 
 class Fingerprint(NamedTuple):
@@ -102,8 +99,7 @@ def _source_root(package: str) -> Path | None:
     if spec is None:
         return None
     path = Path(next(iter(spec.submodule_search_locations or [spec.origin or ""])))
-    installed = _INSTALLED & set(path.parts) or path.is_relative_to(sysconfig.get_path("purelib"))
-    return None if installed or not (path.is_dir() or path.suffix == ".py") else path
+    return None if is_installed(path) or not (path.is_dir() or path.suffix == ".py") else path
 
 
 @cache

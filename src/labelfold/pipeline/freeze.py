@@ -1,7 +1,9 @@
 """Taking the snapshot: check the config, find the files it names, fingerprint the code."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import asdict
+from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any
 
@@ -105,9 +107,15 @@ def _published(study: Study) -> list[str]:
 
 def _of_code(dotted_path: str) -> Fingerprint:
     try:
-        return fingerprint(dotted_path)
+        found = fingerprint(dotted_path)
     except SyntaxError as error:
         raise ConfigError(f"{error.filename}, line {error.lineno}: {error.msg}.") from error
+    for path in found.files:
+        # Python trusts its cache by size and time, which an edited copy can share.
+        if not Path(path).is_relative_to(PACKAGE_ROOT):
+            with suppress(OSError):
+                Path(cache_from_source(path)).unlink()
+    return found
 
 
 def _of_files(paths: Iterable[Path | str]) -> Fingerprint:

@@ -6,7 +6,13 @@ from typing import Any
 
 from labelfold.pipeline.job import Job
 from labelfold.pipeline.layout import LAYOUTS
-from labelfold.pipeline.receipts import damaged_file, inputs_digest, read_receipt, receipt_path
+from labelfold.pipeline.receipts import (
+    damaged_file,
+    further_code_changed,
+    inputs_digest,
+    read_receipt,
+    receipt_path,
+)
 
 
 class Freshness:
@@ -41,5 +47,6 @@ class Freshness:
         return (
             len(upstream) == len(needs)
             and inputs_digest(upstream) == receipt["inputs"]
+            and not further_code_changed(receipt)
             and damaged_file(job, receipt, thorough=False) is None
         )

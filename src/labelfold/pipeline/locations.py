@@ -1,5 +1,6 @@
-"""Where the Snakefile, its rules and its resources are, in a checkout or an installation."""
+"""Where the workflow's files are, in a checkout or an installation, and whose a file is."""
 
+import sysconfig
 from pathlib import Path
 
 PACKAGE_ROOT = Path(__file__).resolve().parents[1]
@@ -7,3 +8,10 @@ _PACKAGED = PACKAGE_ROOT / "_workflow"
 WORKFLOW_ROOT = _PACKAGED if _PACKAGED.is_dir() else PACKAGE_ROOT.parents[1]
 SCHEMA = WORKFLOW_ROOT / "workflow/schemas/config.schema.yaml"
 PUBLISHED = WORKFLOW_ROOT / "workflow/resources/published"
+_PYTHON_FOLDERS = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib")]
+
+
+def is_installed(path: Path) -> bool:
+    """Whether a file belongs to Python or to an installed package, and so is not edited."""
+    in_packages = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+    return in_packages or any(map(path.is_relative_to, _PYTHON_FOLDERS))

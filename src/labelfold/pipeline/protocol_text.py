@@ -14,7 +14,7 @@ _EMPTY_ROWS = {
 
 def describe_protocol(settings: Settings) -> dict[str, str]:
     """Headings and sentences, in the order to show them."""
-    return {
+    protocol = {
         "Splits": _splits(settings["splits"], settings["n_splits"]),
         "Labels": _labels(settings["labels"]),
         "Preprocessing": _preprocessing(settings),
@@ -22,6 +22,9 @@ def describe_protocol(settings: Settings) -> dict[str, str]:
         "Empty rows": _EMPTY_ROWS[settings["empty_rows"]],
         "Seed": f"{settings['seed']}. All methods see the same rows.",
     }
+    if absent := settings["tests"]["absent_control"]:
+        protocol["Control"] = f"{absent} is not among the methods, so the first stands in for it."
+    return protocol
 
 
 def _splits(scheme: Settings, n_run: int) -> str:

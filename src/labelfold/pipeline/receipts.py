@@ -1,5 +1,6 @@
 """Receipts: what a job was asked, what it wrote, and whether that is still there."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -16,14 +17,20 @@ def receipt_path(job: Job) -> Path:
     return job.folder / receipt_name(job.step)
 
 
-def write_receipt(job: Job, files: Iterable[Path], inputs: str, facts: dict[str, Any]) -> None:
-    """Vouch for ``files``. This comes last, so that an interrupted job has no receipt."""
+def write_receipt(
+    job: Job, files: Iterable[Path], inputs: str, facts: dict[str, Any], code: Iterable[Path] = ()
+) -> None:
+    """Vouch for ``files``. This comes last, so that an interrupted job has no receipt.
+
+    ``code`` lists source files that the job turned out to use beyond those in its key.
+    """
     listed = {
         path.relative_to(job.folder).as_posix(): [path.stat().st_size, sha256_of(path)]
         for path in sorted(files)
     }
     receipt = {"key": job.key, "settings": job.settings, "code": job.code}
     receipt |= {"inputs": inputs, "files": listed, "facts": facts}
+    receipt["further_code"] = {os.path.relpath(path): sha256_of(path) for path in code}
     write_json(receipt_path(job), {**receipt, "seal": digest(receipt)})
 
 
@@ -55,6 +62,14 @@ def damaged_file(job: Job, receipt: dict[str, Any], *, thorough: bool) -> Path |
         if (thorough or status.st_mtime_ns > written) and sha256_of(path) != checksum:
             return path
     return None
+
+
+def further_code_changed(receipt: dict[str, Any]) -> bool:
+    """Whether a source file that the job used beyond those in its key has been edited."""
+    return any(
+        not Path(name).is_file() or sha256_of(Path(name)) != checksum
+        for name, checksum in receipt["further_code"].items()
+    )
 
 
 def inputs_digest(receipts: Iterable[dict[str, Any]]) -> str:

@@ -10,7 +10,7 @@ import shlex
 import sys
 import tempfile
 import uuid
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -18,9 +18,11 @@ from typing import Any
 from snakemake.io import ancient, directory
 from snakemake.settings.types import DeploymentMethod
 
-from labelfold.errors import LabelfoldError
+from labelfold.errors import ConfigError, LabelfoldError, suggest
 from labelfold.files import write_text
 from labelfold.pipeline import fork_server, resources
+from labelfold.pipeline.config_files import layered_config
+from labelfold.pipeline.freeze import freeze
 from labelfold.pipeline.freshness import Freshness
 from labelfold.pipeline.job import Job
 from labelfold.pipeline.layout import LAYOUTS, STATE, folder_pattern, log_pattern, receipt_name
@@ -42,12 +44,11 @@ class Rules:
         self._freshness = Freshness()
         self._targets: list[str] = []
         if workflow.is_main_process:
-            from labelfold.pipeline.freeze import freeze
-
             # A config may name classes in files beside it.
             sys.path.append(str(Path.cwd()))
             with _plain_errors():
-                snapshot = freeze(config)
+                snapshot = freeze(layered_config(config))
+                _check_targets(workflow.dag_settings.targets, snapshot.config["studies"])
                 write_text(CLOCK, uuid.uuid4().hex)
             os.environ[SNAPSHOT_VARIABLE] = str(snapshot.path)
         else:
@@ -143,6 +144,12 @@ class Rules:
 
     def _job(self, step: str, wildcards: Any) -> Job:
         return self._plan.job(step, **dict(wildcards.items()))
+
+
+def _check_targets(targets: Iterable[str], studies: Collection[str]) -> None:
+    for target in targets:
+        if "/" not in str(target) and target not in {"all", *LAYOUTS, *studies}:
+            raise ConfigError(f"Unknown study {target!r}. {suggest(target, studies)}")
 
 
 @contextmanager

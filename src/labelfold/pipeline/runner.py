@@ -11,6 +11,7 @@ from labelfold.errors import LabelfoldError
 from labelfold.files import remove_partial
 from labelfold.pipeline.job import Job
 from labelfold.pipeline.layout import LAYOUTS
+from labelfold.pipeline.locations import PACKAGE_ROOT, is_installed
 from labelfold.pipeline.plan import Plan, step_module
 from labelfold.pipeline.receipts import inputs_digest, receipt_path, verified_receipt, write_receipt
 from labelfold.pipeline.snapshot import Snapshot
@@ -37,10 +38,25 @@ def run_job(snapshot: Snapshot, job: Job) -> None:
     for path in outputs:
         files += [each for each in path.rglob("*") if each.is_file()] if path.is_dir() else [path]
     inputs = inputs_digest(r for need, r in receipts.items() if not LAYOUTS[need.step].disposable)
-    write_receipt(job, files, inputs, facts)
+    write_receipt(job, files, inputs, facts, _unforeseen_imports(snapshot, job))
     logger.info(
         "Finished %s for %s in %.2f s.", job.step, job.folder, time.perf_counter() - started
     )
+
+
+def _unforeseen_imports(snapshot: Snapshot, job: Job) -> list[Path]:
+    """The user's modules that no fingerprint found, such as those behind a changed ``sys.path``."""
+    foreseen = {path for name in job.code for path in snapshot.files[name]}
+    files = {
+        getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())
+    }
+    # Thousands of modules are loaded, so a test on the text comes first.
+    paths = [Path(file) for file in files - foreseen if file and "site-packages" not in file]
+    return [
+        path
+        for path in paths
+        if not is_installed(path) and path.is_file() and PACKAGE_ROOT not in path.resolve().parents
+    ]
 
 
 def main(snapshot_path: str, step: str, *values: str) -> None:

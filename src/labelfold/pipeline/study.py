@@ -106,9 +106,10 @@ class Study:
 
     @cached_property
     def tests(self) -> Settings:
-        """The significance tests. A control that the study does not run is no control."""
+        """The significance tests. An overlay may have removed the control from the methods."""
         tests = self["tests"]
-        return {**tests, "control": tests["control"] if tests["control"] in self.methods else None}
+        absent = None if tests["control"] in self.methods else tests["control"]
+        return {**tests, "control": None if absent else tests["control"], "absent_control": absent}
 
     @cached_property
     def methods(self) -> dict[str, Settings]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from labelfold.errors import LabelfoldError
-from labelfold.selection.predictions import Output, as_accepted, predict
+from labelfold.selection.predictions import fit, predict, predicts_by_thresholds
 from labelfold.typing import Floats, Labels, Matrix
 
 logger = logging.getLogger(__name__)
@@ -84,7 +84,7 @@ def _judge(
     fold: Fold,
     criterion: Criterion,
 ) -> Iterator[float]:
-    if hasattr(model := build({}), "predict_grid"):
+    if predicts_by_thresholds(model := build({})):
         outputs = _shared_outputs(model, candidates, fold, criterion.takes)
     else:
         outputs = (_separate_output(build(each), fold, criterion.takes) for each in candidates)
@@ -109,8 +109,8 @@ def _shared_outputs(
 
 def _separate_output(model: Any, fold: Fold, takes: str) -> np.ndarray | None:
     try:
-        model.fit(as_accepted(model, fold.X_train), fold.Y_train.astype(int))
-        output: Output = predict(model, as_accepted(model, fold.X_valid), fold.Y_valid.shape[1])
+        fit(model, fold.X_train, fold.Y_train)
+        output = predict(model, fold.X_valid, fold.Y_train)
     except (FloatingPointError, np.linalg.LinAlgError):
         return None
     return getattr(output, takes)

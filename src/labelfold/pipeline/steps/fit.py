@@ -16,7 +16,7 @@ from labelfold.pipeline.formats import read_json
 from labelfold.pipeline.job import Job, digest
 from labelfold.pipeline.receipts import facts_of
 from labelfold.pipeline.training import Features, Training
-from labelfold.selection.predictions import as_accepted, predict
+from labelfold.selection.predictions import as_accepted, fit, predict
 
 _TOP_FEATURES = 20
 _LIBRARIES = ("labelfold", "numpy", "scipy", "sklearn", "numba")
@@ -32,13 +32,11 @@ def run(job: Job) -> dict[str, Any]:
     entry = training.entry(tuned)
     model = build(entry, seed)
     features, n_features = training.features(training.train, training.test, training.Y)
-    X_train, X_test = as_accepted(model, features.train), as_accepted(model, features.test)
-    features = features._replace(train=X_train, test=X_test)
 
     started = time.perf_counter()
-    model.fit(X_train, training.Y.astype(int))
+    fit(model, features.train, training.Y)
     fitted = time.perf_counter()
-    arrays = predict(model, X_test, training.Y.shape[1])._asdict()
+    arrays = predict(model, features.test, training.Y)._asdict()
     predicted = time.perf_counter()
     if hasattr(model, "predict_latent"):
         arrays |= _discoveries(model, features)
@@ -60,11 +58,12 @@ def run(job: Job) -> dict[str, Any]:
 
 def _discoveries(model: Any, features: Features) -> dict[str, np.ndarray]:
     arrays = {
-        "latent": np.asarray(model.predict_latent(features.test)) == 1,
-        "latent_train": np.asarray(model.predict_latent(features.train)) == 1,
+        "latent": np.asarray(model.predict_latent(as_accepted(model, features.test))) == 1,
+        "latent_train": np.asarray(model.predict_latent(as_accepted(model, features.train))) == 1,
     }
     if hasattr(model, "predict_latent_scores"):
-        arrays["latent_scores"] = np.asarray(model.predict_latent_scores(features.test), float)
+        scores = model.predict_latent_scores(as_accepted(model, features.test))
+        arrays["latent_scores"] = np.asarray(scores, float)
     if hasattr(model, "latent_confidence_"):
         arrays["latent_confidence"] = np.asarray(model.latent_confidence_, float)
     if hasattr(model, "top_features"):

@@ -13,7 +13,7 @@ from labelfold.pipeline.stored_dataset import read_stored_dataset
 from labelfold.pipeline.stored_split import Split
 from labelfold.pipeline.training import Features
 from labelfold.selection.baselines import random_labels
-from labelfold.selection.predictions import as_accepted, predict
+from labelfold.selection.predictions import fit, predict
 from labelfold.typing import Booleans
 
 
@@ -52,8 +52,8 @@ def _references(
         known = dataset.Y[np.ix_(split.train, split.known)]
         features = features.transformed(settings["preprocess"], known, seed)
         model = build(settings["ceiling"], seed)
-        X_train, X_test = as_accepted(model, features.train), as_accepted(model, features.test)
         # The one place where hidden labels are fitted: that is what makes this a ceiling.
-        model.fit(X_train, dataset.Y[np.ix_(split.train, split.hidden)].astype(int))
-        on_train, on_test = predict(model, X_train, n_hidden), predict(model, X_test, n_hidden)
+        hidden = dataset.Y[np.ix_(split.train, split.hidden)]
+        fit(model, features.train, hidden)
+        on_train, on_test = (predict(model, X, hidden) for X in (features.train, features.test))
         yield "ceiling", on_train.predictions, on_test.predictions

@@ -1,0 +1,52 @@
+"""Reading config files, and laying one over another."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from labelfold.errors import ConfigError
+from labelfold.pipeline.job import Settings
+from labelfold.pipeline.locations import WORKFLOW_ROOT
+
+
+class _StrictLoader(yaml.SafeLoader):
+    """YAML would let the later of two equal keys win in silence."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                problem = f"the key {key.value!r} stands twice; join the two"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return node
+
+
+def layered_config(command_line: Mapping[str, Any]) -> Settings:
+    """labelfold's own config, overlaid by that of the current folder and by the command line."""
+    config = _read(WORKFLOW_ROOT / "config.yaml")
+    own = _read(Path("config.yaml")) if Path("config.yaml").exists() else {}
+    for layer in (own, command_line):
+        # A heading with nothing under it says nothing.
+        config = _overlay(config, {key: value for key, value in layer.items() if value is not None})
+    return config
+
+
+def _read(path: Path) -> Settings:
+    try:
+        with path.open("rb") as file:
+            content = yaml.load(file, _StrictLoader)
+    except yaml.YAMLError as error:
+        raise ConfigError(f"Cannot read {path}: {' '.join(str(error).split())}.") from error
+    if not isinstance(content, dict | None):
+        raise ConfigError(f"{path} must be a mapping of keys such as methods and studies.")
+    return content or {}
+
+
+def _overlay(base: Any, layer: Any) -> Any:
+    if not (isinstance(base, Mapping) and isinstance(layer, Mapping)):
+        return layer
+    return {**base, **{key: _overlay(base.get(key), value) for key, value in layer.items()}}
