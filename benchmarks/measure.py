@@ -29,7 +29,8 @@ class Measurement(NamedTuple):
 
 def measure(setup: Setup, max_runs: int = MAX_RUNS) -> Measurement:
     """Run ``setup`` and its work in a new process. Peak memory includes data and libraries."""
-    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
+    # A spawned process would report this process's peak if that is higher than its own.
+    with ProcessPoolExecutor(1, mp_context=get_context("forkserver")) as pool:
         return pool.submit(_measure_here, setup, max_runs).result()
 
 
