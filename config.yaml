@@ -129,6 +129,7 @@ studies:
     methods: [br, mlknn, llsf, kram, dlcl]
     params:
       mlknn: {threshold: global_f1} # the other four do this by default
+      dlcl: {latent_threshold: mean} # the paper names no cut; this one suits its F-novel
     labels: {known_shares: [0.7, 0.8, 0.9]}
     splits: &ten_splits {kind: random, repeats: 10, test_share: 0.2}
     tuning: {metric: average_precision, folds: 5}
