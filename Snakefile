@@ -36,6 +36,13 @@ for study in plan.studies:
             plan.results(study),
 
 
+rule unknown_study:
+    input:
+        plan.refuse_target,
+    output:
+        r"{name,[\w-]+}",
+
+
 include: "workflow/rules/data.smk"
 include: "workflow/rules/experiment.smk"
 include: "workflow/rules/analysis.smk"

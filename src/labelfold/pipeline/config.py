@@ -95,7 +95,7 @@ def _check_ids(config: Settings) -> None:
     _require("dataset", config["leave_out"], datasets, "leave_out")
     if taken := sorted(config["methods"].keys() & REFERENCES.keys()):
         raise ConfigError(f"The method id {taken[0]!r} is reserved. Choose another.")
-    if taken := sorted(config["studies"].keys() & {"all", *LAYOUTS}):
+    if taken := sorted(config["studies"].keys() & {"all", "unknown_study", *LAYOUTS}):
         raise ConfigError(f"The study id {taken[0]!r} is the name of a rule. Choose another.")
     for name, study in config["studies"].items():
         place = f"studies.{name}"

@@ -10,15 +10,15 @@ import shlex
 import sys
 import tempfile
 import uuid
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from snakemake.io import ancient, directory
 from snakemake.settings.types import DeploymentMethod
 
-from labelfold.errors import ConfigError, LabelfoldError, suggest
+from labelfold.errors import LabelfoldError, suggest
 from labelfold.files import write_text
 from labelfold.pipeline import fork_server, resources
 from labelfold.pipeline.config_files import layered_config
@@ -48,7 +48,6 @@ class Rules:
             sys.path.append(str(Path.cwd()))
             with _plain_errors():
                 snapshot = freeze(layered_config(config))
-                _check_targets(workflow.dag_settings.targets, snapshot.config["studies"])
                 write_text(CLOCK, uuid.uuid4().hex)
             os.environ[SNAPSHOT_VARIABLE] = str(snapshot.path)
         else:
@@ -126,6 +125,12 @@ class Rules:
 
         return results
 
+    def refuse_target(self, wildcards: Any) -> NoReturn:
+        """An input function for a target that names no study."""
+        sys.exit(
+            f"Error: Unknown study {wildcards.name!r}. {suggest(wildcards.name, self.studies)}"
+        )
+
     def start(self) -> None:
         """Called before the first job of a real run."""
         if self._socket:
@@ -144,12 +149,6 @@ class Rules:
 
     def _job(self, step: str, wildcards: Any) -> Job:
         return self._plan.job(step, **dict(wildcards.items()))
-
-
-def _check_targets(targets: Iterable[str], studies: Collection[str]) -> None:
-    for target in targets:
-        if "/" not in str(target) and target not in {"all", *LAYOUTS, *studies}:
-            raise ConfigError(f"Unknown study {target!r}. {suggest(target, studies)}")
 
 
 @contextmanager
