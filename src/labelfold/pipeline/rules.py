@@ -135,6 +135,7 @@ class Rules:
         """Called before the first job of a real run."""
         if self._socket:
             fork_server.start(Path(self._socket))
+        _drop_default_rate_limit(self._workflow.scheduler)
         # If a job then fails, no table or report of earlier settings is left to mislead.
         summaries = [job for job in self._plan.planned() if "{study}" in LAYOUTS[job.step].folder]
         self._freshness.remove_outdated(summaries)
@@ -149,6 +150,17 @@ class Rules:
 
     def _job(self, step: str, wildcards: Any) -> Job:
         return self._plan.job(step, **dict(wildcards.items()))
+
+
+def _drop_default_rate_limit(scheduler: Any) -> None:
+    """Remove Snakemake's limit of 100 jobs a second, which no option turns off.
+
+    For that limit, Snakemake 9.27 keeps one more timer thread going with each finished job. After
+    a few hundred jobs they take a tenth of a core, and their cost keeps growing.
+    """
+    limiter = getattr(scheduler, "job_rate_limiter", None)
+    if limiter is not None and (limiter.max_jobs, limiter.timespan) == (100, 1):
+        scheduler.job_rate_limiter = None
 
 
 @contextmanager
