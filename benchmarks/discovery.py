@@ -1,9 +1,8 @@
 """GuidedDiscovery against NMFDiscovery and DLCL: quality, cost, and what confidence is worth.
 
-    python benchmarks/discovery.py [DATASET ...] [--splits 3] [--control random|labelled]
+    python benchmarks/discovery.py [DATASET ...] [--splits 3]
 
-Each split trains on 80% of the rows with the first 70% of the labels known. The control "random"
-hides labels drawn at random, and "labelled" first removes the rows that have no known label.
+Each split trains on 80% of the rows with the first 70% of the labels known.
 """
 
 import argparse
@@ -24,14 +23,10 @@ DEVELOPMENT = ["arts", "corel16k001", "medical", "rcv1s1", "stackex_chemistry", 
 METHODS = {"guided": GuidedDiscovery, "nmf": NMFDiscovery, "dlcl": DLCL}
 
 
-def split(data, seed, control):
+def split(data, seed):
     """Training and test parts of the features, the known labels and the hidden labels."""
-    Y = np.random.default_rng(seed).permutation(data.Y, axis=1) if control == "random" else data.Y
-    known, hidden = np.hsplit(Y, [round(0.7 * Y.shape[1])])
-    rows = np.flatnonzero(known.any(axis=1) | (control != "labelled"))
-    parts = train_test_split(
-        data.X[rows], known[rows], hidden[rows], test_size=0.2, random_state=seed
-    )
+    known, hidden = np.hsplit(data.Y, [round(0.7 * data.Y.shape[1])])
+    parts = train_test_split(data.X, known, hidden, test_size=0.2, random_state=seed)
     return parts[::2], parts[1::2]
 
 
@@ -55,16 +50,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("datasets", nargs="*", default=DEVELOPMENT)
     parser.add_argument("--splits", type=int, default=3)
-    parser.add_argument("--control", choices=["random", "labelled"])
     arguments = parser.parse_args()
     for method in METHODS.values():
         # The first fit loads the compiled kernels.
-        evaluate(method, *split(load_dataset("topics"), 0, None), 0)
+        evaluate(method, *split(load_dataset("topics"), 0), 0)
     records = []
     for name in arguments.datasets:
         data = load_dataset(name)
         for seed in range(arguments.splits):
-            train, test = split(data, seed, arguments.control)
+            train, test = split(data, seed)
             for label, method in METHODS.items():
                 figures = evaluate(method, train, test, seed)
                 records.append({"dataset": name, "method": label, **figures})
