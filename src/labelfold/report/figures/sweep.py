@@ -60,5 +60,5 @@ def _mark_values(ax: Axes, means: pd.DataFrame) -> None:
         if logarithmic.std() / logarithmic.mean() < linear.std() / linear.mean():
             ax.set_xscale("log")
             ax.minorticks_off()
-    crowded = ticks["value"].str.len().sum() > 28
+    crowded = ticks["value"].str.len().max() * len(ticks) > 28
     ax.set_xticks(positions, [label(value, 14) for value in ticks["value"]], rotation=45 * crowded)
