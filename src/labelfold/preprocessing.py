@@ -23,7 +23,7 @@ class FrequentFeatures(SelectorMixin, BaseEstimator):
         if not isinstance(self.n_features, Integral) or self.n_features < 1:
             raise ValueError(f"n_features must be a positive integer, not {self.n_features!r}.")
         X = validate_data(self, X, accept_sparse="csr")
-        self.row_counts_ = np.asarray((X != 0).sum(axis=0)).ravel()
+        self.row_counts_: np.ndarray = np.asarray((X != 0).sum(axis=0)).ravel()
         return self
 
     def _get_support_mask(self) -> Booleans:

@@ -195,6 +195,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _choose_thresholds(
         self, threshold: Threshold, Y: Labels, training_scores: Callable[[], Floats]
     ) -> Floats:
+        cuts: Floats
         if not Y.shape[1]:
             cuts = np.empty(0)
         elif isinstance(threshold, str):

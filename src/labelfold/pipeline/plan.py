@@ -109,7 +109,7 @@ class Plan:
         if study.methods[method]["grid"]:
             wildcards = {"protocol": protocol, "dataset": dataset, "method": method}
             needs["tune"] = [self.job("tune", **wildcards, split=split)]
-        return Draft(settings, **needs)
+        return Draft(settings, [], **needs)
 
     def _score(self, protocol: str, dataset: str, method: str) -> Draft:
         study = self._study_of(protocol)

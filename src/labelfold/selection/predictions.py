@@ -91,7 +91,7 @@ def _positive_class(probabilities: Any, Y_train: Labels) -> Any:
         return probabilities
     columns = [
         table[:, -1] * (seen or table.shape[1] > 1)
-        for table, seen in zip(probabilities, Y_train.any(axis=0), strict=True)
+        for table, seen in zip(probabilities, Y_train.sum(axis=0) > 0, strict=True)
     ]
     return np.column_stack(columns)
 

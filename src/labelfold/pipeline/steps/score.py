@@ -24,7 +24,7 @@ def run(job: Job) -> None:
     """Write the metrics, what they left out, F1 per label, discovered labels and provenance."""
     settings = job.settings
     dataset = read_stored_dataset(job.input("dataset", "dataset.npz"))
-    tables = defaultdict(list)
+    tables: dict[str, list[Record]] = defaultdict(list)
     runs = zip(settings["splits"], job.needs["split"], job.needs["fit"], strict=True)
     for index, (name, split_job, fit_job) in enumerate(runs):
         split = Split.read(split_job.folder / "split.npz")
