@@ -34,7 +34,7 @@ bench: $(VENV)/.bench
 
 reproduce: $(VENV)/.base
 	$(BIN)/snakemake --cores $(CORES) demo dlcl cocoa reliab benchmark \
-		dlcl_latent_count dlcl_sensitivity dlcl_convergence \
+		dlcl_ablation dlcl_latent_count dlcl_sensitivity dlcl_convergence \
 		discovery discovery_random discovery_labelled \
 		--config budget=quick 'leave_out=[image, mediamill, eurlex_sm]'
 	$(BIN)/python docs/refresh.py

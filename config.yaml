@@ -47,6 +47,7 @@ methods:
     class: labelfold.methods.DLCL
     params: {init: random}
     hidden_count: n_latent
+  dlcl_known: {title: DLCL (k = 0), class: labelfold.methods.DLCL, params: {n_latent: 0}}
   guided: {title: GuidedDiscovery, class: labelfold.methods.GuidedDiscovery, hidden_count: n_latent}
   nmf: {title: NMF, class: labelfold.methods.NMFDiscovery, hidden_count: n_latent}
   reliab:
@@ -231,6 +232,16 @@ studies:
     labels: {known_shares: [0.7], drop_unlabelled: true}
     tuning: null
 
+  dlcl_ablation:
+    title: Whether latent labels help DLCL to predict the known ones
+    description: DLCL at its defaults, with as many latent labels as are hidden and with none.
+    datasets: *dlcl_datasets
+    methods: [dlcl, dlcl_known]
+    labels: {known_shares: [0.7]}
+    splits: *ten_splits
+    empty_rows: count
+    metrics: [average_precision, one_error, ranking_loss, coverage]
+    tests: {kinds: [wilcoxon_holm], control: dlcl}
   dlcl_latent_count:
     title: The effect of k and α on DLCL (Figure 2 of its paper)
     datasets: [arts]

@@ -146,7 +146,8 @@ def test_layers_merge_and_null_takes_back(tmp_path):
     assert config["budget"] == "quick"
     assert config["datasets"] == {"a": {"path": "a.csv"}}
     study = config["studies"]["dlcl"]
-    assert (study["methods"], study["params"], len(study["datasets"])) == (["br"], {}, 12)
+    assert (study["methods"], len(study["datasets"])) == (["br"], 12)
+    assert study["params"] == {"dlcl": {"latent_threshold": "mean"}}
 
 
 @pytest.mark.parametrize(
