@@ -180,3 +180,9 @@ def test_cocoa_cuts_where_training_f1_is_highest():
     ):
         best = max(f1_score(y, scores >= cut) for cut in np.unique(scores))
         assert f1_score(y, predicted) == pytest.approx(best)
+
+
+def test_cocoa_does_not_give_a_rare_label_to_every_row():
+    labels = np.column_stack([Y, np.arange(len(Y)) < 2])
+    predicted = COCOA(n_partners=2, random_state=0).fit(X, labels).predict(X_new)
+    assert predicted[:, -1].mean() < 0.2

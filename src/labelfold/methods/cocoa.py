@@ -12,6 +12,8 @@ from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Integers, Labels, Matrix, Seed
 
 NEITHER, PARTNER_ONLY, PRESENT = range(3)
+# On fewer rows a learner may score all rows alike, and the cut best for F1 then accepts them all.
+SMALLEST_SAMPLE = 10
 
 
 class Coupling(NamedTuple):
@@ -96,7 +98,7 @@ def _balanced_problem(X: Matrix, Y: Labels, coupling: Coupling) -> tuple[Matrix,
     classes = np.where(present, PRESENT, np.where(partner, PARTNER_ONLY, NEITHER))
     # The label's rarer side sets the size. Were it the smallest class, a rare partner would
     # shrink the whole problem to a few rows.
-    size = np.bincount(present).min()
+    size = max(np.bincount(present).min(), SMALLEST_SAMPLE)
     random = np.random.default_rng(coupling.seed)
     samples = [random.permutation(np.flatnonzero(classes == c))[:size] for c in range(3)]
     rows = np.sort(np.concatenate(samples))
