@@ -1,7 +1,6 @@
 # For `--software-deployment-method conda`. Jobs load labelfold itself from where the workflow is.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - charset-normalizer
