@@ -5,6 +5,7 @@ Five topics have a tag and three have none. A tenth of the tags that are due are
 
 import csv
 import random
+import sys
 from pathlib import Path
 
 TAGGED = {
@@ -69,6 +70,8 @@ def write_tickets(folder: Path) -> None:
         "tickets.csv": [("id", "body", "tags"), *tickets[:600]],
         "new_tickets.csv": [("id", "body"), *(ticket[:2] for ticket in tickets[600:])],
     }
+    if existing := [name for name in tables if (folder / name).exists()]:
+        sys.exit(f"{existing[0]} already exists. Nothing was written.")
     for name, rows in tables.items():
         with (folder / name).open("x", encoding="utf-8", newline="") as file:
             csv.writer(file).writerows(rows)

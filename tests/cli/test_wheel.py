@@ -39,7 +39,7 @@ def labelfold(tmp_path_factory):
 def test_init_and_run(labelfold, tmp_path):
     folder = tmp_path / "my study"
     assert labelfold("init", folder, cwd=tmp_path).returncode == 0
-    result = labelfold("run", "--cores", "2", cwd=folder)
+    result = labelfold("run", cwd=folder)
     assert result.returncode == 0, result.stderr
     assert "Nearest centroid" in result.stdout
     study = folder / "results/studies/comparison"

@@ -8,6 +8,9 @@ import typer
 
 from labelfold.pipeline.locations import WORKFLOW_ROOT
 
+# On a cluster, --cores caps all jobs together, so this machine's count must not be imposed.
+_SAY_WHERE_TO_RUN = ("-c", "--cores", "-j", "--jobs", "-e", "--executor", "--profile")
+
 
 def run(
     arguments: Annotated[
@@ -28,4 +31,10 @@ def run(
         str(WORKFLOW_ROOT / "Snakefile"),
     ]
     # Snakemake replaces this process, so that signals and the exit status are its own.
-    os.execv(sys.executable, [*command, *(arguments or [])])
+    os.execv(sys.executable, [*command, *with_default_cores(arguments or [])])
+
+
+def with_default_cores(arguments: list[str]) -> list[str]:
+    """Snakemake has no default number of cores. Use all, unless the user says where jobs run."""
+    chosen = any(argument.startswith(_SAY_WHERE_TO_RUN) for argument in arguments)
+    return arguments if chosen or "SNAKEMAKE_PROFILE" in os.environ else ["--cores=all", *arguments]
