@@ -168,7 +168,7 @@ studies:
       eurlex_sm: [{class: *frequent, params: {n_features: 250}}]
     splits: &ten_halves {kind: random, repeats: 10, test_share: 0.5}
     metrics: [macro_f1, macro_auc]
-    tests: {kinds: [paired_t, wilcoxon_holm], alpha: 0.01, control: cocoa}
+    tests: {kinds: [paired_t, nemenyi], alpha: 0.01, control: cocoa}
     figures: [imbalance_gain]
     published:
       files: [cocoa.csv]
@@ -193,7 +193,7 @@ studies:
     splits: *ten_halves
     tuning: {metric: average_precision, folds: 5}
     metrics: [average_precision, one_error, coverage, ranking_loss, macro_f1, micro_f1]
-    tests: {kinds: [bonferroni_dunn], control: reliab}
+    tests: {kinds: [bonferroni_dunn, wilcoxon_holm], control: reliab}
     published:
       files: [reliab.csv]
       credit: Min-Ling Zhang, Binary Relevance for Multi-Label Learning, Tables IV and V; model-transcribed.
