@@ -41,7 +41,10 @@ def imbalance_gain(study: StudyResults) -> Iterator[Drawing]:
         for method, curve in binned(rows).groupby("method"):
             ax.plot(curve["ratio"], curve["gain"], markersize=4, **styles[method]._asdict())
         ax.set(title=label(title), xscale="log")
-        ax.set_xlim(ax.get_xlim()[0] / 1.3, ax.get_xlim()[1] * 1.3)
+        low, high = ax.get_xlim()
+        # A span of 6 holds two round ticks. With fewer, Matplotlib crowds the axis with its own.
+        margin = max(1.3, np.sqrt(6 * low / high))
+        ax.set_xlim(low / margin, high * margin)
         ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         ax.xaxis.set(major_formatter=StrMethodFormatter("{x:g}"), minor_formatter=NullFormatter())
     figure.supxlabel("Imbalance ratio of the label", fontsize="medium")
