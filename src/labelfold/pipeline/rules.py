@@ -5,6 +5,7 @@ holds gets all its inputs marked ancient, so Snakemake leaves it alone. Any othe
 clock newer than its outputs, and runs.
 """
 
+import gc
 import os
 import shlex
 import sys
@@ -40,6 +41,8 @@ class Rules:
     """One invocation of the workflow."""
 
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
+        # A large DAG is many lasting objects, which the collector would scan again and again.
+        gc.set_threshold(50_000)
         self._workflow = workflow
         self._freshness = Freshness()
         self._targets: list[str] = []
