@@ -1,0 +1,40 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def run_examples(page):
+    names = {}
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+    exec("\n".join(blocks), names)
+    return names
+
+
+def test_the_readmes_example_finds_the_secret_topics(capsys):
+    model = run_examples("README.md")["model"]
+    precision, *labels = capsys.readouterr().out.splitlines()
+    assert float(precision) > 0.9
+    assert len(labels) == model.n_latent_ == 4
+
+
+def test_the_example_of_a_new_method():
+    model = run_examples("docs/architecture.md")["LabelFrequency"]()
+    model.fit([[0], [1], [2]], [[1, 0], [1, 0], [0, 1]])
+    assert model.predict([[5]]).tolist() == [[1, 0]]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
+    for name, anchor in links:
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
