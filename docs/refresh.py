@@ -19,8 +19,8 @@ DISCOVERERS = {
     "nmf": "NMF",
     "dlcl": "DLCL",
     "dlcl_random": "DLCL (random start)",
-    "random_1": "Random",
-    "all_positive": "All positive",
+    "random_1": "1 random label",
+    "all_positive": "Every label",
     "ceiling": "Ceiling",
 }
 
