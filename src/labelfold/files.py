@@ -39,8 +39,13 @@ def atomic_directory(path: Path) -> Iterator[Path]:
 def remove_partial(path: Path) -> None:
     """Delete what a killed process had written towards ``path``."""
     for partial in path.parent.glob(f".partial-*-{path.name}"):
-        shutil.rmtree(partial, ignore_errors=True)
-        partial.unlink(missing_ok=True)
+        remove(partial)
+
+
+def remove(path: Path) -> None:
+    """Delete a file or a directory, if it is there."""
+    shutil.rmtree(path, ignore_errors=True)
+    path.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:

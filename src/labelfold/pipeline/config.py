@@ -117,16 +117,16 @@ def _check_ids(config: Settings) -> None:
 def _check_contradictions(config: Settings) -> None:
     for name, method in config["methods"].items():
         for key in sorted(method.get("params", {})):
-            if key in method.get("grid", {}) or key == method.get("hidden_count"):
-                rival = (
-                    f"grid: {{{key}: null}}"
-                    if key in method.get("grid", {})
-                    else "hidden_count: null"
-                )
-                raise ConfigError(
-                    f"methods.{name}.params sets {key}, but {rival.partition(':')[0]} does too. "
-                    f"To fix the value, add `{rival}`."
-                )
+            if key in method.get("grid", {}):
+                rival, cleared = "grid", f"{{{key}: null}}"
+            elif key == method.get("hidden_count"):
+                rival, cleared = "hidden_count", "null"
+            else:
+                continue
+            raise ConfigError(
+                f"methods.{name}.params sets {key}, but {rival} does too. "
+                f"To fix the value, add `{rival}: {cleared}`."
+            )
     for name in config["studies"]:
         study = Study(name, config)
         if min(study.protocols.values()) == 1 and all(

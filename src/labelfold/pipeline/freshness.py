@@ -1,9 +1,9 @@
 """Which stored results still hold. Only receipts decide, never Snakemake's records."""
 
-import shutil
 from collections.abc import Iterable
 from typing import Any
 
+from labelfold.files import remove
 from labelfold.pipeline.job import Job
 from labelfold.pipeline.layout import LAYOUTS
 from labelfold.pipeline.receipts import (
@@ -32,8 +32,7 @@ class Freshness:
         for job in filter(self.must_run, jobs):
             receipt_path(job).unlink(missing_ok=True)
             for name in LAYOUTS[job.step].outputs:
-                shutil.rmtree(job.folder / name, ignore_errors=True)
-                (job.folder / name).unlink(missing_ok=True)
+                remove(job.folder / name)
 
     def _valid_receipt(self, job: Job) -> dict[str, Any] | None:
         if job not in self._receipts:
