@@ -33,7 +33,8 @@ bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks $(CASES)
 
 reproduce: $(VENV)/.base
-	$(BIN)/snakemake --cores $(CORES) demo dlcl cocoa reliab benchmark \
+	$(BIN)/snakemake --cores $(CORES) dlcl --config budget=quick 'budgets={quick: {splits: 10}}'
+	$(BIN)/snakemake --cores $(CORES) demo cocoa reliab benchmark \
 		dlcl_ablation dlcl_latent_count dlcl_sensitivity dlcl_convergence \
 		discovery discovery_random discovery_labelled \
 		--config budget=quick 'leave_out=[image, mediamill, eurlex_sm]'
