@@ -15,7 +15,7 @@ from sklearn.model_selection import GridSearchCV, KFold
 from benchmarks.datasets import split
 from labelfold import methods, metrics
 from labelfold.data import read_dataset
-from labelfold.data.download import fetch_dataset
+from labelfold.data.catalog.download import fetch_dataset
 from tests.reference.dlcl import fit_dlcl
 
 DLCL_ITERATIONS = 20

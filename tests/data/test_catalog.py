@@ -10,7 +10,7 @@ import pytest
 from scipy import sparse
 
 from labelfold.data import catalog, load_dataset
-from labelfold.data.catalog import BUILTIN, CATALOG
+from labelfold.data.catalog.entries import BUILTIN, CATALOG
 
 with Path(__file__).with_name("catalog_facts.csv").open() as file:
     FACTS = {row["dataset"]: row for row in csv.DictReader(file)}
@@ -30,7 +30,7 @@ def test_entries_are_complete_and_pinned():
 
 def test_planning_imports_no_numerical_library():
     code = (
-        "import sys, labelfold.data.catalog, labelfold.data.sources;"
+        "import sys, labelfold.data.catalog.entries, labelfold.data.sources;"
         "print({'numpy', 'scipy', 'pandas', 'pooch'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

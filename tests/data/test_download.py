@@ -7,9 +7,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from labelfold.data import catalog, download, load_dataset
-from labelfold.data.catalog import CatalogEntry, CatalogFile
-from labelfold.data.download import fetch_dataset
+from labelfold.data import load_dataset
+from labelfold.data.catalog import download, entries
+from labelfold.data.catalog.download import fetch_dataset
+from labelfold.data.catalog.entries import CatalogEntry, CatalogFile
 from labelfold.errors import DataError, DownloadError
 
 FILES = {
@@ -44,7 +45,7 @@ def list_toy(monkeypatch, base_url):
         CatalogFile(name, len(content), hashlib.sha256(content).hexdigest(), f"{base_url}/{name}")
         for name, content in FILES.items()
     )
-    monkeypatch.setattr(catalog, "CATALOG", {"toy": CatalogEntry("text", "", "", files)})
+    monkeypatch.setattr(entries, "CATALOG", {"toy": CatalogEntry("text", "", "", files)})
 
 
 @pytest.fixture(autouse=True)

@@ -5,9 +5,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from labelfold.data.encoding import FeatureEncoder
-from labelfold.data.words import split_terms
 from labelfold.errors import DataError
+from labelfold.features.encoder import FeatureEncoder
+from labelfold.features.words import split_terms
 
 
 def fitted(**columns):

@@ -7,7 +7,7 @@ from sklearn.preprocessing import normalize
 from labelfold.data import load_dataset
 from labelfold.methods import DLCL
 from labelfold.metrics import matched_f1
-from labelfold.numerics.dlcl import DLCLProblem, Settings, best_blend_step
+from labelfold.numerics.dlcl.solver import DLCLProblem, Settings, best_blend_step
 from tests.reference.dlcl import BETAS, fit_dlcl
 
 CASES = [

@@ -6,7 +6,7 @@ from scipy import sparse
 from scipy.stats import spearmanr
 
 from labelfold.data import load_dataset
-from labelfold.data.builtin.topics import TOPICS, make_topics
+from labelfold.data.catalog.builtin.topics import TOPICS, make_topics
 from labelfold.methods import DLCL, GuidedDiscovery, NMFDiscovery
 from labelfold.metrics import average_precision, matched_f1
 from labelfold.metrics.latent.matching import pairwise_f1

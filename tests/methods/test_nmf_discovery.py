@@ -2,7 +2,7 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import Ridge
 
-from labelfold.data.builtin.topics import make_topics
+from labelfold.data.catalog.builtin.topics import make_topics
 from labelfold.methods import NMFDiscovery
 from labelfold.metrics.latent.matching import pairwise_f1
 

@@ -24,8 +24,8 @@ from labelfold.methods import (
     LabelPowerset,
     RAkEL,
     StackedRelevance,
-    confidence,
 )
+from labelfold.methods.shared import confidence
 
 X, Y = make_multilabel_classification(150, 12, n_classes=5, random_state=0)
 X, X_new, Y = X[:100] / 5, X[100:] / 5, Y[:100]

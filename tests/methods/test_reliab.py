@@ -10,7 +10,7 @@ from sklearn.datasets import make_multilabel_classification
 from sklearn.model_selection import ParameterGrid
 
 from labelfold.methods import RELIAB, reliab
-from labelfold.numerics.importance_fit import ImportanceLoss, ranking_costs
+from labelfold.numerics.reliab.importance_fit import ImportanceLoss, ranking_costs
 from labelfold.numerics.unit_range import CentredDesign, UnitRange
 
 X, Y = make_multilabel_classification(40, 6, n_classes=3, random_state=0)

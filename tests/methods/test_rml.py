@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from sklearn.datasets import make_multilabel_classification
 
 from labelfold.methods import RML
-from labelfold.numerics.f1_loss import most_violating
+from labelfold.numerics.rml.f1_loss import most_violating
 
 
 def all_labellings(y):

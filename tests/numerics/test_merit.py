@@ -2,8 +2,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.metrics import f1_score
 
-from labelfold.numerics import merit
-from labelfold.numerics.candidates import Candidates, single_features
+from labelfold.numerics.guided import merit
+from labelfold.numerics.guided.candidates import Candidates, single_features
 
 
 def pool_of(columns):

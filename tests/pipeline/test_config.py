@@ -3,14 +3,14 @@ import re
 import pytest
 
 from labelfold.errors import ConfigError
-from labelfold.pipeline.config import checked_config
-from labelfold.pipeline.config_files import layered_config
-from labelfold.pipeline.estimators import build
-from labelfold.pipeline.freeze import freeze
+from labelfold.pipeline.cache.freeze import freeze
+from labelfold.pipeline.cache.receipts import write_receipt
+from labelfold.pipeline.config.checks import checked_config
+from labelfold.pipeline.config.estimators import build
+from labelfold.pipeline.config.files import layered_config
+from labelfold.pipeline.config.study import Study
+from labelfold.pipeline.launch.resources import memory_mb, runtime_minutes
 from labelfold.pipeline.plan import Plan
-from labelfold.pipeline.receipts import write_receipt
-from labelfold.pipeline.resources import memory_mb, runtime_minutes
-from labelfold.pipeline.study import Study
 
 
 @pytest.fixture(autouse=True)

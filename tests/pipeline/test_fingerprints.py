@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from labelfold.pipeline.fingerprints import fingerprint
+from labelfold.pipeline.cache.fingerprints import fingerprint
 
 
 def modules_of(dotted_path):

@@ -8,9 +8,9 @@ from scipy import sparse
 from labelfold.data import Dataset
 from labelfold.errors import ArtifactError
 from labelfold.files import atomic_directory, atomic_path
-from labelfold.pipeline.arrays import read_arrays
-from labelfold.pipeline.records import read_table
-from labelfold.pipeline.stored_dataset import read_stored_dataset, write_dataset
+from labelfold.pipeline.store.arrays import read_arrays
+from labelfold.pipeline.store.dataset import read_stored_dataset, write_dataset
+from labelfold.pipeline.store.records import read_table
 
 MATRIX = np.array([[0, 1.5], [np.nan, 0]])
 TABLE = pd.DataFrame({"kind": pd.Categorical(["NA", None]), "text": ["=1+1 ünï", "007"]})

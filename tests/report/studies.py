@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from labelfold.metrics.registry import METRICS
-from labelfold.report.study import StudyResults
+from labelfold.report.study.results import StudyResults
 from labelfold.stats.compare import TESTS, compare_methods
 
 AWKWARD = ["=1+1", "<b>x</b>", "50%_a&b", "$x$", "_a|b", "Ελληνικά", r"$\frac$", "[x]*"]

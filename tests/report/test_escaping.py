@@ -1,7 +1,7 @@
 import pytest
 
 from labelfold.report.escaping import csv_cell, figure_text, latex, markdown
-from labelfold.report.naming import slug
+from labelfold.report.study.naming import slug
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+a", "-1+1", "@SUM(A1)", " =1", "\t1", "＝1"])

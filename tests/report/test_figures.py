@@ -1,11 +1,11 @@
 import pytest
 
-from labelfold.report.figures import write_figures
-from labelfold.report.figures.critical_difference import joined_groups
-from labelfold.report.figures.imbalance import binned, label_gains
-from labelfold.report.figures.overview import overviews
-from labelfold.report.figures.sweep import sweeps
-from labelfold.report.means import split_means
+from labelfold.report.study.figures import write_figures
+from labelfold.report.study.figures.critical_difference import joined_groups
+from labelfold.report.study.figures.imbalance import binned, label_gains
+from labelfold.report.study.figures.overview import overviews
+from labelfold.report.study.figures.sweep import sweeps
+from labelfold.report.study.means import split_means
 from tests.report.studies import bare_study, make_study, sweep_study
 
 

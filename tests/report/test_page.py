@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from labelfold.report.figures import write_figures
-from labelfold.report.gallery import read_index, write_index
-from labelfold.report.page import write_page
-from labelfold.report.page.sentences import findings, findings_by_share
+from labelfold.report.study.figures import write_figures
+from labelfold.report.study.gallery import read_index, write_index
+from labelfold.report.study.page import write_page
+from labelfold.report.study.page.sentences import findings, findings_by_share
 from tests.browser import visit
 from tests.report.studies import AWKWARD, awkward_study, bare_study, make_study, sweep_study
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from labelfold.report.tables import main_table_text, write_tables
+from labelfold.report.study.tables import main_table_text, write_tables
 from tests.report.studies import awkward_study, bare_study, make_study, sweep_study, with_published
 
 

@@ -98,7 +98,7 @@ def test_a_new_metric(project):
 
 
 def test_figure_code(project):
-    project.change_code("report/figures/__init__.py")
+    project.change_code("report/study/figures/__init__.py")
     assert project.pending() == summaries({"figures", "report"})
 
 

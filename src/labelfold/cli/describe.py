@@ -20,7 +20,7 @@ def describe(
 ) -> None:
     """Print how a file is read, and its statistics."""
     from labelfold.tagging.inputs import read_input
-    from labelfold.tagging.summary import summarize
+    from labelfold.tagging.views.summary import summarize
 
     options = reading.given(
         labels=labels,

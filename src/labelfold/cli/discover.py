@@ -40,7 +40,7 @@ def discover(
         raise typer.BadParameter("it must be 'auto' or a positive number.", param_hint="--n-latent")
 
     from labelfold.tagging.job import REPORT, discover_labels
-    from labelfold.tagging.summary import summarize_findings
+    from labelfold.tagging.views.summary import summarize_findings
 
     options = reading.given(
         labels=labels,

@@ -79,7 +79,7 @@ class Dataset:
 
     def _new_encoder(self) -> Any:
         # Imported here, since most datasets need neither pandas nor scikit-learn's transformers.
-        from labelfold.data.encoding import FeatureEncoder
+        from labelfold.features.encoder import FeatureEncoder
 
         return FeatureEncoder(self.raw_names)
 

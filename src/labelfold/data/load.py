@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from pkgutil import resolve_name
 
-from labelfold.data.catalog import BUILTIN
-from labelfold.data.catalog_reader import read_catalog_dataset
+from labelfold.data.catalog.entries import BUILTIN
+from labelfold.data.catalog.reader import read_catalog_dataset
 from labelfold.data.dataset import Dataset
 
 
@@ -17,7 +17,7 @@ def load_dataset(
     Parameters
     ----------
     name : str
-        An id in ``labelfold.data.catalog.CATALOG`` or ``BUILTIN``.
+        An id in ``labelfold.data.catalog.entries.CATALOG`` or ``BUILTIN``.
     mirror : str, optional
         A folder or base URL to try before the public address. Default: ``LABELFOLD_MIRROR``.
     cache : str or Path, optional
@@ -28,7 +28,7 @@ def load_dataset(
 
     import pooch
 
-    from labelfold.data.download import fetch_dataset
+    from labelfold.data.catalog.download import fetch_dataset
 
     root = cache or os.environ.get("LABELFOLD_CACHE") or pooch.os_cache("labelfold")
     directory = Path(root).expanduser() / name

@@ -127,7 +127,7 @@ def _choose_reader(path: Path, *, has_labels: bool) -> Callable[..., Dataset]:
 
         return read_svmlight
 
-    from labelfold.data.tables.formats import TABLE_SUFFIXES
+    from labelfold.data.tables.containers import TABLE_SUFFIXES
 
     if suffix not in TABLE_SUFFIXES + _PLAIN_TEXT:
         known = ", ".join((".arff", ".mat", ".rda", ".rds", *_SVMLIGHT, *TABLE_SUFFIXES, ".txt"))

@@ -1,10 +1,8 @@
-from .base import MultiLabelClassifier as MultiLabelClassifier
 from .binary_relevance import BinaryRelevance as BinaryRelevance
 from .calibrated_ranking import CalibratedLabelRanking as CalibratedLabelRanking
 from .chain import ClassifierChain as ClassifierChain
 from .chain_ensemble import EnsembleOfChains as EnsembleOfChains
 from .cocoa import COCOA as COCOA
-from .discoverer import LabelDiscoverer as LabelDiscoverer
 from .dlcl import DLCL as DLCL
 from .guided_discovery import GuidedDiscovery as GuidedDiscovery
 from .kram import KRAM as KRAM
@@ -16,4 +14,6 @@ from .rakel import RAkEL as RAkEL
 from .reliab import RELIAB as RELIAB
 from .ridge_relevance import RidgeRelevance as RidgeRelevance
 from .rml import RML as RML
+from .shared.base import MultiLabelClassifier as MultiLabelClassifier
+from .shared.discoverer import LabelDiscoverer as LabelDiscoverer
 from .stacking import StackedRelevance as StackedRelevance

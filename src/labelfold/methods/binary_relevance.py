@@ -1,8 +1,8 @@
 """Binary relevance: one classifier per label."""
 
-from labelfold.methods.confidence import positive_confidences
-from labelfold.methods.members import Classifier, Trainer
-from labelfold.methods.meta import MetaClassifier
+from labelfold.methods.shared.confidence import positive_confidences
+from labelfold.methods.shared.members import Classifier, Trainer
+from labelfold.methods.shared.meta import MetaClassifier
 from labelfold.typing import Floats, Labels, Matrix
 
 
@@ -12,7 +12,7 @@ class BinaryRelevance(MetaClassifier):
     Parameters
     ----------
     estimator, threshold, random_state, n_jobs
-        See `labelfold.methods.meta.MetaClassifier`.
+        See `labelfold.methods.shared.meta.MetaClassifier`.
 
     Attributes
     ----------

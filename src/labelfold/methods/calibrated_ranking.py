@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from labelfold.methods.binary_relevance import fit_per_label
-from labelfold.methods.confidence import confidence_blocks, positive_confidences
-from labelfold.methods.members import Classifier, Trainer
-from labelfold.methods.meta import MetaClassifier
+from labelfold.methods.shared.confidence import confidence_blocks, positive_confidences
+from labelfold.methods.shared.members import Classifier, Trainer
+from labelfold.methods.shared.meta import MetaClassifier
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Integers, Labels, Matrix, Seed
 
@@ -21,7 +21,7 @@ class CalibratedLabelRanking(MetaClassifier):
     Parameters
     ----------
     estimator, threshold, random_state, n_jobs
-        See `labelfold.methods.meta.MetaClassifier`.
+        See `labelfold.methods.shared.meta.MetaClassifier`.
 
     Attributes
     ----------

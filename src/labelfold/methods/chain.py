@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 from scipy.special import expit
 
-from labelfold.methods.confidence import class_confidences, linear_weights
-from labelfold.methods.members import Classifier, Trainer
-from labelfold.methods.meta import MetaClassifier
+from labelfold.methods.shared.confidence import class_confidences, linear_weights
+from labelfold.methods.shared.members import Classifier, Trainer
+from labelfold.methods.shared.meta import MetaClassifier
 from labelfold.numerics.columns import append_columns, first_columns
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Integers, Labels, Matrix, MatrixLike, Seed
@@ -25,7 +25,7 @@ class ClassifierChain(MetaClassifier):
     order : sequence of int, "random" or None
         Every column of Y once, in the order of the chain. None keeps the order of Y.
     estimator, threshold, random_state, n_jobs
-        See `labelfold.methods.meta.MetaClassifier`.
+        See `labelfold.methods.shared.meta.MetaClassifier`.
 
     Attributes
     ----------

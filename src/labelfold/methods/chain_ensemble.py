@@ -3,9 +3,9 @@
 import numpy as np
 
 from labelfold.methods.chain import fit_links, link_confidences
-from labelfold.methods.members import Classifier, Trainer
-from labelfold.methods.meta import MetaClassifier
-from labelfold.methods.parameters import check_choice, check_integer
+from labelfold.methods.shared.members import Classifier, Trainer
+from labelfold.methods.shared.meta import MetaClassifier
+from labelfold.methods.shared.parameters import check_choice, check_integer
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Labels, Matrix, Seed
 
@@ -19,7 +19,7 @@ class EnsembleOfChains(MetaClassifier):
     bootstrap : bool
         Whether each chain gets its own sample of the rows, drawn with replacement.
     estimator, threshold, random_state, n_jobs
-        See `labelfold.methods.meta.MetaClassifier`.
+        See `labelfold.methods.shared.meta.MetaClassifier`.
 
     Attributes
     ----------

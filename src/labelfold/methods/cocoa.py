@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelfold.methods.confidence import class_confidences
-from labelfold.methods.members import Classifier, Trainer
-from labelfold.methods.meta import MetaClassifier
-from labelfold.methods.parameters import check_integer
+from labelfold.methods.shared.confidence import class_confidences
+from labelfold.methods.shared.members import Classifier, Trainer
+from labelfold.methods.shared.meta import MetaClassifier
+from labelfold.methods.shared.parameters import check_integer
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Integers, Labels, Matrix, Seed
 
@@ -38,7 +38,7 @@ class COCOA(MetaClassifier):
     n_partners : int
         The partners per label (K), or all other labels if there are fewer.
     threshold, random_state, n_jobs
-        See `labelfold.methods.meta.MetaClassifier`.
+        See `labelfold.methods.shared.meta.MetaClassifier`.
 
     Attributes
     ----------

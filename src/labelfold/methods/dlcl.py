@@ -8,11 +8,11 @@ from typing import Literal, Self
 import numpy as np
 from sklearn.utils import check_random_state
 
-from labelfold.methods.base import GridScores
-from labelfold.methods.discoverer import LabelDiscoverer
-from labelfold.methods.grouping import in_groups
-from labelfold.methods.parameters import check_choice, check_integer, check_number
-from labelfold.numerics.dlcl import DLCLProblem, Settings
+from labelfold.methods.shared.base import GridScores
+from labelfold.methods.shared.discoverer import LabelDiscoverer
+from labelfold.methods.shared.grouping import in_groups
+from labelfold.methods.shared.parameters import check_choice, check_integer, check_number
+from labelfold.numerics.dlcl.solver import DLCLProblem, Settings
 from labelfold.numerics.scaling import NORMALIZE_CHOICES, Normalize, Scaling
 from labelfold.numerics.thresholds import Threshold
 from labelfold.numerics.two_means import two_means_cuts

@@ -5,12 +5,12 @@ from typing import Literal
 from scipy.special import expit
 from sklearn.utils import check_random_state
 
-from labelfold.methods.discoverer import LabelDiscoverer
-from labelfold.methods.parameters import check_integer, check_number
-from labelfold.numerics.guided_search import GuidedSearch
-from labelfold.numerics.merit import burstiness, choose
-from labelfold.numerics.residual_patterns import label_effects
-from labelfold.numerics.residual_topics import count_topics
+from labelfold.methods.shared.discoverer import LabelDiscoverer
+from labelfold.methods.shared.parameters import check_integer, check_number
+from labelfold.numerics.guided.merit import burstiness, choose
+from labelfold.numerics.guided.residual_patterns import label_effects
+from labelfold.numerics.guided.residual_topics import count_topics
+from labelfold.numerics.guided.search import GuidedSearch
 from labelfold.numerics.thresholds import Threshold
 from labelfold.numerics.weighting import Weighting
 from labelfold.typing import Floats, Labels, Matrix, Seed

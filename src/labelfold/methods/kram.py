@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 
-from labelfold.methods.base import GridScores, MultiLabelClassifier
-from labelfold.methods.grouping import in_groups
-from labelfold.methods.neighborhood import Neighborhood
-from labelfold.methods.parameters import check_choice, check_integer, check_number
 from labelfold.methods.ridge_relevance import RidgeRelevance
+from labelfold.methods.shared.base import GridScores, MultiLabelClassifier
+from labelfold.methods.shared.grouping import in_groups
+from labelfold.methods.shared.neighborhood import Neighborhood
+from labelfold.methods.shared.parameters import check_choice, check_integer, check_number
 from labelfold.numerics.scaling import NORMALIZE_CHOICES, Normalize
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Integers, Labels, Matrix

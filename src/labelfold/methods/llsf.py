@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from labelfold.methods.base import GridScores, MultiLabelClassifier
-from labelfold.methods.grouping import in_groups
-from labelfold.methods.parameters import check_choice, check_integer, check_number
-from labelfold.numerics.llsf import LLSFProblem, Solution
+from labelfold.methods.shared.base import GridScores, MultiLabelClassifier
+from labelfold.methods.shared.grouping import in_groups
+from labelfold.methods.shared.parameters import check_choice, check_integer, check_number
+from labelfold.numerics.llsf.solver import LLSFProblem, Solution
 from labelfold.numerics.scaling import NORMALIZE_CHOICES, Normalize, Scaling
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Labels, Matrix

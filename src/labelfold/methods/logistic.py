@@ -11,8 +11,8 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from labelfold.methods.parameters import check_integer, check_number
-from labelfold.numerics.logistic import fit_logistic
+from labelfold.methods.shared.parameters import check_integer, check_number
+from labelfold.numerics.logistic.solver import fit_logistic
 from labelfold.typing import MatrixLike
 
 

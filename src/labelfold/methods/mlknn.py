@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Self
 
-from labelfold.methods.base import GridScores, MultiLabelClassifier
-from labelfold.methods.grouping import in_groups
-from labelfold.methods.neighborhood import Neighborhood
-from labelfold.methods.parameters import check_choice, check_integer, check_number
-from labelfold.numerics.posterior import look_up, posterior_table
+from labelfold.methods.shared.base import GridScores, MultiLabelClassifier
+from labelfold.methods.shared.grouping import in_groups
+from labelfold.methods.shared.neighborhood import Neighborhood
+from labelfold.methods.shared.parameters import check_choice, check_integer, check_number
+from labelfold.numerics.mlknn.posterior import look_up, posterior_table
 from labelfold.numerics.scaling import NORMALIZE_CHOICES, Normalize
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Labels, Matrix

@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.decomposition import NMF
 from sklearn.exceptions import ConvergenceWarning
 
-from labelfold.methods.discoverer import LabelDiscoverer
-from labelfold.methods.parameters import check_integer, check_number
+from labelfold.methods.shared.discoverer import LabelDiscoverer
+from labelfold.methods.shared.parameters import check_integer, check_number
 from labelfold.numerics.ridge import RidgeProblem
 from labelfold.numerics.thresholds import Threshold
 from labelfold.numerics.two_means import two_means_cuts

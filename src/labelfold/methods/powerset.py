@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from labelfold.methods.confidence import class_confidences
-from labelfold.methods.members import Classifier, Trainer
-from labelfold.methods.meta import MetaClassifier
+from labelfold.methods.shared.confidence import class_confidences
+from labelfold.methods.shared.members import Classifier, Trainer
+from labelfold.methods.shared.meta import MetaClassifier
 from labelfold.typing import Floats, Integers, Labels, Matrix
 
 
@@ -17,7 +17,7 @@ class LabelPowerset(MetaClassifier):
     Parameters
     ----------
     estimator, threshold, random_state, n_jobs
-        See `labelfold.methods.meta.MetaClassifier`. There is one member, so ``n_jobs`` is idle.
+        See `labelfold.methods.shared.meta.MetaClassifier`. With one member, ``n_jobs`` is idle.
 
     Attributes
     ----------

@@ -5,10 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from labelfold.methods.members import Classifier, Trainer
-from labelfold.methods.meta import MetaClassifier
-from labelfold.methods.parameters import check_choice, check_integer
 from labelfold.methods.powerset import decode_label_sets, encode_label_sets
+from labelfold.methods.shared.members import Classifier, Trainer
+from labelfold.methods.shared.meta import MetaClassifier
+from labelfold.methods.shared.parameters import check_choice, check_integer
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Integers, Labels, Matrix, Seed
 
@@ -27,7 +27,7 @@ class RAkEL(MetaClassifier):
         A member votes with its likeliest label set, or with its confidence in each label. Soft
         votes rank better, as hard ones take few distinct values.
     estimator, threshold, random_state, n_jobs
-        See `labelfold.methods.meta.MetaClassifier`.
+        See `labelfold.methods.shared.meta.MetaClassifier`.
 
     Attributes
     ----------

@@ -7,10 +7,10 @@ from typing import Literal, Self
 
 import numpy as np
 
-from labelfold.methods.base import GridScores, MultiLabelClassifier
-from labelfold.methods.parameters import check_choice, check_integer, check_number
-from labelfold.numerics.importance_fit import ImportanceLoss, minimize_loss, ranking_costs
-from labelfold.numerics.propagation import propagate, propagation_matrix
+from labelfold.methods.shared.base import GridScores, MultiLabelClassifier
+from labelfold.methods.shared.parameters import check_choice, check_integer, check_number
+from labelfold.numerics.reliab.importance_fit import ImportanceLoss, minimize_loss, ranking_costs
+from labelfold.numerics.reliab.propagation import propagate, propagation_matrix
 from labelfold.numerics.thresholds import Threshold
 from labelfold.numerics.unit_range import CentredDesign, UnitRange
 from labelfold.typing import Floats, Labels, Matrix

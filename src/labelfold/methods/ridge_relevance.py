@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Self
 
-from labelfold.methods.base import GridScores, MultiLabelClassifier
-from labelfold.methods.grouping import in_groups
-from labelfold.methods.parameters import check_choice, check_number
+from labelfold.methods.shared.base import GridScores, MultiLabelClassifier
+from labelfold.methods.shared.grouping import in_groups
+from labelfold.methods.shared.parameters import check_choice, check_number
 from labelfold.numerics.ridge import RidgeProblem
 from labelfold.numerics.scaling import NORMALIZE_CHOICES, Normalize, Scaling
 from labelfold.numerics.thresholds import Threshold

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from labelfold.methods.base import MultiLabelClassifier
-from labelfold.methods.parameters import check_choice, check_integer, check_number
-from labelfold.numerics.bundle import BundleResult, minimize_risk
-from labelfold.numerics.f1_loss import most_violating
+from labelfold.methods.shared.base import MultiLabelClassifier
+from labelfold.methods.shared.parameters import check_choice, check_integer, check_number
+from labelfold.numerics.rml.bundle import BundleResult, minimize_risk
+from labelfold.numerics.rml.f1_loss import most_violating
 from labelfold.numerics.thresholds import Threshold
 from labelfold.numerics.unit_range import CentredDesign, UnitRange
 from labelfold.typing import Booleans, Floats, Labels, Matrix

@@ -3,10 +3,10 @@
 import numpy as np
 
 from labelfold.methods.binary_relevance import fit_per_label
-from labelfold.methods.confidence import positive_confidences
-from labelfold.methods.members import Classifier, Trainer
-from labelfold.methods.meta import MetaClassifier
-from labelfold.methods.parameters import check_integer
+from labelfold.methods.shared.confidence import positive_confidences
+from labelfold.methods.shared.members import Classifier, Trainer
+from labelfold.methods.shared.meta import MetaClassifier
+from labelfold.methods.shared.parameters import check_integer
 from labelfold.numerics.columns import append_columns
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Labels, Matrix, Seed
@@ -23,7 +23,7 @@ class StackedRelevance(MetaClassifier):
     n_folds : int
         The number of random folds, or the number of rows if that is smaller.
     estimator, threshold, random_state, n_jobs
-        See `labelfold.methods.meta.MetaClassifier`. Both levels use ``estimator``.
+        See `labelfold.methods.shared.meta.MetaClassifier`. Both levels use ``estimator``.
 
     Attributes
     ----------

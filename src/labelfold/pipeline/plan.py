@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Self
 
 from labelfold.errors import ConfigError
-from labelfold.pipeline.estimators import entries_in
+from labelfold.pipeline.cache.snapshot import Snapshot
+from labelfold.pipeline.config.estimators import entries_in
+from labelfold.pipeline.config.study import REFERENCES, Study
 from labelfold.pipeline.job import Job, Settings
-from labelfold.pipeline.layout import folder_pattern
-from labelfold.pipeline.snapshot import Snapshot
-from labelfold.pipeline.study import REFERENCES, Study
+from labelfold.pipeline.store.layout import folder_pattern
 from labelfold.selection.seeds import derive_seed
 
 TEMPLATES = "file:templates"

@@ -21,16 +21,22 @@ from snakemake.settings.types import DeploymentMethod
 
 from labelfold.errors import LabelfoldError, suggest
 from labelfold.files import write_text
-from labelfold.pipeline import fork_server, resources
-from labelfold.pipeline.config_files import layered_config
-from labelfold.pipeline.freeze import freeze
-from labelfold.pipeline.freshness import Freshness
+from labelfold.pipeline.cache.freeze import freeze
+from labelfold.pipeline.cache.freshness import Freshness
+from labelfold.pipeline.cache.receipts import receipt_path
+from labelfold.pipeline.cache.snapshot import Snapshot
+from labelfold.pipeline.config.files import layered_config
 from labelfold.pipeline.job import Job
-from labelfold.pipeline.layout import LAYOUTS, STATE, folder_pattern, log_pattern, receipt_name
+from labelfold.pipeline.launch import fork_server, resources
 from labelfold.pipeline.locations import PACKAGE_ROOT
 from labelfold.pipeline.plan import Plan
-from labelfold.pipeline.receipts import receipt_path
-from labelfold.pipeline.snapshot import Snapshot
+from labelfold.pipeline.store.layout import (
+    LAYOUTS,
+    STATE,
+    folder_pattern,
+    log_pattern,
+    receipt_name,
+)
 
 # Tells jobs on a cluster, which read the Snakefile anew, where the frozen config is.
 SNAPSHOT_VARIABLE = "LABELFOLD_SNAPSHOT"
@@ -66,7 +72,7 @@ class Rules:
     def shell_prefix(self) -> str:
         """Defines the shell function ``step``. Kept out of the rules, where paths would count."""
         python = "python" if self._in_conda else sys.executable
-        launcher = str(PACKAGE_ROOT / "pipeline/launch.py")
+        launcher = str(PACKAGE_ROOT / "pipeline/launch/launcher.py")
         command = shlex.join([python, "-P", launcher, self._socket, os.environ[SNAPSHOT_VARIABLE]])
         prefix = f'set -euo pipefail; step() {{ {command} "$@"; }}; '
         return prefix.replace("{", "{{").replace("}", "}}")

@@ -5,7 +5,7 @@ from sklearn.base import clone
 
 from labelfold import methods
 from labelfold.errors import ConfigError, suggest
-from labelfold.methods.discoverer import LabelDiscoverer
+from labelfold.methods.shared.discoverer import LabelDiscoverer
 from labelfold.typing import Floats, Labels, Matrix
 
 _CLASS_NAMES = {"guided": "GuidedDiscovery", "dlcl": "DLCL", "nmf": "NMFDiscovery"}

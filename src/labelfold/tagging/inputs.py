@@ -13,7 +13,7 @@ from labelfold.data.dataset import Dataset
 from labelfold.data.limits import format_suffix
 from labelfold.data.read import read_dataset
 from labelfold.data.tables.cells import listed
-from labelfold.data.tables.formats import TABLE_SUFFIXES
+from labelfold.data.tables.containers import TABLE_SUFFIXES
 from labelfold.data.tables.read import read_table_like
 from labelfold.errors import DataError
 

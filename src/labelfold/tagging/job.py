@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from labelfold.data.dataset import Dataset
-from labelfold.data.encoding import FeatureEncoder
 from labelfold.errors import ConfigError, DataError
+from labelfold.features.encoder import FeatureEncoder
 from labelfold.files import write_text
-from labelfold.methods.discoverer import LabelDiscoverer
-from labelfold.report.tagging import MissingTag, ProposedLabel, TaggingReport, render_tagging
+from labelfold.methods.shared.discoverer import LabelDiscoverer
 from labelfold.tagging.discoverers import make_discoverer, rate_labels
 from labelfold.tagging.inputs import read_input, read_new_rows
 from labelfold.tagging.missing import MissingLabels, find_missing_labels
 from labelfold.tagging.proposals import propose_labels
 from labelfold.tagging.rows import Rows
-from labelfold.tagging.sheets import assignments_csv, missing_labels_csv, new_labels_csv
+from labelfold.tagging.views.page import MissingTag, ProposedLabel, TaggingReport, render_tagging
+from labelfold.tagging.views.sheets import assignments_csv, missing_labels_csv, new_labels_csv
 from labelfold.typing import Labels, Matrix
 
 REPORT = "report.html"

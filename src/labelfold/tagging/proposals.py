@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from labelfold.data.dataset import Dataset
-from labelfold.methods.discoverer import LabelDiscoverer
-from labelfold.report.tagging import Example, ProposedLabel, RelatedTag
+from labelfold.methods.shared.discoverer import LabelDiscoverer
 from labelfold.tagging.rows import Rows
+from labelfold.tagging.views.page import Example, ProposedLabel, RelatedTag
 from labelfold.typing import Booleans, Floats, Matrix
 
 _N_FEATURES = 10

@@ -6,7 +6,7 @@ import pandas as pd
 from labelfold.data.dataset import Dataset
 from labelfold.numerics.scaling import as_dense
 from labelfold.report.escaping import one_line
-from labelfold.report.tagging import Example
+from labelfold.tagging.views.page import Example
 
 _MAX_CHARACTERS = 240
 _MAX_VALUES = 12

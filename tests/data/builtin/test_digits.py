@@ -3,7 +3,7 @@ from numpy.testing import assert_array_equal
 from sklearn.datasets import load_digits
 
 from labelfold.data import load_dataset
-from labelfold.data.builtin.digits import make_digits
+from labelfold.data.catalog.builtin.digits import make_digits
 
 
 def test_rows_are_distinct_overlays_of_one_to_three_digits():

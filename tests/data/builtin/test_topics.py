@@ -4,7 +4,7 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 
 from labelfold.data import load_dataset
-from labelfold.data.builtin.topics import TOPICS, make_topics
+from labelfold.data.catalog.builtin.topics import TOPICS, make_topics
 
 
 def test_each_label_goes_with_its_own_words():

@@ -9,7 +9,7 @@ from statistics import fmean
 from labelfold.data.tables.cells import as_text, as_truth
 from labelfold.data.tables.numbers import is_missing, looks_numeric
 from labelfold.data.tables.table import Column
-from labelfold.data.words import split_terms
+from labelfold.features.words import split_terms
 
 
 class Kind(Enum):

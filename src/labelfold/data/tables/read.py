@@ -10,8 +10,8 @@ from labelfold.data.dataset import Dataset
 from labelfold.data.limits import without_compression
 from labelfold.data.sources import Names, as_list
 from labelfold.data.tables.cells import as_text, fold, listed, shown
+from labelfold.data.tables.containers import open_table
 from labelfold.data.tables.features import read_features
-from labelfold.data.tables.formats import open_table
 from labelfold.data.tables.kinds import Kind, infer_kind
 from labelfold.data.tables.labels import read_labels
 from labelfold.data.tables.table import Column, Table

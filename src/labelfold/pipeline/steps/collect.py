@@ -3,11 +3,11 @@
 import numpy as np
 import pyarrow as pa
 
-from labelfold.pipeline.arrays import read_arrays
 from labelfold.pipeline.job import Job
-from labelfold.pipeline.layout import LAYOUTS
-from labelfold.pipeline.records import Record, read_table, write_records, write_table
-from labelfold.pipeline.stored_split import Split
+from labelfold.pipeline.store.arrays import read_arrays
+from labelfold.pipeline.store.layout import LAYOUTS
+from labelfold.pipeline.store.records import Record, read_table, write_records, write_table
+from labelfold.pipeline.store.split import Split
 from labelfold.selection.labels import imbalance_ratios
 from labelfold.typing import Labels
 

@@ -1,8 +1,8 @@
 """Test whether the methods of a study differ."""
 
-from labelfold.pipeline.formats import write_json
 from labelfold.pipeline.job import Job
-from labelfold.pipeline.records import read_table
+from labelfold.pipeline.store.records import read_table
+from labelfold.pipeline.store.versions import write_json
 from labelfold.stats.compare import compare_methods
 
 

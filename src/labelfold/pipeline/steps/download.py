@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from labelfold.data.download import fetch_dataset
+from labelfold.data.catalog.download import fetch_dataset
 from labelfold.pipeline.job import Job
 
 

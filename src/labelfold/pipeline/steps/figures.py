@@ -2,8 +2,8 @@
 
 from labelfold.files import atomic_directory
 from labelfold.pipeline.job import Job
-from labelfold.pipeline.results import load_results
-from labelfold.report.figures import write_figures
+from labelfold.pipeline.steps.shared.results import load_results
+from labelfold.report.study.figures import write_figures
 
 
 def run(job: Job) -> None:

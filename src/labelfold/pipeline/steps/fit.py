@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from labelfold.files import atomic_path
-from labelfold.pipeline.arrays import write_arrays
-from labelfold.pipeline.estimators import build, entries_in
-from labelfold.pipeline.formats import read_json
+from labelfold.pipeline.cache.receipts import facts_of
+from labelfold.pipeline.config.estimators import build, entries_in
 from labelfold.pipeline.job import Job, digest
-from labelfold.pipeline.receipts import facts_of
-from labelfold.pipeline.training import Features, Training
+from labelfold.pipeline.steps.shared.training import Features, Training
+from labelfold.pipeline.store.arrays import write_arrays
+from labelfold.pipeline.store.versions import read_json
 from labelfold.selection.predictions import as_accepted, fit, predict
 
 _TOP_FEATURES = 20

@@ -3,9 +3,9 @@
 import logging
 from typing import Any
 
-from labelfold.pipeline.estimators import resolve
+from labelfold.pipeline.config.estimators import resolve
 from labelfold.pipeline.job import Job
-from labelfold.pipeline.stored_dataset import write_dataset
+from labelfold.pipeline.store.dataset import write_dataset
 
 logger = logging.getLogger(__name__)
 

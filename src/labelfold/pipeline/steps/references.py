@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from labelfold.data.dataset import Dataset
-from labelfold.pipeline.estimators import build
+from labelfold.pipeline.config.estimators import build
 from labelfold.pipeline.job import Job, Settings
-from labelfold.pipeline.records import write_records
-from labelfold.pipeline.scoring import measure, metric_arguments
-from labelfold.pipeline.stored_dataset import read_stored_dataset
-from labelfold.pipeline.stored_split import Split
-from labelfold.pipeline.training import Features
+from labelfold.pipeline.steps.shared.scoring import measure, metric_arguments
+from labelfold.pipeline.steps.shared.training import Features
+from labelfold.pipeline.store.dataset import read_stored_dataset
+from labelfold.pipeline.store.records import write_records
+from labelfold.pipeline.store.split import Split
 from labelfold.selection.baselines import random_labels
 from labelfold.selection.predictions import fit, predict
 from labelfold.typing import Booleans

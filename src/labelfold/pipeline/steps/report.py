@@ -1,8 +1,8 @@
 """Write a study's page."""
 
 from labelfold.pipeline.job import Job
-from labelfold.pipeline.results import load_results
-from labelfold.report.page import write_page
+from labelfold.pipeline.steps.shared.results import load_results
+from labelfold.report.study.page import write_page
 
 
 def run(job: Job) -> None:

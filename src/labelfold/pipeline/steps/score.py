@@ -10,13 +10,13 @@ from labelfold.data.dataset import Dataset
 from labelfold.metrics.bipartition.label_f1 import label_f1
 from labelfold.metrics.latent.matching import pairwise_f1
 from labelfold.metrics.omissions import left_out
-from labelfold.pipeline.arrays import read_arrays
+from labelfold.pipeline.cache.receipts import facts_of
 from labelfold.pipeline.job import Job, Settings
-from labelfold.pipeline.receipts import facts_of
-from labelfold.pipeline.records import Record, write_records
-from labelfold.pipeline.scoring import measure, metric_arguments
-from labelfold.pipeline.stored_dataset import read_stored_dataset
-from labelfold.pipeline.stored_split import Split
+from labelfold.pipeline.steps.shared.scoring import measure, metric_arguments
+from labelfold.pipeline.store.arrays import read_arrays
+from labelfold.pipeline.store.dataset import read_stored_dataset
+from labelfold.pipeline.store.records import Record, write_records
+from labelfold.pipeline.store.split import Split
 from labelfold.selection.labels import imbalance_ratios
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from labelfold.errors import DataError
-from labelfold.pipeline.arrays import read_arrays
 from labelfold.pipeline.job import Job, Settings
-from labelfold.pipeline.stored_split import Split
+from labelfold.pipeline.store.arrays import read_arrays
+from labelfold.pipeline.store.split import Split
 from labelfold.selection.labels import filter_labels, hide_labels
 from labelfold.selection.seeds import derive_seed
 from labelfold.selection.splits import random_folds, random_test_rows, stratified_folds

@@ -2,8 +2,8 @@
 
 from labelfold.files import atomic_directory, write_text
 from labelfold.pipeline.job import Job
-from labelfold.pipeline.results import load_results
-from labelfold.report.tables import main_table_text, write_tables
+from labelfold.pipeline.steps.shared.results import load_results
+from labelfold.report.study.tables import main_table_text, write_tables
 
 
 def run(job: Job) -> None:

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from labelfold.pipeline.estimators import build, resolve
-from labelfold.pipeline.formats import write_json
+from labelfold.pipeline.config.estimators import build, resolve
 from labelfold.pipeline.job import Job
-from labelfold.pipeline.records import write_records
-from labelfold.pipeline.training import Training
+from labelfold.pipeline.steps.shared.training import Training
+from labelfold.pipeline.store.records import write_records
+from labelfold.pipeline.store.versions import write_json
 from labelfold.selection.search import Criterion, Fold, cross_validate, list_candidates
 from labelfold.selection.seeds import derive_seed
 from labelfold.selection.splits import random_folds

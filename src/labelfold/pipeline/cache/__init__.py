@@ -1,0 +1,1 @@
+"""Which stored results still hold: fingerprints, receipts and freshness."""

@@ -1,0 +1,123 @@
+"""Taking the snapshot: check the config, find the files it names, fingerprint the code."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import asdict
+from importlib.util import cache_from_source
+from pathlib import Path
+from typing import Any
+
+from labelfold.data.catalog.entries import BUILTIN, CATALOG
+from labelfold.data.sources import source_files
+from labelfold.errors import ConfigError, DataError, suggest
+from labelfold.files import sha256_of
+from labelfold.metrics.registry import METRICS
+from labelfold.pipeline.cache.fingerprints import Fingerprint, fingerprint
+from labelfold.pipeline.cache.snapshot import Snapshot
+from labelfold.pipeline.config.checks import checked_config
+from labelfold.pipeline.config.estimators import entries_in
+from labelfold.pipeline.config.study import Study
+from labelfold.pipeline.job import Settings, digest
+from labelfold.pipeline.locations import PACKAGE_ROOT, PUBLISHED
+from labelfold.pipeline.plan import TEMPLATES, dataset_files, published_files, step_module
+from labelfold.pipeline.store.layout import LAYOUTS
+
+
+def freeze(raw_config: Mapping[str, Any]) -> Snapshot:
+    """Check the config and save its snapshot. Raises ``ConfigError`` on the first mistake."""
+    config = checked_config(raw_config)
+    studies = [Study(name, config) for name in config["studies"]]
+    used = {name for study in studies for name in study.datasets}
+    datasets = {name: _dataset(name, config) for name in sorted(used)}
+    published = {study.name: _published(study) for study in studies}
+    metrics = {name: asdict(metric) for name, metric in METRICS.items()}
+
+    code = {step_module(step) for step in LAYOUTS}
+    code |= {metric["function"] for metric in metrics.values()}
+    code |= {dataset["reader"] for dataset in datasets.values()}
+    code |= {str(entry["class"]) for entry in entries_in([config["methods"], config["studies"]])}
+    prints = {name: _of_code(name) for name in sorted(code)}
+    prints[TEMPLATES] = _of_files(sorted((PACKAGE_ROOT / "report/templates").rglob("*.*")))
+    prints |= {dataset_files(name): _of_files(each["files"]) for name, each in datasets.items()}
+    prints |= {published_files(name): _of_files(paths) for name, paths in published.items()}
+
+    snapshot = Snapshot(
+        config,
+        datasets,
+        metrics,
+        published,
+        fingerprints={name: each.digest for name, each in prints.items()},
+        files={name: each.files for name, each in prints.items()},
+    )
+    # A saved snapshot has passed, and importing every class takes seconds.
+    if not snapshot.path.exists():
+        from labelfold.pipeline.config.class_checks import check_classes
+
+        for study in studies:
+            check_classes(study)
+    snapshot.save()
+    return snapshot
+
+
+def _dataset(name: str, config: Settings) -> Settings:
+    if entry := config.get("datasets", {}).get(name):
+        arguments = {key: value for key, value in entry.items() if key != "description"}
+        return {
+            "reader": "labelfold.data.read.read_dataset",
+            "arguments": arguments,
+            "description": entry.get("description", ""),
+            "files": _local_files(name, arguments),
+        }
+    if name in BUILTIN:
+        builtin = BUILTIN[name]
+        about = {"reader": builtin.function, "description": builtin.description}
+        return {**about, "arguments": {}, "files": []}
+    listed = CATALOG[name]
+    return {
+        "reader": "labelfold.data.catalog.reader.read_catalog_dataset",
+        "arguments": {"name": name},
+        "description": f"{listed.description} {listed.credit}",
+        "files": [],
+        "download": {file.name: file.sha256 for file in listed.files},
+    }
+
+
+def _local_files(name: str, arguments: Settings) -> list[str]:
+    try:
+        paths = source_files(**{**arguments, "path": Path(arguments["path"])})
+    except DataError as error:
+        raise ConfigError(f"In datasets.{name}: {error}") from error
+    for path in paths:
+        if not path.is_file():
+            nearby = [each.name for each in path.parent.glob("*") if each.is_file()]
+            raise ConfigError(f"No file {path} for datasets.{name}. {suggest(path.name, nearby)}")
+    return [str(path) for path in paths]
+
+
+def _published(study: Study) -> list[str]:
+    paths = []
+    for name in (study["published"] or {}).get("files", []):
+        path = Path(name) if Path(name).is_file() else PUBLISHED / name
+        if not path.is_file():
+            advice = suggest(name, [each.name for each in PUBLISHED.glob("*.csv")])
+            raise ConfigError(f"No file {name} for studies.{study.name}.published. {advice}")
+        paths.append(str(path))
+    return paths
+
+
+def _of_code(dotted_path: str) -> Fingerprint:
+    try:
+        found = fingerprint(dotted_path)
+    except SyntaxError as error:
+        raise ConfigError(f"{error.filename}, line {error.lineno}: {error.msg}.") from error
+    for path in found.files:
+        # Python trusts its cache by size and time, which an edited copy can share.
+        if not Path(path).is_relative_to(PACKAGE_ROOT):
+            with suppress(OSError):
+                Path(cache_from_source(path)).unlink()
+    return found
+
+
+def _of_files(paths: Iterable[Path | str]) -> Fingerprint:
+    checksums = {str(path): sha256_of(Path(path)) for path in paths}
+    return Fingerprint(digest(list(checksums.values())), checksums)

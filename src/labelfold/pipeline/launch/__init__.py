@@ -1,0 +1,1 @@
+"""Starting a job, with the resources that it needs."""

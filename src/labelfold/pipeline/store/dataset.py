@@ -1,0 +1,56 @@
+"""A parsed dataset on disk: ``dataset.npz``, and ``features.parquet`` if it is a table."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from labelfold.data.dataset import Dataset
+from labelfold.pipeline.store.arrays import read_arrays, write_arrays
+
+_TABLE = "features.parquet"
+_DESCRIBED = ("name", "raw_names", "label_names", "row_ids", "image_shape", "notes")
+
+
+def write_dataset(path: Path, dataset: Dataset) -> list[Path]:
+    """Store a dataset, and return the files written beside ``path``."""
+    # As JSON bytes, since an array of strings pads every name to the longest.
+    about = json.dumps({name: getattr(dataset, name) for name in _DESCRIBED}).encode()
+    arrays: dict[str, Any] = {"Y": dataset.Y, "about": np.frombuffer(about, np.uint8)}
+    if dataset.test_rows is not None:
+        arrays["test_rows"] = dataset.test_rows
+    raw: Any = dataset.raw
+    beside = []
+    if sparse.issparse(raw):
+        arrays |= {name: getattr(raw, name) for name in ("data", "indices", "indptr", "shape")}
+    elif isinstance(raw, np.ndarray):
+        arrays["X"] = raw
+    else:
+        import pyarrow as pa
+
+        from labelfold.pipeline.store.records import write_table
+
+        beside.append(path.with_name(_TABLE))
+        write_table(beside[0], pa.Table.from_pandas(raw, preserve_index=False))
+    write_arrays(path, arrays)
+    return beside
+
+
+def read_stored_dataset(path: Path) -> Dataset:
+    """Read what ``write_dataset`` wrote."""
+    arrays = read_arrays(path)
+    about = json.loads(arrays["about"].tobytes())
+    about["notes"] = tuple(about["notes"])
+    about["image_shape"] = about["image_shape"] and tuple(about["image_shape"])
+    if "X" in arrays:
+        raw = arrays["X"]
+    elif "data" in arrays:
+        parts = arrays["data"], arrays["indices"], arrays["indptr"]
+        raw = sparse.csr_array(parts, shape=tuple(arrays["shape"]))
+    else:
+        from labelfold.pipeline.store.records import read_table
+
+        raw = read_table(path.with_name(_TABLE)).to_pandas()
+    return Dataset(raw=raw, Y=arrays["Y"], test_rows=arrays.get("test_rows"), **about)

@@ -1,5 +1,0 @@
-"""A study's report, as one self-contained HTML page."""
-
-from labelfold.report.page.output import write_page
-
-__all__ = ["write_page"]

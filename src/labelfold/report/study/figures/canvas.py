@@ -1,0 +1,120 @@
+"""The look that all figures share: theme, colours, grids of panels, legends and saving."""
+
+import math
+import textwrap
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
+from itertools import cycle
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import matplotlib
+import seaborn as sns
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from labelfold.files import atomic_path
+from labelfold.report.escaping import figure_text, one_line
+from labelfold.report.study.gallery import PNG_DPI, Entry
+from labelfold.report.study.results import StudyResults
+
+INK = "#1c2430"
+GREY = "#8a93a0"
+# Tried in turn, if installed, for the scripts that matplotlib's own font lacks.
+_FALLBACK_FONTS = (
+    "Noto Sans CJK JP",
+    "Noto Sans Devanagari",
+    "Noto Sans Thai",
+    "WenQuanYi Zen Hei",
+    "Droid Sans Fallback",
+    "Arial Unicode MS",
+    "Microsoft YaHei",
+)
+
+
+class Drawing(NamedTuple):
+    """A figure, and how it is listed."""
+
+    figure: Figure
+    entry: Entry
+
+
+class Style(NamedTuple):
+    """How one series is told from the others, in colour and in print."""
+
+    color: Any
+    marker: str
+
+
+def theme() -> AbstractContextManager[None]:
+    """Our style, without changing that of a program which calls us."""
+    installed = set(font_manager.get_font_names())
+    ours = {
+        "font.family": ["DejaVu Sans", *(name for name in _FALLBACK_FONTS if name in installed)],
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.formatter.useoffset": False,
+        "grid.color": "#e6e9ee",
+        # Publishers refuse the Type 3 fonts that are the default.
+        "pdf.fonttype": 42,
+        "text.usetex": False,
+    }
+    return matplotlib.rc_context(sns.axes_style("whitegrid") | sns.plotting_context("paper") | ours)
+
+
+def series_styles(names: Iterable[str]) -> dict[str, Style]:
+    """A colour and a marker for each name."""
+    # Grey is for references, and the pale colours are hard to see as thin lines.
+    bright, dark = sns.color_palette("colorblind"), sns.color_palette("dark")
+    colors = [*bright[:6], dark[4], dark[2], bright[9], dark[3]]
+    return dict(zip(names, map(Style, cycle(colors), cycle("osD^vP<>hp*")), strict=False))
+
+
+def method_styles(study: StudyResults) -> dict[str, Style]:
+    """Each method's style, the same in all figures of a study. References are grey."""
+    greys = (Style(GREY, marker) for marker in cycle("Xd*H."))
+    return series_styles(study.methods) | dict(zip(study.references, greys, strict=False))
+
+
+def panel_grid(
+    n_panels: int, size: tuple[float, float], max_columns: int = 4, **shared: Any
+) -> tuple[Figure, list[Axes]]:
+    """A figure with so many panels, each of ``size`` inches, in rows that are evenly filled."""
+    n_rows = math.ceil(n_panels / max_columns)
+    n_columns = math.ceil(n_panels / n_rows)
+    figure = Figure((size[0] * n_columns, size[1] * n_rows), dpi=PNG_DPI, layout="constrained")
+    FigureCanvasAgg(figure)
+    axes = list(figure.subplots(n_rows, n_columns, squeeze=False, **shared).flat)
+    for unused in axes[n_panels:]:
+        unused.remove()
+    return figure, axes[:n_panels]
+
+
+def label(text: str, width: int = 32) -> str:
+    """A user's text, wrapped so that it cannot crowd out the plot."""
+    lines = textwrap.wrap(one_line(text), width, max_lines=3, placeholder="…")
+    return "\n".join(map(figure_text, lines))
+
+
+def add_legend(figure: Figure, styles: Mapping[str, Style], titles: Mapping[str, str]) -> None:
+    """Widen the figure by a legend of ``styles``."""
+    handles = [Line2D([], [], linestyle="", **style._asdict()) for style in styles.values()]
+    labels = [label(titles[name], 26) for name in styles]
+    box = figure.legend(handles, labels, loc="outside right upper", frameon=False)
+    width, height = (pixels / figure.dpi for pixels in box.get_window_extent().size)
+    figure.set_size_inches(figure.get_figwidth() + width, max(figure.get_figheight(), height + 0.2))
+
+
+def save(drawing: Drawing, directory: Path) -> None:
+    """Write the PNG and the PDF. Equal results give equal bytes."""
+    figure = drawing.figure
+    # Laying out takes as long as drawing, so it is done once for both files.
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    for suffix, metadata in (("png", {"Software": None}), ("pdf", {"CreationDate": None})):
+        with atomic_path(directory / f"{drawing.entry.name}.{suffix}") as partial:
+            figure.savefig(partial, dpi=PNG_DPI, metadata=metadata)

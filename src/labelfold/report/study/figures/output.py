@@ -1,0 +1,39 @@
+"""Which figures a study has, and writing them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from labelfold.report.study.figures.canvas import Drawing, save, theme
+from labelfold.report.study.figures.convergence import convergence
+from labelfold.report.study.figures.critical_difference import critical_differences
+from labelfold.report.study.figures.discovery import against_references, label_images
+from labelfold.report.study.figures.imbalance import imbalance_gain
+from labelfold.report.study.figures.overview import overviews
+from labelfold.report.study.figures.published import published_scatter
+from labelfold.report.study.figures.sweep import sweeps
+from labelfold.report.study.gallery import write_index
+from labelfold.report.study.means import split_means
+from labelfold.report.study.results import StudyResults
+
+
+def write_figures(study: StudyResults, directory: Path) -> None:
+    """Write each figure as PDF and PNG, and their captions to ``figures.json``."""
+    entries = []
+    with theme():
+        for drawing in _drawings(study):
+            save(drawing, directory)
+            entries.append(drawing.entry)
+    write_index(directory, entries)
+
+
+def _drawings(study: StudyResults) -> Iterator[Drawing]:
+    means = split_means(study)
+    if study.sweep is None:
+        yield from overviews(study, means)
+        yield from critical_differences(study)
+        yield from against_references(study, means)
+        yield from label_images(study)
+    yield from sweeps(study, means)
+    yield from imbalance_gain(study)
+    yield from convergence(study)
+    yield from published_scatter(study, means)

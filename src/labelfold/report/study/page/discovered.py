@@ -1,0 +1,72 @@
+"""Discovered labels, arranged for the page."""
+
+from typing import Any
+
+import pandas as pd
+
+from labelfold.report.study.discoveries import (
+    N_BEST,
+    as_list,
+    by_block,
+    matched_name,
+    ranked_discoveries,
+    weighted_features,
+)
+from labelfold.report.study.naming import block_title, counted, method_titles, percent
+from labelfold.report.study.results import StudyResults
+from labelfold.report.study.tables.model import MISSING, Table, cells, number
+
+_N_FEATURES_IN_LIST = 8
+
+
+def discovered_datasets(study: StudyResults) -> dict[str, list[dict[str, Any]]]:
+    """Per dataset, its known shares, each with what every method found."""
+    titles = method_titles(study)
+    datasets: dict[str, list[dict[str, Any]]] = {}
+    for dataset, share, found in by_block(ranked_discoveries(study)):
+        methods = [_method(titles[m], rows) for m, rows in found.groupby("method", sort=False)]
+        block = {"title": block_title(dataset, share), "known": percent(share), "methods": methods}
+        datasets.setdefault(dataset, []).append(block)
+    return datasets
+
+
+def _method(title: str, found: pd.DataFrame) -> dict[str, Any]:
+    labels = list(found.itertuples())
+    # The figure shows a picture's label better than the names of its pixels do.
+    pictured = any(as_list(label.image) for label in labels)
+    n_cards = 0 if pictured else N_BEST
+    return {
+        "title": title,
+        "count": counted(len(labels), "label"),
+        "cards": [_card(label) for label in labels[:n_cards]],
+        "others": _list(labels[n_cards:]),
+    }
+
+
+def _card(label: Any) -> dict[str, Any]:
+    facts = [f"label {label.latent}", counted(int(label.size), "training row")]
+    if pd.notna(label.confidence):
+        facts.append(f"confidence {label.confidence:.2f}")
+    features = weighted_features(label)
+    heaviest = max((weight for _, weight in features), default=0)
+    return {
+        "match": matched_name(label),
+        "f1": number(label.f1, ".2f"),
+        "facts": ", ".join(facts),
+        "features": [(name, f"{weight:.3g}", weight >= heaviest / 2) for name, weight in features],
+    }
+
+
+def _list(labels: list[Any]) -> Table:
+    rows = [
+        cells(
+            str(label.latent),
+            matched_name(label) or MISSING,
+            number(label.f1, ".2f"),
+            number(label.size, ",.0f"),
+            ", ".join(as_list(label.features)[:_N_FEATURES_IN_LIST]),
+        )
+        for label in labels
+    ]
+    header = ["Label", "Best match", "F1", "Training rows", "Top features"]
+    return Table("others", "", header, rows, n_labels=2, ends_in_prose=True)

@@ -1,0 +1,78 @@
+"""What the significance tests found, in plain sentences."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from labelfold.report.study.naming import TEST_TITLES, counted, listing, method_titles, percent
+from labelfold.report.study.results import StudyResults
+
+
+def findings(study: StudyResults, metric: str) -> list[str]:
+    """Paragraphs on one metric over all blocks."""
+    comparison = study.tests.get("metrics", {}).get(metric)
+    if not comparison:
+        return []
+    titles = method_titles(study)
+    paragraphs = [_scope(scope, titles, study.tests["alpha"]) for scope in comparison["scopes"][:1]]
+    if comparison["paired_t"]:
+        paragraphs.append(_paired(comparison["paired_t"], titles, study.tests["alpha"]))
+    notes = list(comparison["notes"])
+    if comparison["lacking"]:
+        lacking = listing(titles[name] for name in comparison["lacking"])
+        notes.append(f"Left out of the ranks and tests for lack of this metric: {lacking}.")
+    return list(filter(None, [*paragraphs, " ".join(notes)]))
+
+
+def findings_by_share(study: StudyResults, metric: str) -> dict[str, str]:
+    """A paragraph on each known share alone, if there are several."""
+    scopes = study.tests.get("metrics", {}).get(metric, {}).get("scopes", [])
+    titles = method_titles(study)
+    return {percent(s["known_share"]): _scope(s, titles, study.tests["alpha"]) for s in scopes[1:]}
+
+
+def _scope(scope: Mapping[str, Any], titles: Mapping[str, str], alpha: float) -> str:
+    return " ".join([*_scope_sentences(scope, titles, alpha), *scope["notes"]])
+
+
+def _scope_sentences(
+    scope: Mapping[str, Any], titles: Mapping[str, str], alpha: float
+) -> Iterator[str]:
+    ranks = scope["average_ranks"]
+    best = min(ranks.values())
+    leaders = [titles[name] for name, rank in ranks.items() if rank == best]
+    if scope["n_blocks"] > 1:
+        verb = "has" if len(leaders) == 1 else "share"
+        yield f"{listing(leaders)} {verb} the best average rank, {best:.2f}."
+    if friedman := scope.get("friedman"):
+        verdict = "that the methods differ" if friedman["rejected"] else "no difference"
+        yield (
+            f"Over {counted(scope['n_blocks'], 'block')}, Friedman's test finds {verdict} at the "
+            f"{percent(alpha)} level (p = {friedman['p_value']:.2g})."
+        )
+    for test, title in TEST_TITLES.items():
+        if test in scope and (test == "wilcoxon_holm" or scope["friedman"]["rejected"]):
+            yield _pairs(title, scope[test], titles, sorted(ranks, key=ranks.get))
+
+
+def _pairs(
+    test: str, outcome: Mapping[str, Any], titles: Mapping[str, str], order: list[str]
+) -> str:
+    clauses = []
+    for winner in order:
+        if beaten := [titles[name] for name in order if [winner, name] in outcome["different"]]:
+            clauses.append(f"{titles[winner]} is better than {listing(beaten)}")
+    if clauses:
+        return f"By {test}, {'; '.join(clauses)}."
+    if "control" in outcome:
+        return f"By {test}, no method differs significantly from {titles[outcome['control']]}."
+    return f"By {test}, no pair differs significantly."
+
+
+def _paired(paired: Mapping[str, Any], titles: Mapping[str, str], alpha: float) -> str:
+    outcomes = [cell["outcome"] for cell in paired["cells"]]
+    return (
+        f"In {counted(len(outcomes), 'paired t-test')} over splits at the {percent(alpha)} level, "
+        f"{titles[paired['control']]} wins {outcomes.count('win')}, ties {outcomes.count('tie')} "
+        f"and loses {outcomes.count('loss')}. As splits share training rows, these tests are "
+        "optimistic."
+    )

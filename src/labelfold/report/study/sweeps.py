@@ -1,0 +1,49 @@
+"""The results of a parameter sweep, one panel per varied parameter."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from labelfold.report.study.means import BLOCK, in_study_order
+from labelfold.report.study.naming import slug
+from labelfold.report.study.results import StudyResults
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One parameter's curves.
+
+    ``means`` has the columns of ``split_means``, and series, value (as text) and position: the
+    value as a number, or its place in the sweep if some value is no number.
+    """
+
+    name: str
+    parameter: str
+    means: pd.DataFrame
+
+
+def panels(study: StudyResults, means: pd.DataFrame) -> list[Panel]:
+    """The panels that have results; none unless the study is a sweep."""
+    if study.sweep is None or study.sweep.empty or means.empty:
+        return []
+    found = []
+    for index, (_, settings) in enumerate(study.sweep.groupby("panel"), start=1):
+        parameter = str(settings["parameter"].iloc[0])
+        values = settings["value"].map(_as_text)
+        positions = pd.to_numeric(values, errors="coerce")
+        settings = settings.assign(
+            value=values,
+            position=positions if positions.notna().all() else pd.factorize(values)[0],
+            line=pd.factorize(settings["series"])[0],
+        )
+        rows = in_study_order(study, means.merge(settings), [*BLOCK, "line", "position"])
+        if len(rows):
+            found.append(Panel(f"sweep_{index}_{slug(parameter)}", parameter, rows))
+    return found
+
+
+def _as_text(value: object) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    # A frame stores None as NaN, and whole numbers as floats if any value is one.
+    return "None" if pd.isna(value) else f"{value:.10g}"

@@ -1,0 +1,96 @@
+"""Tables of our means beside published ones. ``pairs`` is the output of ``beside_published``."""
+
+import pandas as pd
+
+from labelfold.report.study.agreement import TOLERANCE, paired_ranks, rank_correlation
+from labelfold.report.study.means import BLOCK, in_study_order, measured
+from labelfold.report.study.naming import listing, method_titles, metric_heading
+from labelfold.report.study.results import StudyResults
+from labelfold.report.study.tables.model import MISSING, Cell, Table, cells, number
+from labelfold.report.study.tables.results import block_cells, block_header
+
+_AGREEMENT = ["Cells", f"Within {TOLERANCE}", f"Within {TOLERANCE} or better"]
+
+
+def published_tables(study: StudyResults, pairs: pd.DataFrame) -> list[Table]:
+    """The agreement per metric, then per method, then every cell of each metric."""
+    if pairs.empty:
+        return []
+    ranks = {metric: paired_ranks(study, pairs, metric) for metric in measured(study, pairs)}
+    return [
+        _by_metric(study, pairs, ranks),
+        _by_method(study, pairs, ranks),
+        *(_side_by_side(study, pairs[pairs["metric"] == metric], metric) for metric in ranks),
+    ]
+
+
+def _agreement(pairs: pd.DataFrame) -> list[str]:
+    shares = pairs[["within", "within_or_better"]].mean()
+    return [f"{len(pairs):,}", *(f"{share:.0%}" for share in shares)]
+
+
+def _by_metric(study: StudyResults, pairs: pd.DataFrame, ranks: dict[str, pd.DataFrame]) -> Table:
+    titles = method_titles(study)
+
+    def first(side: pd.Series) -> str:
+        return listing(side.index[side == side.min()].map(titles)) if len(side) else MISSING
+
+    rows = [
+        cells(
+            metric_heading(metric),
+            *_agreement(pairs[pairs["metric"] == metric]),
+            number(rank_correlation(both), ".2f"),
+            first(both["ours"]),
+            first(both["published"]),
+        )
+        for metric, both in ranks.items()
+    ]
+    header = ["Metric", *_AGREEMENT, "Rank correlation", "First here", "First as published"]
+    note = (
+        "A cell is one method's mean on one dataset and known share. The correlation is "
+        "Spearman's, between the methods' average ranks here and as published, over the blocks "
+        "that have every method on both sides."
+    )
+    footer = [cells("All", *_agreement(pairs), "", "", "")]
+    return Table("published", "Agreement with the published figures", header, rows, footer, note)
+
+
+def _by_method(study: StudyResults, pairs: pd.DataFrame, ranks: dict[str, pd.DataFrame]) -> Table:
+    keys = ["method", "metric"]
+    rows = [
+        cells(
+            method_titles(study)[method],
+            metric_heading(metric),
+            *_agreement(group),
+            *map(number, group[["mean", "published"]].mean()),
+            *(number(ranks[metric][side].get(method), ".2f") for side in ("ours", "published")),
+        )
+        for (method, metric), group in in_study_order(study, pairs, keys).groupby(keys, sort=False)
+    ]
+    header = ["Method", "Metric", *_AGREEMENT, "Our mean", "Published mean"]
+    header += ["Our rank", "Published rank"]
+    return Table("published_by_method", "Agreement by method", header, rows, n_labels=2)
+
+
+def _side_by_side(study: StudyResults, pairs: pd.DataFrame, metric: str) -> Table:
+    titles = method_titles(study)
+    methods = [name for name in titles if name in set(pairs["method"])]
+    labels = block_header(pairs)
+    rows = []
+    for block, group in pairs.groupby(BLOCK, sort=False):
+        found = {pair["method"]: _both(pair) for pair in group.to_dict("records")}
+        row = [found.get(name, Cell(MISSING)) for name in methods]
+        rows.append(block_cells(*block)[: len(labels)] + row)
+    note = (
+        f"Ours, then the published figure in brackets. Ours is better (●) or worse (○) by more "
+        f"than {TOLERANCE}. A question mark follows a doubtful reading of the source."
+    )
+    title = f"{metric_heading(metric)} beside the published figures"
+    header = labels + [titles[name] for name in methods]
+    return Table(f"published_{metric}", title, header, rows, note=note, n_labels=len(labels))
+
+
+def _both(pair: pd.Series) -> Cell:
+    doubt = "?" if pd.notna(pair["certain"]) and not pair["certain"] else ""
+    mark = "" if pair["within"] else "●" if pair["within_or_better"] else "○"
+    return Cell(f"{pair['mean']:.3f} ({pair['published']:.3f}{doubt})", mark=mark)

@@ -1,0 +1,94 @@
+"""Tables of what the significance tests found."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from labelfold.report.study.naming import method_titles, metric_heading, percent
+from labelfold.report.study.results import StudyResults
+from labelfold.report.study.tables.model import MISSING, Cell, Table, cells, number
+from labelfold.report.study.tables.results import count_cells, rank_cells
+
+
+def significance_tables(study: StudyResults) -> list[Table]:
+    """Average ranks, Friedman's test and the wins, ties and losses, as far as there are any."""
+    if not study.tests.get("metrics"):
+        return []
+    tables = [_average_ranks(study), _friedman(study), _win_tie_loss(study)]
+    return [table for table in tables if table.rows]
+
+
+def _comparisons(study: StudyResults) -> Iterator[tuple[str, dict[str, Any]]]:
+    for metric in study.metric_names:
+        if metric in study.tests["metrics"]:
+            yield metric, study.tests["metrics"][metric]
+
+
+def _by_method(
+    study: StudyResults, columns: dict[str, dict[str, Cell]]
+) -> tuple[list[str], list[list[Cell]]]:
+    titles = method_titles(study)
+    rows = [
+        [Cell(titles[name])] + [column.get(name, Cell(MISSING)) for column in columns.values()]
+        for name in study.methods
+        if any(name in column for column in columns.values())
+    ]
+    return ["Method", *map(metric_heading, columns)], rows
+
+
+def _average_ranks(study: StudyResults) -> Table:
+    columns = {
+        metric: rank_cells(comparison["scopes"][0]["average_ranks"])
+        for metric, comparison in _comparisons(study)
+        if comparison["scopes"]
+    }
+    note = "Rank 1 is the best on every metric. A method that lacks a metric is not ranked on it."
+    return Table("average_ranks", "Average ranks", *_by_method(study, columns), note=note)
+
+
+def _win_tie_loss(study: StudyResults) -> Table:
+    tests = {metric: c["paired_t"] for metric, c in _comparisons(study) if c["paired_t"]}
+    header, rows = _by_method(study, {metric: count_cells(test) for metric, test in tests.items()})
+    controls = [method_titles(study)[test["control"]] for test in tests.values()]
+    title = "Wins, ties and losses"
+    if len(set(controls)) == 1:
+        title += f" of {controls[0]} against each method"
+    footer = [cells("Counted for", *controls)] if len(set(controls)) > 1 else []
+    note = (
+        f"Paired t-tests over splits at the {percent(study.tests['alpha'])} level. Splits share "
+        "training rows, so these tests find differences more readily than that level says."
+    )
+    return Table("win_tie_loss", title, header, rows, footer, note)
+
+
+def _friedman(study: StudyResults) -> Table:
+    rows = [
+        _friedman_row(metric, scope)
+        for metric, comparison in _comparisons(study)
+        for scope in comparison["scopes"]
+        if "friedman" in scope
+    ]
+    header = ["Metric", "Known", "Blocks", "Methods", "F", "Critical F", "p"]
+    header += ["Nemenyi CD", "Bonferroni-Dunn CD"]
+    note = (
+        f"In the F form of Iman and Davenport, at the {percent(study.tests['alpha'])} level. "
+        "CD is the critical difference in average rank. F is infinite, and p exact, "
+        "when every block ranks the methods alike."
+    )
+    return Table("friedman", "Friedman's test", header, rows, note=note, n_labels=2)
+
+
+def _friedman_row(metric: str, scope: dict[str, Any]) -> list[Cell]:
+    test = scope["friedman"]
+    return cells(
+        metric_heading(metric),
+        "all" if scope["known_share"] is None else percent(scope["known_share"]),
+        str(scope["n_blocks"]),
+        str(len(scope["average_ranks"])),
+        "infinite" if test["statistic"] is None else f"{test['statistic']:.2f}",
+        f"{test['critical_value']:.2f}",
+        f"{test['p_value']:.2g}",
+        *(
+            number(scope.get(post_hoc, {}).get("critical_difference"), ".2f")
+            for post_hoc in ("nemenyi", "bonferroni_dunn")
+        ),
+    )

@@ -1,0 +1,124 @@
+"""Writing a table as CSV, Markdown, LaTeX or plain text."""
+
+import csv
+import io
+import re
+import textwrap
+from collections.abc import Iterable
+
+import pandas as pd
+
+from labelfold.report.escaping import csv_cell, latex, markdown, one_line
+from labelfold.report.study.tables.model import Cell, Table, cells
+
+# Our own signs, in forms that need no font package.
+_LATEX_SIGNS = str.maketrans(
+    {
+        "±": r"$\pm$",
+        "↑": r"$\uparrow$",
+        "↓": r"$\downarrow$",
+        "●": r"$\bullet$",
+        "○": r"$\circ$",
+        "–": "--",
+    }
+)
+
+
+def as_csv(table: Table) -> str:
+    """The cells alone, the best followed by an asterisk."""
+    rows = [cells(*table.header), *table.rows, *table.footer]
+    buffer = io.StringIO()
+    csv.writer(buffer, lineterminator="\n").writerows(
+        [csv_cell(one_line(str(cell))) + " *" * cell.best for cell in row] for row in rows
+    )
+    return buffer.getvalue()
+
+
+def frame_as_csv(frame: pd.DataFrame) -> str:
+    """A frame for programs to read: one value per cell, at full precision."""
+    guarded = frame.map(lambda cell: csv_cell(one_line(cell)) if isinstance(cell, str) else cell)
+    return str(guarded.to_csv(index=False, lineterminator="\n"))
+
+
+def as_markdown(table: Table) -> str:
+    """A pipe table between its title and its note, the best in bold."""
+
+    def line(row: Iterable[Cell]) -> str:
+        texts = (("**{}**" if cell.best else "{}").format(markdown(str(cell))) for cell in row)
+        return f"| {' | '.join(texts)} |"
+
+    rule = "".join("|---:" if table.is_numeric(i) else "|:---" for i in range(len(table.header)))
+    lines = [line(cells(*table.header)), rule + "|", *map(line, table.rows + table.footer)]
+    parts = [f"**{markdown(table.title)}**", "\n".join(lines), markdown(table.note)]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def as_latex(table: Table) -> str:
+    """A float to include in a paper, shrunk to the line width if it is wider."""
+
+    def text(plain: str) -> str:
+        return latex(plain).translate(_LATEX_SIGNS)
+
+    def entry(cell: Cell) -> str:
+        body = rf"\textbf{{{text(cell.text)}}}" if cell.best else text(cell.text)
+        return rf"{body}\makebox[0pt][l]{{\,{text(cell.mark)}}}" if cell.mark else body
+
+    def line(row: Iterable[Cell]) -> str:
+        return " & ".join(map(entry, row)) + r" \\"
+
+    columns = ["r" if table.is_numeric(i) else "l" for i in range(len(table.header))]
+    if table.ends_in_prose:
+        columns[-1] = r"p{1.1\linewidth}"
+    lines = [
+        r"% Needs \usepackage{booktabs,graphicx}",
+        r"\begin{table}[htbp]",
+        r"\centering",
+        rf"\caption{{{text(f'{table.title}. {table.note}'.strip())}}}",
+        rf"\label{{tab:{table.name}}}",
+        r"\smallskip",
+        *([r"\setlength{\tabcolsep}{8pt}"] if table.has_marks else []),
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{''.join(columns)}}}",
+        r"\toprule",
+        line(cells(*table.header)),
+        r"\midrule",
+        *map(line, table.rows),
+        *([r"\midrule", *map(line, table.footer)] if table.footer else []),
+        r"\bottomrule",
+        r"\end{tabular}}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _wrap_heading(heading: str, width: int) -> list[str]:
+    """Lines of a heading, with a metric's arrow kept beside its last word."""
+    tied = re.sub(" (?=[↑↓]$)", "\N{NO-BREAK SPACE}", one_line(heading))
+    lines = textwrap.wrap(tied, width, break_long_words=False)
+    return [line.replace("\N{NO-BREAK SPACE}", " ") for line in lines]
+
+
+def as_text(table: Table) -> str:
+    """Aligned columns for a terminal, with wrapped headings and an asterisk after the best."""
+    body = [
+        [one_line(str(cell)) + ("*" if cell.best else " ") for cell in row]
+        for row in table.rows + table.footer
+    ]
+    widths = [max(map(len, column)) for column in zip(*body, strict=True)]
+    headings = [
+        _wrap_heading(heading, max(width, 11))
+        for heading, width in zip(table.header, widths, strict=True)
+    ]
+    depth = max(map(len, headings))
+    columns = [[""] * (depth - len(lines)) + [f"{line} " for line in lines] for lines in headings]
+    header = [list(row) for row in zip(*columns, strict=True)]
+    widths = [max(map(len, column)) for column in zip(*header, *body, strict=True)]
+
+    def line(row: list[str]) -> str:
+        return " ".join(
+            text.rjust(width) if table.is_numeric(index) else text.ljust(width)
+            for index, (text, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+
+    rule = "-" * (sum(widths) + len(widths) - 1)
+    return "\n".join([one_line(table.title), *map(line, header), rule, *map(line, body)])

@@ -1,0 +1,76 @@
+"""What the commands print."""
+
+import numpy as np
+
+from labelfold.data.dataset import Dataset
+from labelfold.numerics.scaling import density
+from labelfold.report.escaping import one_line
+from labelfold.tagging.rows import Rows
+from labelfold.tagging.views.page import TaggingReport
+
+_MAX_LABELS = 30
+_N_ROWS = 3
+
+
+def summarize(data: Dataset) -> str:
+    """How a dataset was read, its statistics, its most frequent labels and its first rows."""
+    rows = Rows(data)
+    first = map(rows.example, range(min(_N_ROWS, len(data.Y))))
+    sections = {
+        "How it was read": list(data.notes),
+        "Statistics": _aligned(_feature_statistics(data) | _label_statistics(data)),
+        "Labels": _label_counts(data),
+        "First rows": [f"{row.key}: {row.content}  {row.tags}" for row in first],
+    }
+    return "\n\n".join(
+        "\n  ".join([title, *map(one_line, lines)]) for title, lines in sections.items() if lines
+    )
+
+
+def summarize_findings(report: TaggingReport) -> str:
+    """The proposed labels, the number of missing tags, and any advice."""
+    lines = [f"New labels: {len(report.proposed)}"]
+    lines += [
+        f"  {label.name:<7}{label.size:>7,} rows  confidence {label.confidence:.2f}  {label.title}"
+        for label in report.proposed
+    ]
+    lines.append(f"Known tags that a row may lack: {report.n_missing:,}")
+    return "\n".join(map(one_line, [*lines, *report.advice]))
+
+
+def _feature_statistics(data: Dataset) -> dict[str, str]:
+    X = data.X
+    test_part = "" if data.test_rows is None else f" ({len(data.test_rows):,} in the test part)"
+    return {
+        "rows": f"{X.shape[0]:,}{test_part}",
+        "feature columns": f"{len(data.raw_names):,}",
+        "features once encoded": f"{X.shape[1]:,} ({density(X):.1%} not zero)",
+    }
+
+
+def _label_statistics(data: Dataset) -> dict[str, str]:
+    Y = data.Y
+    if not Y.shape[1]:
+        return {"labels": "none; name their columns with --labels"}
+    return {
+        "labels": f"{Y.shape[1]:,}",
+        "labels per row": f"{Y.sum(axis=1).mean():.3f}",
+        "label density": f"{Y.mean():.3f}",
+        "distinct label sets": f"{len(set(map(bytes, np.packbits(Y, axis=1)))):,}",
+        "rows without a label": f"{(~Y.any(axis=1)).sum():,}",
+        "labels on fewer than 5 rows": f"{(Y.sum(axis=0) < 5).sum():,}",
+    }
+
+
+def _label_counts(data: Dataset) -> list[str]:
+    counts = data.Y.sum(axis=0)
+    order = np.argsort(-counts, kind="stable")
+    lines = [f"{counts[j]:>7,}  {data.label_names[j]}" for j in order[:_MAX_LABELS]]
+    if len(order) > _MAX_LABELS:
+        lines.append(f"and {len(order) - _MAX_LABELS:,} more")
+    return lines
+
+
+def _aligned(values: dict[str, str]) -> list[str]:
+    width = max(map(len, values), default=0)
+    return [f"{name:<{width}}  {value}" for name, value in values.items()]
