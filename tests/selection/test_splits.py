@@ -4,16 +4,27 @@ import pytest
 from labelfold.errors import DataError
 from labelfold.selection.baselines import random_labels
 from labelfold.selection.labels import filter_labels, hide_labels, imbalance_ratios
-from labelfold.selection.splits import random_folds, random_test_rows, stratified_folds
+from labelfold.selection.splits import split_rows
+
+
+def folds_of(Y, *args, **options):
+    """Each row's fold, or -1 if it is never tested."""
+    folds = np.full(len(Y), -1)
+    for fold, (train, test) in enumerate(split_rows(Y, *args, **options)):
+        assert sorted([*train, *test]) == list(range(len(Y)))
+        assert (folds[test] == -1).all()
+        folds[test] = fold
+    return folds
 
 
 def test_random_parts_have_the_stated_sizes():
-    assert random_test_rows(101, 0.2, seed=0).sum() == 20
-    assert random_test_rows(3, 0.01, seed=0).sum() == 1
-    assert sorted(np.bincount(random_folds(11, 3, seed=0))) == [3, 4, 4]
-    assert (random_folds(50, 3, seed=0) != random_folds(50, 3, seed=1)).any()
+    Y = np.zeros((101, 1))
+    assert (folds_of(Y, 1, 0, "random", 0.2) == 0).sum() == 20
+    assert (folds_of(Y[:3], 1, 0, "random", 0.01) == 0).sum() == 1
+    assert sorted(np.bincount(folds_of(Y[:11], 3, 0))) == [3, 4, 4]
+    assert (folds_of(Y, 3, 0) != folds_of(Y, 3, 1)).any()
     with pytest.raises(DataError, match="2 rows cannot be divided into 3"):
-        random_folds(2, 3, seed=0)
+        split_rows(Y[:2], 3, 0)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -21,7 +32,7 @@ def test_two_positives_go_to_two_folds(seed):
     rng = np.random.default_rng(seed)
     Y = (rng.random((30, 3)) < [0, 0.4, 0.6]).astype(np.int8)
     Y[rng.choice(30, 2, replace=False), 0] = 1
-    assert sorted(stratified_folds(Y, 2, seed)[Y[:, 0] == 1]) == [0, 1]
+    assert sorted(folds_of(Y, 2, seed, "stratified")[Y[:, 0] == 1]) == [0, 1]
 
 
 def test_stratified_folds_are_repeatable_and_more_even_than_random_ones():
@@ -31,10 +42,10 @@ def test_stratified_folds_are_repeatable_and_more_even_than_random_ones():
     def unevenness(folds):
         return np.ptp([Y[folds == fold].sum(axis=0) for fold in range(5)], axis=0).mean()
 
-    folds = stratified_folds(Y, 5, seed=1)
-    np.testing.assert_array_equal(folds, stratified_folds(Y, 5, seed=1))
+    folds = folds_of(Y, 5, 1, "stratified")
+    np.testing.assert_array_equal(folds, folds_of(Y, 5, 1, "stratified"))
     assert np.ptp(np.bincount(folds)) <= 1
-    assert unevenness(folds) < unevenness(random_folds(len(Y), 5, seed=1)) / 10
+    assert unevenness(folds) < unevenness(folds_of(Y, 5, 1)) / 10
 
 
 def test_label_filter():

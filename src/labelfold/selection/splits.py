@@ -1,32 +1,40 @@
-"""Ways to divide rows into training and test parts."""
+"""The one way in which rows are divided: for outer splits, tuning and out-of-fold scores."""
+
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from labelfold.errors import DataError
-from labelfold.typing import Booleans, Integers, Labels
+from labelfold.typing import Integers, Labels
+
+Kind: TypeAlias = Literal["random", "kfold", "stratified"]
 
 
-def random_test_rows(n_rows: int, test_share: float, seed: int) -> Booleans:
-    """Mark a random share of the rows, leaving at least one on either side."""
-    _check_enough_rows(n_rows, 2)
-    n_test = min(max(round(n_rows * test_share), 1), n_rows - 1)
-    return np.random.default_rng(seed).permutation(n_rows) < n_test
+def split_rows(
+    Y: Labels,
+    n_folds: int,
+    seed: int | np.random.RandomState,
+    kind: Kind = "kfold",
+    test_share: float = 0.2,
+) -> list[tuple[Integers, Integers]]:
+    """The training and the test rows of each fold. "random" gives one pair, by ``test_share``."""
+    rng = np.random.default_rng(seed)
+    if len(Y) < (n_parts := 2 if kind == "random" else n_folds):
+        raise DataError(f"{len(Y)} rows cannot be divided into {n_parts} parts.")
+    if kind == "random":
+        n_test = min(max(round(len(Y) * test_share), 1), len(Y) - 1)
+        folds, n_folds = rng.permutation(len(Y)) >= n_test, 1
+    else:
+        folds = rng.permutation(len(Y)) % n_folds if kind == "kfold" else _stratify(Y, n_folds, rng)
+    return [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(n_folds)]
 
 
-def random_folds(n_rows: int, n_folds: int, seed: int) -> Integers:
-    """Each row's fold. Sizes differ by at most one."""
-    _check_enough_rows(n_rows, n_folds)
-    return np.random.default_rng(seed).permutation(n_rows) % n_folds
-
-
-def stratified_folds(Y: Labels, n_folds: int, seed: int) -> Integers:
+def _stratify(Y: Labels, n_folds: int, rng: np.random.Generator) -> Integers:
     """Each row's fold, with every label spread evenly.
 
     This is iterative stratification (Sechidis, Tsoumakas and Vlahavas, 2011): the label with the
     fewest unplaced rows goes first, and each of its rows joins the fold that has least of it.
     """
-    _check_enough_rows(len(Y), n_folds)
-    rng = np.random.default_rng(seed)
     folds = np.full(len(Y), -1)
     sizes = np.zeros(n_folds, dtype=int)
     placed = np.zeros((Y.shape[1], n_folds), dtype=int)
@@ -49,8 +57,3 @@ def stratified_folds(Y: Labels, n_folds: int, seed: int) -> Integers:
         unplaced -= Y[rows].sum(axis=0)
     deal(np.flatnonzero(folds < 0), sizes.tolist())
     return folds
-
-
-def _check_enough_rows(n_rows: int, n_parts: int) -> None:
-    if n_rows < n_parts:
-        raise DataError(f"{n_rows} rows cannot be divided into {n_parts} parts.")

@@ -3,13 +3,12 @@
 import numpy as np
 
 from labelfold.errors import DataError
-from labelfold.pipeline.job import Job, Settings
+from labelfold.pipeline.job import Job
 from labelfold.pipeline.store.arrays import read_arrays
 from labelfold.pipeline.store.split import Split
 from labelfold.selection.labels import filter_labels, hide_labels
 from labelfold.selection.seeds import derive_seed
-from labelfold.selection.splits import random_folds, random_test_rows, stratified_folds
-from labelfold.typing import Booleans, Labels
+from labelfold.selection.splits import split_rows
 
 
 def run(job: Job) -> None:
@@ -24,7 +23,9 @@ def run(job: Job) -> None:
     if rules["drop_unlabelled"]:
         rows = np.flatnonzero(Y[:, known].any(axis=1))
     if scheme["kind"] != "predefined":
-        is_test = _draw_test_rows(scheme, Y[np.ix_(rows, known)], seed)
+        how = scheme.get("folds", 1), seed, scheme["kind"], scheme.get("test_share", 0)
+        test = split_rows(Y[np.ix_(rows, known)], *how)[scheme.get("fold", 0)][1]
+        is_test = np.isin(rows, rows[test])
     elif "test_rows" in dataset:
         is_test = np.isin(rows, dataset["test_rows"])
     else:
@@ -33,11 +34,3 @@ def run(job: Job) -> None:
             "file, or choose another kind of splits."
         )
     Split(rows[~is_test], rows[is_test], known, hidden).write(job.folder / "split.npz")
-
-
-def _draw_test_rows(scheme: Settings, Y_known: Labels, seed: int) -> Booleans:
-    if scheme["kind"] == "random":
-        return random_test_rows(len(Y_known), scheme["test_share"], seed)
-    if scheme["kind"] == "kfold":
-        return random_folds(len(Y_known), scheme["folds"], seed) == scheme["fold"]
-    return stratified_folds(Y_known, scheme["folds"], seed) == scheme["fold"]

@@ -16,7 +16,7 @@ from labelfold.pipeline.store.records import write_records
 from labelfold.pipeline.store.versions import write_json
 from labelfold.selection.search import Criterion, Fold, cross_validate, list_candidates
 from labelfold.selection.seeds import derive_seed
-from labelfold.selection.splits import random_folds
+from labelfold.selection.splits import split_rows
 
 logger = logging.getLogger(__name__)
 
@@ -58,8 +58,6 @@ def run(job: Job) -> dict[str, Any]:
 
 def _folds(training: Training) -> Iterator[Fold]:
     n_folds, rows, Y = training.settings["folds"], training.train, training.Y
-    folds = random_folds(len(rows), n_folds, derive_seed(training.settings["seed"], "folds"))
-    for fold in range(n_folds):
-        held = folds == fold
-        features, _ = training.features(rows[~held], rows[held], Y[~held])
-        yield Fold(features.train, Y[~held], features.test, Y[held])
+    for kept, held in split_rows(Y, n_folds, derive_seed(training.settings["seed"], "folds")):
+        features, _ = training.features(rows[kept], rows[held], Y[kept])
+        yield Fold(features.train, Y[kept], features.test, Y[held])
