@@ -5,12 +5,17 @@ import numpy as np
 import pytest
 
 from labelfold import metrics
-from labelfold.metrics.omissions import left_out
-from labelfold.metrics.registry import METRICS
+from labelfold.metrics.registry import METRICS, find_metric
 
 # An empty row, a label that is never true, and one that is only predicted.
 Y = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0]])
 WRONG = np.array([[0, 0, 1, 0], [0, 0, 1, 0], [0, 0, 1, 0]])
+
+
+def left_out(name, Y, output, empty_rows="skip"):
+    arrays = {"Y": Y, "scores": output, "predictions": output}
+    omitted = find_metric(name, empty_rows=empty_rows).left_out(arrays)
+    return omitted and tuple(omitted.values())
 
 
 @pytest.mark.parametrize("metric", METRICS.values(), ids=METRICS)

@@ -1,62 +1,43 @@
-"""What config, scoring and reports need to know about each metric, without importing any."""
+"""The records of our metrics, found by name without importing any."""
 
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from dataclasses import replace
 
-Takes: TypeAlias = Literal["scores", "predictions", "latent", "latent_with_training"]
+from labelfold.errors import ConfigError, suggest
+from labelfold.metrics.metric import Metric, Takes
 
-
-@dataclass(frozen=True)
-class Metric:
-    """A metric's record.
-
-    Attributes
-    ----------
-    name : str
-        Its name in config, in results and in ``labelfold.metrics``.
-    title : str
-    function : str
-        The dotted path of the function in its defining module.
-    takes : str
-        "scores" or "predictions" beside the true labels; "latent" for hidden and discovered
-        labels of the test rows; "latent_with_training" for those of the training rows too.
-    higher_is_better : bool
-    has_empty_rows : bool
-        Whether the function accepts the keyword ``empty_rows``.
-    """
-
-    name: str
-    title: str
-    function: str
-    takes: Takes
-    higher_is_better: bool
-    has_empty_rows: bool = False
-
-    @property
-    def is_latent(self) -> bool:
-        """Whether it measures discovered labels rather than known ones."""
-        return self.takes in ("latent", "latent_with_training")
+_PACKAGES = {"predictions": "bipartition", "scores": "ranking"}
 
 
-def _metric(name: str, title: str, takes: Takes, *, higher: bool, rows: bool = False) -> Metric:
-    package = {"scores": "ranking", "predictions": "bipartition"}.get(takes, "latent")
-    return Metric(name, title, f"labelfold.metrics.{package}.{name}.{name}", takes, higher, rows)
+def _ours(name: str, title: str, takes: Takes, better: str, leaves_out: str = "") -> Metric:
+    function = f"labelfold.metrics.{_PACKAGES.get(takes, 'latent')}.{name}.{name}"
+    omissions = f"labelfold.metrics.omissions.{leaves_out}" if leaves_out else None
+    by_row = leaves_out.endswith("rows")
+    return Metric(name, title, function, takes, better == "higher", by_row, {}, omissions)
 
 
-METRICS: dict[str, Metric] = {
+METRICS = {
     metric.name: metric
     for metric in (
-        _metric("hamming_loss", "Hamming loss", "predictions", higher=False),
-        _metric("subset_accuracy", "Subset accuracy", "predictions", higher=True),
-        _metric("macro_f1", "Macro F1", "predictions", higher=True),
-        _metric("micro_f1", "Micro F1", "predictions", higher=True),
-        _metric("average_precision", "Average precision", "scores", higher=True, rows=True),
-        _metric("one_error", "One-error", "scores", higher=False, rows=True),
-        _metric("ranking_loss", "Ranking loss", "scores", higher=False, rows=True),
-        _metric("coverage", "Coverage", "scores", higher=False, rows=True),
-        _metric("macro_auc", "Macro AUC", "scores", higher=True),
-        _metric("instance_auc", "Instance AUC", "scores", higher=True, rows=True),
-        _metric("f_novel", "F-novel", "latent", higher=True),
-        _metric("matched_f1", "Matched F1", "latent_with_training", higher=True),
+        _ours("hamming_loss", "Hamming loss", "predictions", "lower"),
+        _ours("subset_accuracy", "Subset accuracy", "predictions", "higher"),
+        _ours("macro_f1", "Macro F1", "predictions", "higher", "absent_labels"),
+        _ours("micro_f1", "Micro F1", "predictions", "higher"),
+        _ours("average_precision", "Average precision", "scores", "higher", "unlabelled_rows"),
+        _ours("one_error", "One-error", "scores", "lower", "unlabelled_rows"),
+        _ours("ranking_loss", "Ranking loss", "scores", "lower", "unlabelled_rows"),
+        _ours("coverage", "Coverage", "scores", "lower", "unlabelled_rows"),
+        _ours("macro_auc", "Macro AUC", "scores", "higher", "one_class_labels"),
+        _ours("instance_auc", "Instance AUC", "scores", "higher", "one_class_rows"),
+        _ours("f_novel", "F-novel", "latent", "higher"),
+        _ours("matched_f1", "Matched F1", "latent_with_training", "higher"),
     )
 }
+
+
+def find_metric(name: str, *, empty_rows: str = "skip", place: str = "") -> Metric:
+    """The record of a metric under a study's conventions. ``place`` is named in the error."""
+    if name not in METRICS:
+        where = f" in {place}" if place else ""
+        raise ConfigError(f"Unknown metric {name!r}{where}. {suggest(name, METRICS)}")
+    metric = METRICS[name]
+    return replace(metric, params={"empty_rows": empty_rows}) if metric.has_empty_rows else metric
