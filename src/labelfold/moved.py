@@ -8,6 +8,8 @@ from types import ModuleType
 MOVED = {
     "labelfold.methods.members": "labelfold.methods.shared.members",
     "labelfold.methods.neighborhood": "labelfold.methods.shared.neighborhood",
+    "labelfold.numerics.unit_range": "labelfold.numerics.scaling",
+    "labelfold.numerics.weighting": "labelfold.numerics.scaling",
 }
 
 

@@ -51,7 +51,7 @@ def test_solver_in_double_precision_is_the_transcription(init):
     (solution,) = problem.solve(0.5, [Settings(2, 0.1, 0.5, 20, 0)], record=True)
     expected = fit_dlcl(X, Y, 3, reconstruction=1, consistency=2, correlation=2, init=init)
     np.testing.assert_allclose(solution.W, expected.W, atol=1e-7)
-    np.testing.assert_allclose(solution.terms @ [1, 1, 2], expected.objectives, rtol=1e-7)
+    np.testing.assert_allclose(solution.history @ [1, 1, 2], expected.objectives, rtol=1e-7)
 
 
 @pytest.mark.parametrize("noise", [0, 0.1, 0.3, 1, 100])

@@ -11,7 +11,7 @@ from sklearn.model_selection import ParameterGrid
 
 from labelfold.methods import RELIAB, reliab
 from labelfold.numerics.reliab.importance_fit import ImportanceLoss, ranking_costs
-from labelfold.numerics.unit_range import CentredDesign, UnitRange
+from labelfold.numerics.scaling import CentredDesign
 
 X, Y = make_multilabel_classification(40, 6, n_classes=3, random_state=0)
 X = X + np.random.default_rng(0).random(X.shape)
@@ -59,7 +59,7 @@ def test_isolated_rows_keep_their_own_labels(n_neighbors):
 @pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
 def test_loss_and_gradient_equal_the_plain_objective(container):
     importance = closed_form_importance(0.5, 0.3, 1, None)
-    design = CentredDesign(container(X), UnitRange.of(container(X)))
+    design = CentredDesign(container(X), rescale=True)
     weights = np.random.default_rng(1).normal(size=7 * 4)
 
     def objective(flat):

@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 from scipy.special import expit
 
+from labelfold.methods.shared.columns import append_columns, first_columns
 from labelfold.methods.shared.confidence import class_confidences, linear_weights
 from labelfold.methods.shared.members import Classifier, Trainer
 from labelfold.methods.shared.meta import MetaClassifier
-from labelfold.numerics.columns import append_columns, first_columns
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Integers, Labels, Matrix, MatrixLike, Seed
 

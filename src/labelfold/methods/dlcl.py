@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from operator import matmul
 from typing import Literal, Self
 
 import numpy as np
@@ -10,9 +9,10 @@ from sklearn.utils import check_random_state
 
 from labelfold.methods.shared.base import GridScores
 from labelfold.methods.shared.discoverer import LabelDiscoverer
-from labelfold.methods.shared.grouping import in_groups
+from labelfold.methods.shared.grouping import in_groups, linear_grid
 from labelfold.methods.shared.parameters import check_choice, check_integer, check_number
 from labelfold.numerics.dlcl.solver import DLCLProblem, Settings
+from labelfold.numerics.ridge import LinearModel
 from labelfold.numerics.scaling import NORMALIZE_CHOICES, Normalize, Scaling
 from labelfold.numerics.thresholds import Threshold
 from labelfold.numerics.two_means import two_means_cuts
@@ -138,8 +138,8 @@ class DLCL(LabelDiscoverer):
             raise FloatingPointError("DLCL overflowed. Set normalize='auto', or lower correlation.")
         self._weights, latent_weights = np.hsplit(solution.W.astype(np.float64), [Y.shape[1]])
         self.coef_, self.latent_coef_ = self._widen(self._weights).T, latent_weights.T
-        self.objective_history_ = solution.terms @ [1, self.reconstruction, self.consistency]
-        self.n_iter_, self.converged_ = len(solution.terms), solution.converged
+        self.objective_history_ = solution.history @ [1, self.reconstruction, self.consistency]
+        self.n_iter_, self.converged_ = len(solution.history), solution.converged
         if isinstance(self.latent_threshold, str):
             self.latent_thresholds_ = LATENT_CUTS[self.latent_threshold](rows @ latent_weights)
         else:
@@ -154,22 +154,13 @@ class DLCL(LabelDiscoverer):
     def _grid_scores(
         self, X: Matrix, Y: Labels, X_new: Matrix, models: Sequence[Self]
     ) -> Iterator[GridScores | None]:
-        def from_one_start(group: Sequence[Self]) -> Iterator[GridScores | None]:
-            scale = Scaling.fit(X, group[0].normalize)
-            rows, new_rows = scale(X), scale(X_new)
+        def from_one_start(rows: Matrix, group: Sequence[Self]) -> Iterator[LinearModel | None]:
             on_one_path = partial(_weights_on_one_path, group[0]._problem(rows, Y))
-            for weights in in_groups(group, lambda model: model._ratio, on_one_path):
-                if np.isfinite(weights).all():
-                    W = weights[:, : Y.shape[1]].astype(np.float64)
-                    yield GridScores(new_rows @ W, partial(matmul, rows, W))
-                else:
-                    yield None
+            for W in in_groups(group, lambda model: model._ratio, on_one_path):
+                known = LinearModel(W[:, : Y.shape[1]].astype(np.float64))
+                yield known if np.isfinite(W).all() else None
 
-        return in_groups(
-            models,
-            lambda model: (model.normalize, model.n_latent, model.init, model.random_state),
-            from_one_start,
-        )
+        return linear_grid(X, X_new, models, from_one_start, ["n_latent", "init", "random_state"])
 
     def _problem(self, rows: Matrix, Y: Labels) -> DLCLProblem:
         random = check_random_state(self.random_state)

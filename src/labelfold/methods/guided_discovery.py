@@ -11,8 +11,8 @@ from labelfold.numerics.guided.merit import burstiness, choose
 from labelfold.numerics.guided.residual_patterns import label_effects
 from labelfold.numerics.guided.residual_topics import count_topics
 from labelfold.numerics.guided.search import GuidedSearch
+from labelfold.numerics.scaling import Scaling
 from labelfold.numerics.thresholds import Threshold
-from labelfold.numerics.weighting import Weighting
 from labelfold.typing import Floats, Labels, Matrix, Seed
 
 # Real text has more topics than anyone would review.
@@ -71,7 +71,7 @@ class GuidedDiscovery(LabelDiscoverer):
         check_number("penalty", self.penalty, strict=True)
 
     def _fit(self, X: Matrix, Y: Labels) -> None:
-        self._weigh = Weighting.fit(X)
+        self._weigh = Scaling.weighted(X)
         rows = self._weigh(X)
         search = GuidedSearch(rows, Y)
         self._known = search.known_model(self.penalty)

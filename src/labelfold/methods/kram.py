@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Self
 
-import numpy as np
-from scipy import sparse
 from sklearn.base import clone
 
 from labelfold.methods.ridge_relevance import RidgeRelevance
 from labelfold.methods.shared.base import GridScores, MultiLabelClassifier
+from labelfold.methods.shared.columns import append_columns
 from labelfold.methods.shared.grouping import in_groups
 from labelfold.methods.shared.neighborhood import Neighborhood
 from labelfold.methods.shared.parameters import check_choice, check_integer, check_number
@@ -124,8 +123,5 @@ class KRAM(MultiLabelClassifier):
         return self._augment(self._neighborhood, X, counts)
 
     def _augment(self, neighborhood: Neighborhood, X: Matrix, counts: Integers) -> Matrix:
-        rows = neighborhood.scale(X)
         unit = self.count_weight / min(self.n_neighbors, neighborhood.size)
-        if isinstance(rows, np.ndarray):
-            return np.hstack([rows, counts * unit])
-        return sparse.hstack([rows, sparse.csr_array(counts) * unit], format="csr")
+        return append_columns(neighborhood.scale(X), counts * unit)

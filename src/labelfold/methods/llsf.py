@@ -1,17 +1,17 @@
 """LLSF: learning label-specific features."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
-from operator import matmul
 from typing import Self
 
 import numpy as np
 
 from labelfold.methods.shared.base import GridScores, MultiLabelClassifier
-from labelfold.methods.shared.grouping import in_groups
+from labelfold.methods.shared.grouping import linear_grid
 from labelfold.methods.shared.parameters import check_choice, check_integer, check_number
-from labelfold.numerics.llsf.solver import LLSFProblem, Solution
+from labelfold.numerics.llsf.solver import LLSFProblem
+from labelfold.numerics.ridge import LinearModel
 from labelfold.numerics.scaling import NORMALIZE_CHOICES, Normalize, Scaling
+from labelfold.numerics.solution import Solution
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Labels, Matrix
 
@@ -85,8 +85,8 @@ class LLSF(MultiLabelClassifier):
         solution = self._solve(LLSFProblem(self._scale(X).astype(np.float32), Y), record=True)
         self._weights = solution.W.astype(np.float64)
         self.coef_ = self._widen(self._weights).T
-        self.objective_history_ = solution.objectives
-        self.n_iter_, self.converged_ = len(solution.objectives), solution.converged
+        self.objective_history_ = solution.history
+        self.n_iter_, self.converged_ = len(solution.history), solution.converged
 
     def _predict_scores(self, X: Matrix) -> Floats:
         return self._scale(X) @ self._weights
@@ -94,19 +94,15 @@ class LLSF(MultiLabelClassifier):
     def _grid_scores(
         self, X: Matrix, Y: Labels, X_new: Matrix, models: Sequence[Self]
     ) -> Iterator[GridScores | None]:
-        def from_one_start(group: Sequence[Self]) -> Iterator[GridScores | None]:
-            scale = Scaling.fit(X, group[0].normalize)
-            rows, new_rows = scale(X), scale(X_new)
+        def from_one_start(rows: Matrix, group: Sequence[Self]) -> Iterator[LinearModel | None]:
             problem = LLSFProblem(rows.astype(np.float32), Y)
             for model in group:
                 try:
-                    W = model._solve(problem, record=False).W.astype(np.float64)
+                    yield LinearModel(model._solve(problem, record=False).W.astype(np.float64))
                 except FloatingPointError:
                     yield None
-                else:
-                    yield GridScores(new_rows @ W, partial(matmul, rows, W))
 
-        return in_groups(models, lambda model: model.normalize, from_one_start)
+        return linear_grid(X, X_new, models, from_one_start)
 
     def _solve(self, problem: LLSFProblem, record: bool) -> Solution:
         return problem.solve(

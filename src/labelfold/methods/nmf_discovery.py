@@ -9,9 +9,9 @@ from sklearn.exceptions import ConvergenceWarning
 from labelfold.methods.shared.discoverer import LabelDiscoverer
 from labelfold.methods.shared.parameters import check_integer, check_number
 from labelfold.numerics.ridge import RidgeProblem
+from labelfold.numerics.scaling import Scaling
 from labelfold.numerics.thresholds import Threshold
 from labelfold.numerics.two_means import two_means_cuts
-from labelfold.numerics.weighting import Weighting
 from labelfold.typing import Floats, Labels, Matrix, Seed
 
 
@@ -62,7 +62,7 @@ class NMFDiscovery(LabelDiscoverer):
         check_integer("max_iter", self.max_iter, 1)
 
     def _fit(self, X: Matrix, Y: Labels) -> None:
-        self._weigh = Weighting.fit(X)
+        self._weigh = Scaling.weighted(X)
         rows = self._weigh(X)
         targets = np.hstack([Y, self._topic_loadings(abs(rows))])
         self._linear = RidgeProblem(rows, targets, fit_intercept=True).solve(self.penalty)

@@ -11,8 +11,8 @@ from labelfold.methods.shared.base import GridScores, MultiLabelClassifier
 from labelfold.methods.shared.parameters import check_choice, check_integer, check_number
 from labelfold.numerics.reliab.importance_fit import ImportanceLoss, minimize_loss, ranking_costs
 from labelfold.numerics.reliab.propagation import propagate, propagation_matrix
+from labelfold.numerics.scaling import CentredDesign
 from labelfold.numerics.thresholds import Threshold
-from labelfold.numerics.unit_range import CentredDesign, UnitRange
 from labelfold.typing import Floats, Labels, Matrix
 
 # The full graph of this many rows takes 200 MB while it is built.
@@ -129,7 +129,7 @@ class RELIAB(MultiLabelClassifier):
 
     def _propagate(self, X: Matrix, Y: Labels) -> tuple[CentredDesign, Floats]:
         """The design, and F for τ = 1. F is linear in Φ, so that serves every τ."""
-        design = CentredDesign(X, UnitRange.of(X, rescale=self.scale_features))
+        design = CentredDesign(X, self.scale_features)
         n_neighbors = self.n_neighbors
         if isinstance(n_neighbors, str):
             n_neighbors = AUTO_NEIGHBORS if len(Y) > MOST_ROWS_FULLY_CONNECTED else None

@@ -1,13 +1,12 @@
 """Binary relevance with ridge regression."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import Self
 
 from labelfold.methods.shared.base import GridScores, MultiLabelClassifier
-from labelfold.methods.shared.grouping import in_groups
+from labelfold.methods.shared.grouping import linear_grid
 from labelfold.methods.shared.parameters import check_choice, check_number
-from labelfold.numerics.ridge import RidgeProblem
+from labelfold.numerics.ridge import LinearModel, RidgeProblem
 from labelfold.numerics.scaling import NORMALIZE_CHOICES, Normalize, Scaling
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Labels, Matrix
@@ -68,12 +67,8 @@ class RidgeRelevance(MultiLabelClassifier):
     def _grid_scores(
         self, X: Matrix, Y: Labels, X_new: Matrix, models: Sequence[Self]
     ) -> Iterator[GridScores | None]:
-        def from_one_gram(group: Sequence[Self]) -> Iterator[GridScores]:
-            scale = Scaling.fit(X, group[0].normalize)
-            rows, new_rows = scale(X), scale(X_new)
+        def from_one_gram(rows: Matrix, group: Sequence[Self]) -> Iterator[LinearModel]:
             problem = RidgeProblem(rows, Y, fit_intercept=group[0].fit_intercept)
-            for model in group:
-                linear = problem.solve(model.penalty)
-                yield GridScores(linear.scores(new_rows), partial(linear.scores, rows))
+            return (problem.solve(model.penalty) for model in group)
 
-        return in_groups(models, lambda each: (each.normalize, each.fit_intercept), from_one_gram)
+        return linear_grid(X, X_new, models, from_one_gram, shared=["fit_intercept"])

@@ -4,10 +4,11 @@ import numpy as np
 
 from labelfold.methods.shared.base import MultiLabelClassifier
 from labelfold.methods.shared.parameters import check_choice, check_integer, check_number
-from labelfold.numerics.rml.bundle import BundleResult, minimize_risk
+from labelfold.numerics.rml.bundle import minimize_risk
 from labelfold.numerics.rml.f1_loss import most_violating
+from labelfold.numerics.scaling import CentredDesign
+from labelfold.numerics.solution import Solution
 from labelfold.numerics.thresholds import Threshold
-from labelfold.numerics.unit_range import CentredDesign, UnitRange
 from labelfold.typing import Booleans, Floats, Labels, Matrix
 
 
@@ -70,7 +71,7 @@ class RML(MultiLabelClassifier):
         check_number("tol", self.tol)
 
     def _fit(self, X: Matrix, Y: Labels) -> None:
-        design = CentredDesign(X, UnitRange.of(X, rescale=self.scale_features))
+        design = CentredDesign(X, self.scale_features)
         results = [self._fit_label(design, y == 1) for y in Y.T]
         self.n_iter_ = max((len(result.history) for result in results), default=0)
         self.converged_ = all(result.converged for result in results)
@@ -81,7 +82,7 @@ class RML(MultiLabelClassifier):
             self.objective_history_ += np.pad(history, (0, self.n_iter_ - len(history)), "edge")
         self.coef_, self.intercept_ = design.for_raw_features(self._widen(weights))
 
-    def _fit_label(self, design: CentredDesign, y: Booleans) -> BundleResult:
+    def _fit_label(self, design: CentredDesign, y: Booleans) -> Solution:
         def plane_at(weights: Floats) -> tuple[Floats, float]:
             z, loss = most_violating(y, design.dot(weights))
             return design.transposed_dot(np.subtract(z, y, dtype=float)), loss

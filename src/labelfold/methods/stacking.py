@@ -3,12 +3,13 @@
 import numpy as np
 
 from labelfold.methods.binary_relevance import fit_per_label
+from labelfold.methods.shared.columns import append_columns
 from labelfold.methods.shared.confidence import positive_confidences
 from labelfold.methods.shared.members import Classifier, Trainer
 from labelfold.methods.shared.meta import MetaClassifier
 from labelfold.methods.shared.parameters import check_integer
-from labelfold.numerics.columns import append_columns
 from labelfold.numerics.thresholds import Threshold
+from labelfold.selection.splits import split_rows
 from labelfold.typing import Floats, Labels, Matrix, Seed
 
 
@@ -48,11 +49,9 @@ class StackedRelevance(MetaClassifier):
         check_integer("n_folds", self.n_folds, 2)
 
     def _fit_members(self, X: Matrix, Y: Labels, trainer: Trainer) -> None:
-        folds = trainer.random.permutation(len(Y)) % self.n_folds
         out_of_fold = np.empty(Y.shape)
-        for fold in np.unique(folds):
-            held_out = folds == fold
-            members = fit_per_label(X[~held_out], Y[~held_out], trainer)
+        for train, held_out in split_rows(Y, min(self.n_folds, len(Y)), trainer.random):
+            members = fit_per_label(X[train], Y[train], trainer)
             out_of_fold[held_out] = positive_confidences(members, X[held_out])
         self.first_level_ = fit_per_label(X, Y, trainer)
         self.second_level_ = fit_per_label(append_columns(X, out_of_fold), Y, trainer)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from labelfold.errors import DataError
 from labelfold.typing import Labels, MatrixLike
 
 
@@ -9,7 +10,7 @@ def as_labels(Y: MatrixLike, name: str = "Y") -> Labels:
     """``Y`` as a dense 0/1 matrix. It may be 0/1, -1/+1 or boolean, and sparse or a DataFrame."""
     values = np.asarray(Y.toarray() if hasattr(Y, "toarray") else Y)
     if values.ndim != 2:
-        raise ValueError(
+        raise DataError(
             f"Unknown label type: {name} has shape {values.shape}. Only binary classification is "
             "supported. Give a 0/1 matrix with one column per label; for a single label, use "
             f"{name}.reshape(-1, 1)."
@@ -18,16 +19,13 @@ def as_labels(Y: MatrixLike, name: str = "Y") -> Labels:
         present, absent = values == 1, values == 0
         if not absent.any():
             absent = values == -1
-        if values.shape[1] == 1 and present.any() and not absent.any() and not present.all():
-            # scikit-learn passes binary targets as one column of 1 and 2, the greater positive.
-            present, absent = values == 2, present
     except TypeError as error:
-        raise ValueError(f"{name} contains missing values; labels must be 0 or 1.") from error
+        raise DataError(f"{name} contains missing values; labels must be 0 or 1.") from error
     valid = present | absent
     if not valid.all():
         row, column = np.argwhere(~valid)[0]
         value = values[row : row + 1, column].tolist()[0]
-        raise ValueError(
+        raise DataError(
             f"Unknown label type: {name} contains {'NaN' if value != value else repr(value)} in "
             f"row {row}, column {column}. Labels must be all 0/1, all -1/+1, or boolean."
         )

@@ -21,7 +21,7 @@ class LinearModel(NamedTuple):
     """Weights of shape (d, q) and intercepts of shape (q,)."""
 
     weights: Floats
-    intercept: Floats
+    intercept: Floats = np.zeros(1)
 
     def scores(self, X: Matrix) -> Floats:
         """XW + b."""

@@ -1,7 +1,7 @@
 """Bringing raw features to a scale on which penalties and distances mean something."""
 
 from dataclasses import dataclass
-from typing import Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -14,11 +14,18 @@ NORMALIZE_CHOICES = ("auto", True, False)
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """A map from raw features to scaled float64 features, fixed by the training rows."""
+    """A map from raw features to scaled float64 features, fixed by the training rows.
+
+    It gives (x − minimum) / spread, or (x − mean) × factor, or x × idf, and then unit rows if
+    asked. Sparse rows are not centred: an intercept makes up for that.
+    """
 
     to_unit_rows: bool = False
     minimum: Floats | None = None
     spread: Floats | float = 1.0
+    mean: Floats | float = 0.0
+    factor: Floats | None = None
+    idf: Floats | None = None
 
     @classmethod
     def fit(cls, X: Matrix, normalize: Normalize) -> Self:
@@ -27,20 +34,78 @@ class Scaling:
         ``"auto"`` takes unit rows if most entries are zero, as with word counts. Other features
         tend to have units of their own, so each is mapped to [0, 1].
         """
-        if normalize != "auto":
+        if normalize != "auto" or density(X) < 0.5:
             return cls(to_unit_rows=bool(normalize))
-        if density(X) < 0.5:
-            return cls(to_unit_rows=True)
-        X = as_dense(X)
-        spread = np.ptp(X, axis=0)
-        return cls(minimum=X.min(axis=0), spread=np.where(spread > 0, spread, 1))
+        return cls(minimum=as_dense(X.min(axis=0)), spread=_ranges(X, 0))
+
+    @classmethod
+    def weighted(cls, X: Matrix) -> Self:
+        """As ``"auto"``, but unit rows are CSR arrays of tf-idf: unusual words count most."""
+        if density(X) >= 0.5:
+            return cls.fit(X, "auto")
+        return cls(to_unit_rows=True, idf=1 + np.log((1 + X.shape[0]) / (1 + (X != 0).sum(axis=0))))
+
+    @classmethod
+    def centred(cls, X: Matrix, rescale: bool = True) -> Self:
+        """Mean 0 and, with ``rescale``, a range of one, without making sparse data dense."""
+        mean = X.sum(axis=0, dtype=np.float64) / X.shape[0]
+        ranges = _ranges(X, np.finfo(np.float32).tiny) if rescale else np.ones_like(mean)
+        return cls(mean=mean, factor=1 / ranges.astype(np.float64))
 
     def __call__(self, X: Matrix) -> Matrix:
         """``X`` scaled. The result may share memory with ``X``."""
         X = X.astype(np.float64, copy=False)
         if self.minimum is not None:
             return (as_dense(X) - self.minimum) / self.spread
+        if self.factor is not None:
+            if isinstance(X, np.ndarray):
+                return (X - self.mean) * self.factor
+            return sparse.csr_array((X.data * self.factor[X.indices], X.indices, X.indptr), X.shape)
+        if self.idf is not None:
+            X = sparse.csr_array(X * self.idf)
         return unit_rows(X) if self.to_unit_rows else X
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # The first release stored tf-idf as a wrapper around a scaling.
+        vars(self).update(vars(state.pop("scaling", self)) | state)
+
+
+# The names under which the first release stored a Scaling.
+UnitRange = Weighting = Scaling
+
+
+class CentredDesign:
+    """Products with the scaled, centred features and a last column of ones."""
+
+    def __init__(self, X: Matrix, rescale: bool) -> None:
+        self._scaling = scaling = Scaling.centred(X, rescale)
+        self.rows, self.n_weights = scaling(X), X.shape[1] + 1
+        self._columns = self.rows.T
+        # What remains to be subtracted from each of the rows.
+        self._offset = scaling.mean * scaling.factor * sparse.issparse(X)
+
+    def dot(self, weights: Floats) -> Floats:
+        """The design times a vector or matrix of weights."""
+        product = self.rows @ weights[:-1]
+        product += weights[-1] - self._offset @ weights[:-1]
+        return product
+
+    def transposed_dot(self, values: Floats) -> Floats:
+        """The transposed design times a vector or matrix with one entry per row."""
+        total = values.sum(axis=0)
+        product = self._columns @ values - np.multiply.outer(self._offset, total)
+        return np.concatenate([product, total[np.newaxis]])
+
+    def for_raw_features(self, weights: Floats) -> tuple[Floats, Floats]:
+        """The coefficients (m, d) and intercepts (m,) that ``weights`` (d + 1, m) stand for."""
+        coefficients = weights[:-1].T * self._scaling.factor
+        return coefficients, weights[-1] - coefficients @ self._scaling.mean
+
+
+def _ranges(X: Matrix, negligible: float | np.floating) -> Floats:
+    """The range of each feature, or 1 if it is constant."""
+    ranges = as_dense(X.max(axis=0) - X.min(axis=0))
+    return np.where(ranges > negligible, ranges, 1)
 
 
 def unit_rows(X: Matrix) -> Matrix:

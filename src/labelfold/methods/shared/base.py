@@ -164,7 +164,9 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
         X = self._validate_features(X, reset=True)
-        Y = as_labels(y)
+        # scikit-learn passes binary targets as one column of 1 and 2, the greater positive.
+        is_binary = np.asarray(y).shape[1:] == (1,) and set(np.asarray(y).flat) == {1, 2}
+        Y = as_labels(np.asarray(y) == 2 if is_binary else y)
         check_consistent_length(X, Y)
         if not Y.shape[1]:
             raise ValueError("Y has no columns; at least one label is needed.")

@@ -2,7 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import TypeVar
+from functools import partial
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from labelfold.methods.shared.base import GridScores
+from labelfold.numerics.ridge import LinearModel
+from labelfold.numerics.scaling import Scaling
+from labelfold.typing import Matrix
 
 Model = TypeVar("Model")
 Result = TypeVar("Result")
@@ -28,3 +35,21 @@ def in_groups(
         waiting[name].popleft()
         if not waiting[name]:
             del started[name]
+
+
+def linear_grid(
+    X: Matrix,
+    X_new: Matrix,
+    models: Sequence[Any],
+    solve: Callable[[Matrix, Sequence[Any]], Iterator[LinearModel | None]],
+    shared: Sequence[str] = (),
+) -> Iterator[GridScores | None]:
+    """``solve`` gets the scaled rows, and models alike in ``normalize`` and all of ``shared``."""
+
+    def from_one_scaling(group: Sequence[Any]) -> Iterator[GridScores | None]:
+        scale = Scaling.fit(X, group[0].normalize)
+        rows, new_rows = scale(X), scale(X_new)
+        for linear in solve(rows, group):
+            yield linear and GridScores(linear.scores(new_rows), partial(linear.scores, rows))
+
+    return in_groups(models, attrgetter("normalize", *shared), from_one_scaling)

@@ -1,5 +1,6 @@
 """What the methods built on a scikit-learn classifier share."""
 
+import re
 from abc import abstractmethod
 from numbers import Integral
 
@@ -11,12 +12,12 @@ from sklearn.utils import Tags, get_tags
 
 from labelfold.methods.shared.base import MultiLabelClassifier
 from labelfold.methods.shared.members import Classifier, Trainer
+from labelfold.numerics.scaling import Scaling
 from labelfold.numerics.thresholds import Threshold
-from labelfold.numerics.unit_range import UnitRange
 from labelfold.typing import Floats, Labels, Matrix, Seed
 
 # These convert their input to float32 on every call. Named, as importing them is slow.
-FLOAT32_MODULES = ("sklearn.tree.", "sklearn.ensemble._forest")
+TREES = re.compile("(DecisionTree|ExtraTrees?|RandomForest)Classifier")
 
 
 class MetaClassifier(MultiLabelClassifier):
@@ -74,8 +75,8 @@ class MetaClassifier(MultiLabelClassifier):
     def _fit(self, X: Matrix, Y: Labels) -> None:
         is_default = self.estimator is None
         estimator = self._default_estimator() if is_default else self.estimator
-        self._scaling = UnitRange.of(X) if is_default else None
-        self._wants_float32 = type(estimator).__module__.startswith(FLOAT32_MODULES)
+        self._scaling = Scaling.centred(X) if is_default else None
+        self._wants_float32 = bool(TREES.fullmatch(type(estimator).__name__))
         self._fit_members(self._convert(X), Y, Trainer(estimator, self.random_state, self.n_jobs))
 
     def _predict_scores(self, X: Matrix) -> Floats:
@@ -85,7 +86,7 @@ class MetaClassifier(MultiLabelClassifier):
     def _convert(self, X: Matrix) -> Matrix:
         """The features as the members take them, converted once for all."""
         if self._scaling is not None:
-            X = self._scaling.apply(X)
+            X = self._scaling(X)
         return X.astype(np.float32, copy=False) if self._wants_float32 else X
 
     def __sklearn_tags__(self) -> Tags:

@@ -19,6 +19,7 @@ from labelfold.numerics.dlcl.factorization import (
 from labelfold.numerics.dlcl.latent_start import first_latent_labels
 from labelfold.numerics.products import Design
 from labelfold.numerics.proximal import ProximalDescent, cosines
+from labelfold.numerics.solution import Solution
 from labelfold.typing import Floats, Labels, Matrix
 
 # β is searched among the multiples of 1 / BLEND_STEPS between 0 and 1.
@@ -33,17 +34,6 @@ class Settings(NamedTuple):
     latent_confidence: float
     max_iter: int
     tol: float
-
-
-class Solution(NamedTuple):
-    """W, whether it met ``tol``, and if recorded the terms of (2) after each iteration.
-
-    A row of ``terms`` holds the sum of the terms in W, ½‖X − UV‖² and ½‖UP − Y‖².
-    """
-
-    W: Floats
-    converged: bool
-    terms: Floats
 
 
 class DLCLProblem:
@@ -71,7 +61,10 @@ class DLCLProblem:
     def solve(
         self, ratio: float, settings: Sequence[Settings], *, record: bool = False
     ) -> list[Solution]:
-        """One solution per entry of ``settings``, in step on the path for λ1 / λ2 = ``ratio``."""
+        """One solution per entry of ``settings``, in step on the path for λ1 / λ2 = ``ratio``.
+
+        A row of its history holds the sum of the terms of (2) in W, ½‖X − UV‖² and ½‖UP − Y‖².
+        """
         classifiers = [_Classifier(self, entry, record) for entry in settings]
         path = self._factorization.path(self._V, ratio)
         with np.errstate(over="ignore", invalid="ignore"):
@@ -102,7 +95,7 @@ class _Classifier:
         return self._descent.residual < self._settings.tol
 
     def solution(self) -> Solution:
-        return Solution(self._descent.W, self._converged, np.array(self._terms))
+        return Solution(self._descent.W, np.array(self._terms), self._converged)
 
     def iterate(self, factors: Factors) -> None:
         """Lines 5 to 13, given the result of lines 9 and 10."""

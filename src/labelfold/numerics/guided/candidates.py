@@ -1,10 +1,11 @@
 """Candidate labels: a linear score with a cut, and the training rows above that cut."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
+from sklearn.utils import gen_batches
 
 from labelfold.numerics.guided.residual_topics import feature_spread
 from labelfold.numerics.scaling import as_dense, unit_rows
@@ -43,7 +44,7 @@ class Candidates(NamedTuple):
         weights = unit_rows(weights)
         by_feature = sparse.csr_array(X.T) if sparse.issparse(X) else X.T
         parts = []
-        for block in _blocks(weights.shape[0], X.shape[0]):
+        for block in gen_batches(weights.shape[0], max(BLOCK_CELLS // X.shape[0], 1)):
             scores = np.ascontiguousarray(as_dense(weights[block] @ by_feature))
             cuts = two_means_cuts(scores.T)
             members = sparse.csr_array(scores > cuts[:, None], dtype=np.float32)
@@ -75,7 +76,7 @@ def neighbourhoods(X: sparse.csr_array, features: Integers) -> sparse.csr_array:
     n, d = X.shape
     mean, spread, by_feature = X.mean(axis=0), feature_spread(X), sparse.csr_array(X.T)
     parts = []
-    for block in _blocks(len(features), d):
+    for block in gen_batches(len(features), max(BLOCK_CELLS // d, 1)):
         centres = features[block]
         # Each row is a correlation up to a factor, which the scaling to length 1 removes.
         related = (as_dense(by_feature[centres] @ X) - np.outer(n * mean[centres], mean)) / spread
@@ -84,8 +85,3 @@ def neighbourhoods(X: sparse.csr_array, features: Integers) -> sparse.csr_array:
         weakest = np.partition(related, rank, axis=1)[:, [rank]]
         parts.append(sparse.csr_array(related * (related >= np.maximum(weakest, 0))))
     return unit_rows(sparse.vstack(parts)) + CENTRE_WEIGHT * single_features(features, d)
-
-
-def _blocks(n_rows: int, width: int) -> Iterator[slice]:
-    height = max(BLOCK_CELLS // width, 1)
-    return (slice(start, start + height) for start in range(0, n_rows, height))

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from labelfold.numerics.guided.candidates import Candidates
+from labelfold.numerics.overlap import f1_of_counts
 from labelfold.numerics.scaling import as_dense
 from labelfold.typing import Floats, Integers, Labels, Matrix
 
@@ -41,7 +42,7 @@ def shared_rows(pool: Candidates, Y: Labels) -> Floats:
 
 def f1_with_labels(pool: Candidates, Y: Labels) -> Floats:
     """The F1 of each candidate against each label, which must have a positive."""
-    return 2 * shared_rows(pool, Y) / (pool.sizes[:, None] + Y.sum(axis=0))
+    return f1_of_counts(shared_rows(pool, Y), pool.sizes[:, None] + Y.sum(axis=0))
 
 
 def specificity(pool: Candidates, Y: Labels) -> Floats:
@@ -105,5 +106,5 @@ def choose(pool: Candidates, terms: dict[str, Floats], count: int) -> tuple[Inte
         best = chosen[turn] = merit.argmax()
         merits[turn], merit[best] = merit[best], -np.inf
         shared = by_row[pool.members[[best]].indices].sum(axis=0)
-        merit -= REDUNDANCY * (2 * shared / np.maximum(sizes + sizes[best], 1)) ** 2
+        merit -= REDUNDANCY * f1_of_counts(shared, sizes + sizes[best]) ** 2
     return chosen, merits

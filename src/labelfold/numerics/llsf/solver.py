@@ -1,20 +1,11 @@
 """The solver of LLSF: ½‖XW − Y‖² + (α/2) tr(R WᵀW) + β‖W‖₁, with R = 1 − label cosines."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from labelfold.numerics.products import Design
 from labelfold.numerics.proximal import ProximalDescent, cosines
-from labelfold.typing import Floats, Labels, Matrix
-
-
-class Solution(NamedTuple):
-    """W, whether it met the tolerance, and if recorded the objective after each step."""
-
-    W: Floats
-    converged: bool
-    objectives: Floats
+from labelfold.numerics.solution import Solution
+from labelfold.typing import Labels, Matrix
 
 
 class LLSFProblem:
@@ -50,4 +41,4 @@ class LLSFProblem:
                 objectives.append(error / 2 + descent.penalty(coupling))
             if descent.residual < tol:
                 break
-        return Solution(descent.W, descent.residual < tol, np.array(objectives))
+        return Solution(descent.W, np.array(objectives), descent.residual < tol)

@@ -1,21 +1,12 @@
 """A softmax model fitted to degrees of label importance and to a ranking loss."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.optimize import OptimizeResult, minimize
 from scipy.special import xlogy
 
-from labelfold.numerics.unit_range import CentredDesign
+from labelfold.numerics.scaling import CentredDesign
+from labelfold.numerics.solution import Solution
 from labelfold.typing import Floats, Labels
-
-
-class ImportanceFit(NamedTuple):
-    """Weights of shape (d + 1, q + 1), and the objective after each step."""
-
-    weights: Floats
-    history: Floats
-    converged: bool
 
 
 def ranking_costs(Y: Labels) -> Floats:
@@ -69,7 +60,7 @@ def _softmax_in_place(margins: Floats) -> Floats:
     return np.log(totals) + highest
 
 
-def minimize_loss(loss: ImportanceLoss, max_iter: int, tol: float) -> ImportanceFit:
+def minimize_loss(loss: ImportanceLoss, max_iter: int, tol: float) -> Solution:
     """L-BFGS from zero, until a step lowers the loss by less than the share ``tol``."""
     history = []
 
@@ -86,4 +77,4 @@ def minimize_loss(loss: ImportanceLoss, max_iter: int, tol: float) -> Importance
     )
     if not np.isfinite(result.fun):
         raise FloatingPointError("The loss is not finite. Scale the features.")
-    return ImportanceFit(result.x.reshape(loss.shape), np.array(history), bool(result.success))
+    return Solution(result.x.reshape(loss.shape), np.array(history), bool(result.success))

@@ -1,12 +1,12 @@
 """The bundle method for regularised risk minimisation."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
 from scipy.optimize import nnls
 
+from labelfold.numerics.solution import Solution
 from labelfold.typing import Floats
 
 # A plane is dropped after this many steps without weight, which keeps the dual problem small.
@@ -15,21 +15,13 @@ PATIENCE = 15
 NEGLIGIBLE = 1e-14
 
 
-class BundleResult(NamedTuple):
-    """The best weights found, and the least objective so far after each step."""
-
-    weights: Floats
-    history: Floats
-    converged: bool
-
-
 def minimize_risk(
     plane_at: Callable[[Floats], tuple[Floats, float]],
     n_weights: int,
     penalty: float,
     max_iter: int,
     tol: float,
-) -> BundleResult:
+) -> Solution:
     """Minimise (penalty / 2) ‖w‖² + R(w) for a convex, non-negative risk R.
 
     ``plane_at(w)`` gives the slope and offset of a plane that touches R from below at w. Each step
@@ -57,13 +49,13 @@ def minimize_risk(
         slope, offset = plane_at(weights)
         objective = float(size + slope @ weights + offset)
         if history and size < NEGLIGIBLE * objective:
-            return BundleResult(best, np.array(history), converged=True)
+            return Solution(best, np.array(history), converged=True)
         if not history or objective < history[-1]:
             best = weights
         history.append(min([objective, *history[-1:]]))
         if history[-1] - bound <= tol * at_zero:
-            return BundleResult(best, np.array(history), converged=True)
-    return BundleResult(best, np.array(history), converged=False)
+            return Solution(best, np.array(history), converged=True)
+    return Solution(best, np.array(history), converged=False)
 
 
 def _simplex_minimum(quadratic: Floats, linear: Floats, multiplier: float) -> Floats:
