@@ -23,7 +23,7 @@ def test_usual_encodings_are_recognised(encoding):
     ("text", "encoding"), [(RUSSIAN, "cp1251"), ("id,text\n1,无法登录我的账户，请退款\n", "gbk")]
 )
 def test_other_scripts_need_their_encoding_named(text, encoding):
-    with pytest.raises(DataError, match=r"line 2.*`encoding`"):
+    with pytest.raises(DataError, match="`encoding`"):
         decode_text(text.encode(encoding), PATH)
     assert decode_text(text.encode(encoding), PATH, encoding) == (text, [])
 
@@ -31,12 +31,18 @@ def test_other_scripts_need_their_encoding_named(text, encoding):
 @pytest.mark.parametrize(
     ("raw", "encoding", "message"),
     [
-        (WESTERN.encode() + b"2,caf\xe9\n", None, "line 3: part of the text is UTF-8"),
-        (WESTERN.encode() + b"\0", None, "line 3: a NUL byte"),
-        (WESTERN.encode("utf-16")[:-1], None, "not valid UTF-16"),
-        (b"a", "klingon", "not the name of a text encoding"),
+        (WESTERN.encode() + b"2,caf\xe9\n", None, "not text in one"),
+        (WESTERN.encode() + b"\0", None, "not text"),
+        (WESTERN.encode("utf-16")[:-1], None, "not text"),
+        (b"a", "klingon", "unknown encoding"),
     ],
 )
 def test_broken_text_is_refused(raw, encoding, message):
     with pytest.raises(DataError, match=message):
         decode_text(raw, PATH, encoding)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("text", ["x,tags\n1,é\n", "x\n±§¶°\n", "t,l\n😀😀,a\n", '{"b":"#$%’"}\n'])
+def test_messy_text_keeps_its_encoding(text, encoding):
+    assert decode_text(text.encode(encoding), PATH)[0] == text

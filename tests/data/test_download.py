@@ -28,13 +28,18 @@ class Handler(BaseHTTPRequestHandler):
         replies = self.server.replies.get(self.path, [404])
         reply = replies.pop(0) if len(replies) > 1 else replies[0]
         if isinstance(reply, int):
-            self.send_error(reply)
+            self.send_response(reply)
+            if reply == 429:
+                self.send_header("Retry-After", "7")
+            self.end_headers()
             return
         self.send_response(200)
         if reply == "cut":
             self.send_header("Content-Length", "1000")
         self.end_headers()
         self.wfile.write(b"@rel" if reply == "cut" else reply)
+
+    do_CONNECT = do_GET
 
     def log_message(self, *args):
         pass
@@ -52,7 +57,7 @@ def list_toy(monkeypatch, base_url):
 def server(monkeypatch):
     monkeypatch.delenv("LABELFOLD_MIRROR", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(download, "RETRY_PAUSES_SECONDS", (0, 0))
+    monkeypatch.setattr(download, "RETRY", download.RETRY.new(backoff_factor=0))
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.seen = []
@@ -73,14 +78,33 @@ def test_files_are_fetched_once_and_again_if_damaged(server, tmp_path):
 
 
 @pytest.mark.parametrize("failure", [503, 429, "cut"])
-def test_passing_failures_are_retried(server, tmp_path, failure):
+def test_passing_failures_are_retried(server, monkeypatch, tmp_path, failure):
+    monkeypatch.setattr("time.sleep", (pauses := []).append)
     server.replies[PUBLIC][:0] = [failure, failure]
     assert fetch_dataset("toy", tmp_path)[0].read_bytes() == FILES["toy.arff"]
+    assert pauses == ([7, 7] if failure == 429 else [])
+
+
+def test_a_wrong_ca_bundle_is_named(server, monkeypatch, tmp_path):
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "absent.pem"))
+    list_toy(monkeypatch, server.url.replace("http", "https"))
+    with pytest.raises(DownloadError, match=r"CA certificate bundle.*absent\.pem"):
+        fetch_dataset("toy", tmp_path)
+
+
+def test_a_proxys_refusal_is_named(server, monkeypatch, tmp_path):
+    address = server.url.replace("http", "https")
+    server.replies[address.removeprefix("https://")] = [407]
+    monkeypatch.setenv("no_proxy", "example.invalid")
+    monkeypatch.setenv("https_proxy", server.url)
+    list_toy(monkeypatch, address)
+    with pytest.raises(DownloadError, match="407 Proxy Authentication Required"):
+        fetch_dataset("toy", tmp_path)
 
 
 @pytest.mark.parametrize(
     ("reply", "cause", "attempts"),
-    [(404, "HTTP 404", 1), (b"x", "wrong checksum", 1), (500, "HTTP 500", 3), ("cut", "broke", 3)],
+    [(404, "404 Client", 1), (b"x", "SHA256", 1), (500, "500 Server", 3), ("cut", "broken", 3)],
 )
 def test_failure_is_explained_and_leaves_no_file(server, tmp_path, reply, cause, attempts):
     server.replies[PUBLIC] = [reply]
@@ -94,15 +118,14 @@ def test_no_connection(monkeypatch, tmp_path):
     with socket.socket() as not_listening:
         not_listening.bind(("127.0.0.1", 0))
         list_toy(monkeypatch, f"http://127.0.0.1:{not_listening.getsockname()[1]}")
-        with pytest.raises(DownloadError, match=r"(?s)dataset 'toy'.*no connection"):
+        with pytest.raises(DownloadError, match=r"(?s)dataset 'toy'.*Connection refused"):
             fetch_dataset("toy", tmp_path)
     assert not list(tmp_path.iterdir())
 
 
-def test_an_overlong_transfer_is_ended(server, monkeypatch, tmp_path):
-    monkeypatch.setattr(download, "MAX_EXCESS_BYTES", 5000)
+def test_an_overlong_transfer_is_ended(server, tmp_path):
     server.replies[PUBLIC] = [b"x" * 10_000]
-    with pytest.raises(DownloadError, match="far more than the expected"):
+    with pytest.raises(DownloadError, match="more than the expected"):
         fetch_dataset("toy", tmp_path)
 
 
@@ -132,7 +155,7 @@ def test_a_mirrors_password_stays_out_of_the_message(server, tmp_path):
 
 def test_a_folder_that_cannot_be_made(tmp_path):
     (tmp_path / "file").touch()
-    with pytest.raises(DownloadError, match="Could not store the dataset 'toy'"):
+    with pytest.raises(DownloadError, match="Not a directory"):
         fetch_dataset("toy", tmp_path / "file" / "folder")
 
 

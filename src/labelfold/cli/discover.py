@@ -1,13 +1,14 @@
 """``labelfold discover``: new labels and missing tags for one file."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from labelfold.cli import reading
 
 
+@reading.with_reading_options
 def discover(
     file: reading.File,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the results.")] = Path(
@@ -24,16 +25,8 @@ def discover(
     seed: Annotated[
         int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="The random seed.")
     ] = 0,
-    labels: reading.Labels = None,
-    text: reading.Text = None,
-    id: reading.Id = None,  # noqa: A002
-    features: reading.Features = None,
-    categories: reading.Categories = None,
-    ignore: reading.Ignore = None,
-    sheet: reading.Sheet = None,
-    tag_separator: reading.TagSeparator = None,
-    decimal: reading.Decimal = None,
-    encoding: reading.Encoding = None,
+    *,
+    options: dict[str, Any],
 ) -> None:
     """Propose new labels for the rows of a file, and find known tags that rows lack."""
     if n_latent != "auto" and not (n_latent.isdecimal() and int(n_latent)):
@@ -42,18 +35,6 @@ def discover(
     from labelfold.tagging.job import REPORT, discover_labels
     from labelfold.tagging.views.summary import summarize_findings
 
-    options = reading.given(
-        labels=labels,
-        text=text,
-        id=id,
-        features=features,
-        categories=categories,
-        ignore=ignore,
-        sheet=sheet,
-        tag_separator=tag_separator,
-        decimal=decimal,
-        encoding=encoding,
-    )
     report = discover_labels(
         file,
         out,

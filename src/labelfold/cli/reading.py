@@ -1,16 +1,14 @@
 """The options that say how to read a file, shared by the commands that read one."""
 
+from collections.abc import Callable
+from functools import wraps
+from inspect import Parameter, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
-
-def _option(name: str, metavar: str, text: str) -> Any:
-    return typer.Option(
-        name, metavar=metavar, help=text, rich_help_panel="Reading the file", show_default=False
-    )
-
+from labelfold.data.options import ReadOptions
 
 File = Annotated[
     Path,
@@ -18,32 +16,31 @@ File = Annotated[
         metavar="FILE", help="CSV, TSV, xlsx, Parquet, JSON Lines, ARFF, .mat, .rda or svmlight."
     ),
 ]
-Labels = Annotated[
-    list[str] | None,
-    _option("--labels", "COLUMN", "The column of tags. For 0/1 columns, repeat it or use 'tag_*'."),
-]
-Text = Annotated[
-    list[str] | None, _option("--text", "COLUMN", "A column of text. May be repeated.")
-]
-Id = Annotated[str | None, _option("--id", "COLUMN", "The column that identifies rows.")]
-Features = Annotated[
-    list[str] | None,
-    _option("--features", "COLUMN", "A further feature. Without it and --text, all columns are."),
-]
-Categories = Annotated[
-    list[str] | None, _option("--categories", "COLUMN", "A feature to read as categories.")
-]
-Ignore = Annotated[list[str] | None, _option("--ignore", "COLUMN", "A column to leave out.")]
-Sheet = Annotated[str | None, _option("--sheet", "NAME", "The sheet of a workbook.")]
-TagSeparator = Annotated[
-    str | None, _option("--tag-separator", "TEXT", "What separates tags, if not , ; or |.")
-]
-Decimal = Annotated[str | None, _option("--decimal", "MARK", "The decimal mark: . or ,")]
-Encoding = Annotated[
-    str | None, _option("--encoding", "NAME", "The encoding, if not Unicode or Windows-1252.")
-]
 
 
-def given(**options: Any) -> dict[str, Any]:
-    """The options that the user has set."""
-    return {name: value for name, value in options.items() if value is not None}
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command one flag for each reading option. It gets those set as ``options``, a dict."""
+    flags = [_flag(name) for name in ReadOptions.model_fields if name != "test"]
+
+    @wraps(command)
+    def gathering(**arguments: Any) -> None:
+        options = {flag.name: arguments.pop(flag.name) for flag in flags}
+        command(**arguments, options={k: v for k, v in options.items() if v is not None})
+
+    own = [each for each in signature(command).parameters.values() if each.name != "options"]
+    gathering.__signature__ = signature(command).replace(parameters=own + flags)  # type: ignore[attr-defined]
+    return gathering
+
+
+def _flag(name: str) -> Parameter:
+    field = ReadOptions.model_fields[name]
+    kind: Any = list[str] if list[Any] in get_args(field.annotation) else str
+    option = typer.Option(
+        f"--{name.replace('_', '-')}",
+        metavar=field.title,
+        help=f"{field.description}{'' if kind is str else ' May be repeated.'}",
+        rich_help_panel="Reading the file",
+        show_default=False,
+    )
+    annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 
 from labelfold.data.dataset import Dataset
-from labelfold.data.formats.matrices import dense, stack_rows
+from labelfold.data.formats.matrices import stack_rows
 from labelfold.errors import DataError
 
 
@@ -69,7 +70,8 @@ def _stack_features(train: Dataset, test: Dataset, path: Path) -> Any:
 
     import pandas as pd
 
-    ours, theirs = (pd.DataFrame(dense(part.raw), columns=part.raw_names) for part in (train, test))
+    tables = (part.raw.toarray() if issparse(part.raw) else part.raw for part in (train, test))
+    ours, theirs = (pd.DataFrame(table, columns=train.raw_names) for table in tables)
     for name in ours:
         if ours[name].dtype.name != theirs[name].dtype.name:
             raise DataError(

@@ -1,20 +1,30 @@
 """Reading a user's file with the reader of its format."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from inspect import signature
 from pathlib import Path
-from typing import Any
 
 from labelfold.data.dataset import Dataset
 from labelfold.data.limits import format_suffix
-from labelfold.data.parts import join_parts, share_labels
-from labelfold.data.sources import LabelSpec, Names
+from labelfold.data.options import LabelSpec, Names, ReadOptions
+from labelfold.data.parts import join_parts
 from labelfold.errors import DataError
 
-_SVMLIGHT = (".svm", ".svmlight", ".libsvm")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".parquet", ".pq", ".jsonl", ".ndjson")
 # These say nothing of the format. A table needs `labels`, and svmlight takes none.
 _PLAIN_TEXT = ("", ".txt", ".dat", ".data")
+_FORMATS = {
+    ".arff": "arff",
+    ".mat": "matlab",
+    **dict.fromkeys((".rda", ".rdata", ".rds"), "mldr"),
+    **dict.fromkeys((".svm", ".svmlight", ".libsvm"), "svmlight"),
+    **dict.fromkeys(TABLE_SUFFIXES, "table"),
+}
+_OPTIONS = {
+    "arff": ("labels", "text", "id", "features", "ignore", "encoding"),
+    "matlab": (),
+    "mldr": ("encoding",),
+    "svmlight": ("encoding",),
+}
 
 
 def read_dataset(
@@ -75,78 +85,49 @@ def read_dataset(
     DataError
         If the file is broken, ambiguous or too large.
     """
-    given = {
-        "labels": labels,
-        "text": text,
-        "id": id,
-        "features": features,
-        "categories": categories,
-        "ignore": ignore,
-        "sheet": sheet,
-        "tag_separator": tag_separator,
-        "decimal": decimal,
-        "encoding": encoding,
-    }
-    options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    path = Path(path).expanduser()
-    reader = _choose_reader(path, has_labels=labels is not None)
-    accepted = signature(reader).parameters
-    if reader is not _read_tables and (
-        unused := [name for name in options if name not in accepted]
-    ):
+    # Unchecked, since a program may pass any sequence of names, or a NumPy integer.
+    options = ReadOptions.model_construct(**locals() | {"test": None})
+    path, test = Path(path).expanduser(), None if test is None else Path(test).expanduser()
+    kind = file_format(path, options)
+    if test is not None and file_format(test, options) != kind:
+        raise DataError(f"{test}: the test part must have the same format as {path}.")
+    if kind == "table":
+        from labelfold.data.tables.read import read_tables
+
+        return read_tables(path, test, options)
+    given = options.given()
+    if unused := [name for name in given if name not in _OPTIONS[kind]]:
         plain = format_suffix(path) in _PLAIN_TEXT
         what = "svmlight. If this is a table, name its `labels`" if plain else "this format"
         raise DataError(f"{path}: the option `{unused[0]}` does not apply to {what}.")
+    reader = _reader(kind)
     if test is None:
-        return reader(path, **options)
-    test = Path(test).expanduser()
-    if _choose_reader(test, has_labels=labels is not None) is not reader:
-        raise DataError(f"{test}: the test part must have the same format as {path}.")
-    if "test" in accepted:
-        return reader(path, test=test, **options)
-    return join_parts(reader(path, **options), reader(test, **options), test)
+        return reader(path, **given)
+    if kind in ("arff", "svmlight"):
+        return reader(path, test=test, **given)
+    return join_parts(reader(path, **given), reader(test, **given), test)
 
 
-def _choose_reader(path: Path, *, has_labels: bool) -> Callable[..., Dataset]:
-    # Imported on demand, since each format needs other libraries.
+def file_format(path: Path, options: ReadOptions) -> str:
+    """Which of "arff", "matlab", "mldr", "svmlight" and "table" a file is read as."""
     suffix = format_suffix(path)
-    if suffix == ".arff":
-        from labelfold.data.formats.arff import read_arff
-
-        return read_arff
-    if suffix == ".mat":
-        from labelfold.data.formats.matlab import read_matlab
-
-        return read_matlab
-    if suffix in (".rda", ".rdata", ".rds"):
-        from labelfold.data.formats.mldr import read_mldr
-
-        return read_mldr
-    if suffix in _SVMLIGHT or (suffix in _PLAIN_TEXT and not has_labels):
-        from labelfold.data.formats.svmlight import read_svmlight
-
-        return read_svmlight
-
-    from labelfold.data.tables.containers import TABLE_SUFFIXES
-
-    if suffix not in TABLE_SUFFIXES + _PLAIN_TEXT:
-        known = ", ".join((".arff", ".mat", ".rda", ".rds", *_SVMLIGHT, *TABLE_SUFFIXES, ".txt"))
+    if suffix in _PLAIN_TEXT:
+        return "svmlight" if options.labels is None else "table"
+    if suffix not in _FORMATS:
+        known = ", ".join([*_FORMATS, ".txt"])
         raise DataError(f"{path}: the suffix {suffix!r} names no supported format. Use {known}.")
-    return _read_tables
+    return _FORMATS[suffix]
 
 
-def _read_tables(path: Path, *, test: Path | None = None, **options: Any) -> Dataset:
-    from labelfold.data.tables.read import read_table, read_table_like
-
-    if "labels" not in options:
-        raise DataError(
-            f"{path}: set `labels` to the column of tags, or to the columns of 0 and 1."
-        )
-    train = read_table(path, **options)
-    if test is None:
-        return train
-    # The training part decides which columns are features, and of which kind.
-    parsing = {name: options.get(name) for name in ("sheet", "decimal", "encoding")}
-    raw = read_table_like(test, train, **parsing).raw
-    held_out = replace(read_table(test, **options), raw=raw, raw_names=train.raw_names)
-    return join_parts(*share_labels(train, held_out), test)
+def _reader(kind: str) -> Callable[..., Dataset]:
+    # Imported on demand, since each format needs other libraries.
+    reader: Callable[..., Dataset]
+    if kind == "arff":
+        from labelfold.data.formats.arff import read_arff as reader
+    elif kind == "matlab":
+        from labelfold.data.formats.matlab import read_matlab as reader
+    elif kind == "mldr":
+        from labelfold.data.formats.mldr import read_mldr as reader
+    else:
+        from labelfold.data.formats.svmlight import read_svmlight as reader
+    return reader

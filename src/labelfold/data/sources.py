@@ -1,15 +1,10 @@
 """Which files a read opens. Imported while a workflow is planned, so it stays light."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeAlias
 
 from labelfold.data.limits import format_suffix, without_compression
-
-Names: TypeAlias = str | Sequence[str] | None
-# A count, a column's name, several names, or the path of a Mulan XML file.
-LabelSpec: TypeAlias = int | str | Path | Sequence[str] | None
+from labelfold.data.options import LabelSpec
 
 # Mulan's scene-train.arff and Corel5k-sparse.arff go with scene.xml and Corel5k.xml.
 _PART_SUFFIX = re.compile(r"[-_.](?:train|test|tra|tst|sparse|dense)\d*$", re.IGNORECASE)
@@ -33,14 +28,6 @@ def label_file(arff: Path, labels: LabelSpec) -> Path | None:
     ):
         return Path(labels).expanduser()
     return None
-
-
-def as_list(names: LabelSpec) -> list[str]:
-    """An option's names, given as none, one or several."""
-    if names is None:
-        return []
-    # YAML reads a name such as 2024 as a number.
-    return [str(names)] if isinstance(names, str | int | Path) else list(map(str, names))
 
 
 def _neighbours(arff: Path) -> list[Path]:

@@ -6,6 +6,7 @@ from sklearn.base import clone
 from labelfold import methods
 from labelfold.errors import ConfigError, suggest
 from labelfold.methods.shared.discoverer import LabelDiscoverer
+from labelfold.numerics.overlap import pairwise_f1
 from labelfold.typing import Floats, Labels, Matrix
 
 _CLASS_NAMES = {"guided": "GuidedDiscovery", "dlcl": "DLCL", "nmf": "NMFDiscovery"}
@@ -32,9 +33,5 @@ def rate_labels(model: LabelDiscoverer, X: Matrix, Y: Labels, seed: int) -> tupl
     members = model.predict_latent(X).astype(float)
     halves = np.array_split(np.random.default_rng(seed).permutation(len(Y)), 2)
     again = (clone(model).fit(X[half], Y[half]).predict_latent(X) for half in halves)
-    return np.mean([_best_f1(members, other) for other in again], axis=0), _STABILITY
-
-
-def _best_f1(members: Floats, others: Floats) -> Floats:
-    sizes = members.sum(axis=0)[:, None] + others.sum(axis=0)
-    return (2 * members.T @ others / np.maximum(sizes, 1)).max(axis=1, initial=0)
+    best = [pairwise_f1(members, other).max(axis=1, initial=0) for other in again]
+    return np.mean(best, axis=0), _STABILITY

@@ -11,9 +11,9 @@ import pandas as pd
 
 from labelfold.data.dataset import Dataset
 from labelfold.data.limits import format_suffix
-from labelfold.data.read import read_dataset
+from labelfold.data.options import ReadOptions
+from labelfold.data.read import TABLE_SUFFIXES, read_dataset
 from labelfold.data.tables.cells import listed
-from labelfold.data.tables.containers import TABLE_SUFFIXES
 from labelfold.data.tables.read import read_table_like
 from labelfold.errors import DataError
 
@@ -39,8 +39,7 @@ def read_new_rows(path: Path, known: Dataset, source: Path, options: Mapping[str
         same_format = suffix == format_suffix(source)
         return _with_columns_of(known, read_input(path, options if same_format else {}), path)
     if suffix in TABLE_SUFFIXES or format_suffix(source) in TABLE_SUFFIXES or "labels" in options:
-        parsing = {name: options.get(name) for name in ("id", "sheet", "decimal", "encoding")}
-        return read_table_like(path, known, **parsing)
+        return read_table_like(path, known, ReadOptions(**options))
     # svmlight does not say how many features there are, or whether they start at 0 or at 1.
     both = read_dataset(source, test=path, **options)
     new = replace(both, raw=both.raw[both.test_rows], Y=both.Y[both.test_rows], test_rows=None)

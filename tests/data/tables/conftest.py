@@ -1,6 +1,6 @@
 import pytest
 
-from labelfold.data.tables import read_table
+from labelfold.data import read_dataset
 
 
 @pytest.fixture
@@ -10,6 +10,6 @@ def read(tmp_path):
     def write_and_read(content, name="t.csv", labels="tags", **options):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(path, labels=labels, **options)
+        return read_dataset(path, labels=labels, **options)
 
     return write_and_read

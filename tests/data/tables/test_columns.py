@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+from labelfold.data.options import ReadOptions
 from labelfold.data.tables.read import read_table_like
 from labelfold.errors import DataError
 
@@ -113,5 +114,5 @@ def test_new_rows_take_the_columns_and_kinds_of_the_old(read, tmp_path):
     old = read(MIXED, ignore="zip")
     path = tmp_path / "new.csv"
     path.write_text("Body;extra;price;paid;plan\n12;x;2,5;YES;PRO\n")
-    new = read_table_like(path, old)
+    new = read_table_like(path, old, ReadOptions())
     assert new.raw.to_dict("list") == {"plan": ["Pro"], "paid": [1], "price": [2.5], "body": ["12"]}

@@ -1,9 +1,8 @@
 """Fetching the files of a catalog dataset, from a mirror or from their public address."""
 
 import os
+import re
 import shutil
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote, urlsplit
@@ -11,21 +10,23 @@ from urllib.request import url2pathname
 
 import pooch
 import requests
+from requests.adapters import HTTPAdapter
 from tqdm import tqdm
+from urllib3 import Retry
 
 from labelfold.data.catalog.entries import CatalogFile, catalog_entry
 from labelfold.errors import DownloadError
-from labelfold.files import atomic_path, sha256_of
+from labelfold.files import atomic_path
 
 TIMEOUT_SECONDS = 30
-# Generous, since pooch counts a short chunk as a full one.
-MAX_EXCESS_BYTES = 2**24
-# One pause before each further attempt.
-RETRY_PAUSES_SECONDS = (1.0, 3.0)
-
-
-class _SourceFailed(Exception):
-    """One source did not deliver the file; the next may."""
+RETRY = Retry(
+    total=2,
+    other=0,
+    backoff_factor=1,
+    status_forcelist=(408, 429, 500, 502, 503, 504),
+    raise_on_status=False,
+    retry_after_max=120,
+)
 
 
 def fetch_dataset(name: str, directory: Path, mirror: str | None = None) -> list[Path]:
@@ -50,25 +51,17 @@ def fetch_dataset(name: str, directory: Path, mirror: str | None = None) -> list
 
 
 def _fetch_file(dataset: str, file: CatalogFile, directory: Path, mirror: str | None) -> Path:
-    target = directory / file.name
-    if target.is_file() and sha256_of(target) == file.sha256:
-        return target
     failures = []
     for source in [_in_mirror(str(mirror), file), file.url] if mirror else [file.url]:
+        receive = partial(_receive, source, file)
         try:
-            _receive(source, file, target)
-        except _SourceFailed as failure:
-            failures.append(f"  {_without_password(source)}: {failure}\n")
-        except OSError as error:
-            raise DownloadError(
-                f"Could not store the dataset {dataset!r} in {directory}: "
-                f"{error.strerror or error}. Free some space or choose another folder."
-            ) from error
-        else:
-            return target
+            return Path(pooch.retrieve(file.name, file.sha256, file.name, directory, None, receive))
+        except (OSError, ValueError) as error:
+            # Messages end up in logs, and an address may hold a login.
+            failures.append(re.sub(r"//[^/\s]*@", "//", f"  {source}: {error}\n"))
     raise DownloadError(
-        f"Could not fetch {file.name} of the dataset {dataset!r}.\n{''.join(failures)}"
-        "Check the connection and try again, or get the file elsewhere and set LABELFOLD_MIRROR "
+        f"Could not fetch {file.name} of the dataset {dataset!r} into {directory}.\n"
+        f"{''.join(failures)}If you can get the file elsewhere, set LABELFOLD_MIRROR "
         "(or `mirror:` in the config) to the folder or base URL that holds it."
     )
 
@@ -81,77 +74,29 @@ def _in_mirror(mirror: str, file: CatalogFile) -> str | Path:
     return Path(folder).expanduser() / file.name
 
 
-def _receive(source: str | Path, file: CatalogFile, target: Path) -> None:
-    with atomic_path(target) as received:
-        if isinstance(source, str):
-            _with_retries(partial(_download, source, file, received))
-        elif source.is_file() and os.access(source, os.R_OK):
+def _receive(source: str | Path, file: CatalogFile, _name: str, target: str, _pooch: None) -> None:
+    """pooch's downloader. Its own cannot take a ``Retry``, and its file is for the owner only."""
+    with atomic_path(Path(target)) as received:
+        if isinstance(source, Path):
             shutil.copyfile(source, received)
         else:
-            raise _SourceFailed("no such file, or no permission to read it")
-        if (checksum := sha256_of(received)) != file.sha256:
-            raise _SourceFailed(f"wrong checksum (SHA-256 {checksum}, expected {file.sha256})")
+            _download(source, file, received, RETRY)
 
 
-def _download(url: str, file: CatalogFile, destination: Path) -> None:
-    with tqdm(total=file.size, desc=file.name, unit="B", unit_scale=True, disable=None) as bar:
-        download = pooch.HTTPDownloader(progressbar=_Progress(bar, file), timeout=TIMEOUT_SECONDS)
-        download(url, str(destination), None)
-
-
-class _Progress:
-    """The bar as pooch drives it. It ends a transfer that is far longer than the file."""
-
-    # pooch stores the server's Content-Length here, which may be absent or that of gzipped data.
-    total = 0
-
-    def __init__(self, bar: tqdm, file: CatalogFile) -> None:
-        self.bar, self.size, self.received = bar, file.size, 0
-
-    def update(self, n_bytes: int) -> None:
-        self.bar.update(min(n_bytes, self.size - self.bar.n))
-        self.received += n_bytes
-        if self.received > self.size + MAX_EXCESS_BYTES:
-            raise _SourceFailed(f"wrong content, far more than the expected {self.size:,} bytes")
-
-    def reset(self) -> None:
-        self.received = 0
-
-    def close(self) -> None:
-        self.bar.close()
-
-
-def _with_retries(download: Callable[[], None]) -> None:
-    for pause in (*RETRY_PAUSES_SECONDS, None):
-        try:
-            return download()
-        except requests.RequestException as error:
-            reason, may_pass = _diagnose(error)
-            if pause is None or not may_pass:
-                raise _SourceFailed(reason) from error
-            time.sleep(pause)
-    return None
-
-
-def _diagnose(error: requests.RequestException) -> tuple[str, bool]:
-    """What went wrong, and whether another attempt could succeed."""
-    if isinstance(error, requests.HTTPError) and error.response is not None:
-        status = error.response.status_code
-        return f"HTTP {status} {error.response.reason}", status >= 500 or status in (408, 429)
-    if isinstance(error, requests.Timeout):
-        return f"no answer within {TIMEOUT_SECONDS} seconds", True
-    if isinstance(error, requests.exceptions.SSLError):
-        return "the secure connection could not be verified", False
-    if isinstance(error, requests.ConnectionError):
-        return "no connection", True
-    if isinstance(error, ValueError):
-        return "not a valid address", False
-    return "the transfer broke off", True
-
-
-def _without_password(source: str | Path) -> str:
-    """Messages end up in logs, and a mirror's address may hold a login."""
-    if isinstance(source, Path):
-        return str(source)
-    address = urlsplit(source)
-    return address._replace(netloc=address.netloc.rpartition("@")[2]).geturl()
+def _download(url: str, file: CatalogFile, target: Path, retry: Retry) -> None:
+    bar = tqdm(total=file.size, desc=file.name, unit="B", unit_scale=True, disable=None)
+    try:
+        with bar, requests.Session() as session, target.open("wb") as output:
+            for scheme in ("http://", "https://"):
+                session.mount(scheme, HTTPAdapter(max_retries=retry))
+            response = session.get(url, stream=True, timeout=TIMEOUT_SECONDS)
+            response.raise_for_status()
+            for chunk in response.iter_content(2**16):
+                bar.update(output.write(chunk))
+                if output.tell() > file.size:
+                    raise ValueError(f"wrong content, more than the expected {file.size:,} bytes")
+    except requests.exceptions.ChunkedEncodingError:
+        # A Retry ends with the headers, and does not see a body that breaks off.
+        if not retry.total:
+            raise
+        _download(url, file, target, retry.new(total=retry.total - 1))

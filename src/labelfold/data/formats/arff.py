@@ -14,7 +14,6 @@ from labelfold.data.decoding import decode_text, split_lines
 from labelfold.data.formats.arff_header import Attribute, Header, parse_header
 from labelfold.data.formats.arff_rows import Rows, parse_rows
 from labelfold.data.formats.matrices import (
-    dense,
     feature_matrix,
     label_matrix,
     missing_value_notes,
@@ -22,8 +21,10 @@ from labelfold.data.formats.matrices import (
 )
 from labelfold.data.formats.mulan_xml import read_label_names
 from labelfold.data.limits import check_dense_cells, read_bytes, without_compression
-from labelfold.data.sources import LabelSpec, Names, as_list, label_file
+from labelfold.data.options import LabelSpec, Names, as_list
+from labelfold.data.sources import label_file
 from labelfold.errors import DataError, suggest
+from labelfold.numerics.scaling import as_dense
 from labelfold.typing import Floats, Labels, Matrix
 
 if TYPE_CHECKING:
@@ -205,7 +206,7 @@ def _features(
     import pandas as pd
 
     check_dense_cells(path, X.shape[0], len(names), "features")
-    columns = zip(used.values(), dense(X).T, strict=True)
+    columns = zip(used.values(), as_dense(X).T, strict=True)
     table = pd.DataFrame({a.name: _column(a, values, strings) for a, values in columns})
     for kind, meaning in (("nominal", "categories"), ("string", "text")):
         if found := [repr(a.name) for a in used.values() if a.kind == kind]:
@@ -226,7 +227,7 @@ def _column(attribute: Attribute, cells: Floats, strings: list[str]) -> "pd.Seri
 
 def _ids(part: _Part, column: int, strings: list[str]) -> list[str]:
     attribute = part.header.attributes[column]
-    values = dense(part.rows.cells[:, [column]]).ravel()
+    values = as_dense(part.rows.cells[:, [column]]).ravel()
     lines: dict[str, int] = {}
     for line, value in zip(part.rows.line_numbers, values, strict=True):
         where = f"{part.path}, line {line}: the id {attribute.name!r}"

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from labelfold.data.limits import check_dense_cells, check_dimensions
 from labelfold.errors import DataError
+from labelfold.numerics.scaling import as_dense
 from labelfold.typing import Labels, Matrix, MatrixLike
 
 # Word counts and other sparse benchmarks stay below 0.2; measurements are close to 1.
@@ -32,7 +33,7 @@ def feature_matrix(values: MatrixLike, names: Sequence[str], path: Path) -> Matr
         raise DataError(f"{path}: there are no {'features' if n_rows else 'rows'}.")
     n_nonzero = values.count_nonzero() if sparse.issparse(values) else np.count_nonzero(values)
     if n_nonzero > MAX_SPARSE_DENSITY * n_rows * n_columns:
-        X = stored = np.ascontiguousarray(dense(values), dtype=np.float64)
+        X = stored = np.ascontiguousarray(as_dense(values), dtype=np.float64)
     else:
         X = _canonical_csr(values)
         stored = X.data
@@ -58,7 +59,7 @@ def label_matrix(
     check_dense_cells(path, *values.shape)
     if not names:
         raise DataError(f"{path}: there are no labels.")
-    values = dense(values)
+    values = as_dense(values)
     positive, zero, negative = values == 1, values == 0, values == -1
 
     def refuse(cells: np.ndarray, reason: str) -> None:
@@ -74,11 +75,6 @@ def label_matrix(
         refuse(negative, ", but other label values are 0. Use either 0/1 or -1/+1.")
     notes = ["Labels are coded -1/+1; -1 was read as 0."] if negative.any() else []
     return np.ascontiguousarray(positive, dtype=np.int8), notes
-
-
-def dense(values: MatrixLike) -> np.ndarray:
-    """A matrix as an array."""
-    return values.toarray() if sparse.issparse(values) else values
 
 
 def stack_rows(parts: Sequence[MatrixLike]) -> MatrixLike:

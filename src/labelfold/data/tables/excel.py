@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from openpyxl import load_workbook
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.escape import unescape
 
 from labelfold.data.limits import check_size
@@ -52,7 +52,7 @@ def _read_sheet(
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         # zipfile never yields more than a member declares.
         check_size(path, sum(member.file_size for member in archive.infolist()))
-    sheets = _open_sheets(content, data_only=False)
+    book, sheets = _open(content, data_only=False)
     name = _choose_sheet(path, sheets, wanted, name)
     notes = []
     if others := [repr(other) for other in sheets if other != name]:
@@ -60,10 +60,10 @@ def _read_sheet(
     formulas: set[str] = set()
     rows = collect_rows(path, _rows(sheets[name], formulas))
     if formulas:
-        values = _open_sheets(content, data_only=True)[name]
+        values = _open(content, data_only=True)[1][name]
         rows = collect_rows(path, _saved_rows(path, values, formulas))
         notes.append(f"{len(formulas):,} formulas are read as the values saved with them.")
-    if merged := _merged_ranges(sheets[name]):
+    if merged := _merged_ranges(book, name):
         notes.append(
             "Merged cells have their value in the first cell, and the others are blank: "
             f"{listed(merged)}. If it holds for them all, unmerge them and fill it in."
@@ -71,18 +71,19 @@ def _read_sheet(
     return rows, notes
 
 
-def _merged_ranges(sheet: Any) -> list[str]:
-    # In its read-only mode, openpyxl has no public way to them.
-    with sheet._get_source() as source:
-        return [found.decode() for found in _MERGED_RANGE.findall(source.read())]
+def _merged_ranges(book: ExcelReader, name: str) -> list[str]:
+    # A read-only sheet does not list them.
+    part = next(link.target for sheet, link in book.parser.find_sheets() if sheet.name == name)
+    return [found.decode() for found in _MERGED_RANGE.findall(book.archive.read(part))]
 
 
-def _open_sheets(content: bytes, *, data_only: bool) -> dict[str, Any]:
-    book = load_workbook(io.BytesIO(content), read_only=True, data_only=data_only, keep_links=False)
-    for sheet in book.worksheets:
+def _open(content: bytes, *, data_only: bool) -> tuple[ExcelReader, dict[str, Any]]:
+    book = ExcelReader(io.BytesIO(content), read_only=True, data_only=data_only, keep_links=False)
+    book.read()
+    for sheet in book.wb.worksheets:
         # Some programs declare a wrong size, which would cut the table short.
         sheet.reset_dimensions()
-    return {sheet.title: sheet for sheet in book.worksheets}
+    return book, {sheet.title: sheet for sheet in book.wb.worksheets}
 
 
 def _choose_sheet(

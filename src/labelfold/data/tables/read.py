@@ -1,6 +1,6 @@
 """From a table to a dataset: which column plays which part."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
@@ -8,7 +8,8 @@ import pandas as pd
 
 from labelfold.data.dataset import Dataset
 from labelfold.data.limits import without_compression
-from labelfold.data.sources import Names, as_list
+from labelfold.data.options import ReadOptions, as_list
+from labelfold.data.parts import join_parts, share_labels
 from labelfold.data.tables.cells import as_text, fold, listed, shown
 from labelfold.data.tables.containers import open_table
 from labelfold.data.tables.features import read_features
@@ -17,54 +18,38 @@ from labelfold.data.tables.labels import read_labels
 from labelfold.data.tables.table import Column, Table
 from labelfold.errors import DataError
 
+_ROLES = ("labels", "id", "text", "categories", "features")
 
-def read_table(
-    path: Path,
-    *,
-    labels: str | Sequence[str],
-    text: Names = None,
-    id: str | None = None,  # noqa: A002
-    features: Names = None,
-    categories: Names = None,
-    ignore: Names = None,
-    sheet: str | None = None,
-    tag_separator: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-) -> Dataset:
-    """Read a CSV, TSV, xlsx, Parquet or JSON Lines file.
 
-    ``read_dataset`` describes the options. Columns are named in any case, or by a pattern such as
-    ``"tag_*"``. An empty list of ``labels`` reads a table without labels.
-    """
-    named = {
-        "labels": as_list(labels),
-        "id": as_list(id),
-        "text": as_list(text),
-        "categories": as_list(categories),
-        "features": as_list(features),
-    }
-    wanted = [name for names in named.values() for name in names]
-    table = open_table(path, wanted, sheet, encoding)
-    roles = _assign_roles(table, named, as_list(ignore))
-    Y, label_names = read_labels(table, roles["labels"], tag_separator)
+def read_tables(path: Path, test: Path | None, options: ReadOptions) -> Dataset:
+    """Read a table and, if given, its test part. With ``labels=[]`` there are no labels."""
+    if options.labels is None:
+        raise DataError(
+            f"{path}: set `labels` to the column of tags, or to the columns of 0 and 1."
+        )
+    train = _read_table(path, options)
+    if test is None:
+        return train
+    # The training part decides which columns are features, and of which kind.
+    raw = read_table_like(test, train, options).raw
+    held_out = replace(_read_table(test, options), raw=raw, raw_names=train.raw_names)
+    return join_parts(*share_labels(train, held_out), test)
+
+
+def _read_table(path: Path, options: ReadOptions) -> Dataset:
+    named = {role: as_list(getattr(options, role)) for role in _ROLES}
+    table = open_table(path, [name for names in named.values() for name in names], options)
+    roles = _assign_roles(table, named, as_list(options.ignore))
+    Y, label_names = read_labels(table, roles["labels"], options.tag_separator)
     row_ids = _read_ids(table, roles["id"])
-    raw, raw_names = read_features(table, _choose_features(table, roles), decimal)
+    raw, raw_names = read_features(table, _choose_features(table, roles), options.decimal)
     name = without_compression(path).stem
     return Dataset(name, raw, raw_names, Y, label_names, row_ids=row_ids, notes=tuple(table.notes))
 
 
-def read_table_like(
-    path: Path,
-    like: Dataset,
-    *,
-    id: str | None = None,  # noqa: A002
-    sheet: str | None = None,
-    decimal: str | None = None,
-    encoding: str | None = None,
-) -> Dataset:
+def read_table_like(path: Path, like: Dataset, options: ReadOptions) -> Dataset:
     """Read new rows, without labels, into the feature columns of ``like``, found by name."""
-    table = open_table(path, [*like.raw_names, *as_list(id)], sheet, encoding)
+    table = open_table(path, [*like.raw_names, *as_list(options.id)], options)
     columns = table.find_all(like.raw_names)
     table.refuse_namesakes(columns)
     if len(columns) != len(like.raw_names):
@@ -75,11 +60,11 @@ def read_table_like(
     kinds = {
         column: _kind_for(column, dtype) for column, dtype in zip(columns, dtypes, strict=True)
     }
-    raw, _ = read_features(table, kinds, decimal)
+    raw, _ = read_features(table, kinds, options.decimal)
     if isinstance(raw, pd.DataFrame):
         raw = _with_spellings_of(like.raw, raw.set_axis(like.raw_names, axis=1))
     Y, _ = read_labels(table, [], None)
-    row_ids = _read_ids(table, table.find_all(as_list(id)))
+    row_ids = _read_ids(table, table.find_all(as_list(options.id)))
     name = without_compression(path).stem
     return Dataset(name, raw, like.raw_names, Y, [], row_ids=row_ids, notes=tuple(table.notes))
 

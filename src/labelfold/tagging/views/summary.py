@@ -3,6 +3,7 @@
 import numpy as np
 
 from labelfold.data.dataset import Dataset
+from labelfold.data.statistics import label_statistics
 from labelfold.numerics.scaling import density
 from labelfold.report.escaping import one_line
 from labelfold.tagging.rows import Rows
@@ -52,11 +53,12 @@ def _label_statistics(data: Dataset) -> dict[str, str]:
     Y = data.Y
     if not Y.shape[1]:
         return {"labels": "none; name their columns with --labels"}
+    figures = label_statistics(Y)
     return {
-        "labels": f"{Y.shape[1]:,}",
-        "labels per row": f"{Y.sum(axis=1).mean():.3f}",
-        "label density": f"{Y.mean():.3f}",
-        "distinct label sets": f"{len(set(map(bytes, np.packbits(Y, axis=1)))):,}",
+        "labels": f"{figures['labels']:,}",
+        "labels per row": f"{figures['cardinality']:.3f}",
+        "label density": f"{figures['density']:.3f}",
+        "distinct label sets": f"{figures['distinct_label_sets']:,}",
         "rows without a label": f"{(~Y.any(axis=1)).sum():,}",
         "labels on fewer than 5 rows": f"{(Y.sum(axis=0) < 5).sum():,}",
     }
