@@ -32,8 +32,8 @@ def test_other_scripts_need_their_encoding_named(text, encoding):
     ("raw", "encoding", "message"),
     [
         (WESTERN.encode() + b"2,caf\xe9\n", None, "not text in one"),
-        (WESTERN.encode() + b"\0", None, "not text"),
-        (WESTERN.encode("utf-16")[:-1], None, "not text"),
+        (WESTERN.encode() + b"\0", None, "a NUL byte"),
+        (WESTERN.encode("utf-16")[:-1], None, "not (plain )?text"),
         (b"a", "klingon", "unknown encoding"),
     ],
 )

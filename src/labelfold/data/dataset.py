@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from labelfold.typing import Integers, Labels, Matrix
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from labelfold.features.encoder import FeatureEncoder
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,12 +61,23 @@ class Dataset:
 
     def encode(self, train: Integers, test: Integers) -> tuple[Matrix, Matrix, list[str]]:
         """Two sets of rows as numbers, and the columns' names, with all fitting on ``train``."""
+        return self.encode_with_encoder(train, test)[:3]
+
+    def encode_with_encoder(
+        self, train: Integers, test: Integers
+    ) -> "tuple[Matrix, Matrix, list[str], FeatureEncoder | None]":
+        """As ``encode``, and the fitted encoder, which is None if ``raw`` needs no encoding."""
         if self._is_numeric:
-            return self.raw[train], self.raw[test], self.raw_names
+            return self.raw[train], self.raw[test], self.raw_names, None
         rows = getattr(self.raw, "iloc", self.raw)
         encoder = self._new_encoder()
         X_train = encoder.fit_transform(rows[train])
-        return X_train, encoder.transform(rows[test]), list(encoder.get_feature_names_out())
+        return (
+            X_train,
+            encoder.transform(rows[test]),
+            list(encoder.get_feature_names_out()),
+            encoder,
+        )
 
     @cached_property
     def _encoded(self) -> tuple[Matrix, list[str]]:
@@ -77,7 +90,7 @@ class Dataset:
     def _is_numeric(self) -> bool:
         return not hasattr(self.raw, "iloc") and not np.isnan(self.raw.sum())
 
-    def _new_encoder(self) -> Any:
+    def _new_encoder(self) -> "FeatureEncoder":
         # Imported here, since most datasets need neither pandas nor scikit-learn's transformers.
         from labelfold.features.encoder import FeatureEncoder
 

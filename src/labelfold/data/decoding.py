@@ -31,9 +31,11 @@ def decode_text(raw: bytes, path: Path, encoding: str | None = None) -> tuple[st
     # Data is often messier than prose, so no reading is dropped or chosen for its looks.
     readings = from_bytes(raw, cp_isolation=list(_ENCODINGS), threshold=float("inf"))
     best = min(readings, key=_rank, default=None)
-    if best is None or "\0" in str(best) or (best.encoding == "cp1252" and _is_garbled(raw)):
+    if best is None or (best.encoding == "cp1252" and _is_garbled(raw)):
         raise DataError(f"{path} is not text in one Unicode encoding or Windows-1252. {_WAY_OUT}")
     text = str(best).removeprefix("\ufeff")
+    if "\0" in text:
+        raise DataError(f"{path} holds a NUL byte; this is not plain text.")
     if best.encoding == "utf_8":
         return text, []
     sample = re.search(r".{0,15}[^\0-\x7f].{0,15}|$", text)
