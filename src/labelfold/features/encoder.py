@@ -1,30 +1,30 @@
 """Turn features as they were read into numbers, with all fitting on the training rows."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from labelfold.errors import DataError
-from labelfold.features.function_words import find_function_words
-from labelfold.features.words import split_terms
+from labelfold.features.terms import TermVectorizer
 from labelfold.typing import Matrix, MatrixLike
 
-MAX_TERMS = 20_000
-# From this many rows on, a term must occur in two of them.
-_ROWS_TO_DROP_RARE_TERMS = 50
 # Beyond this many one-hot columns the result is sparse.
 _MAX_DENSE_CATEGORIES = 200
 
 
-class FeatureEncoder:
+class FeatureEncoder(TransformerMixin, BaseEstimator):
     """Impute numbers, one-hot encode categories and weigh the terms of texts by tf-idf.
+
+    The input is a matrix of numbers, dense or sparse; a list of texts; or a DataFrame, whose
+    columns count as numbers, categories or text by their dtype.
 
     A missing number becomes its column's median. Beside categories or text, numbers are also
     scaled to [0, 1]. A missing or unseen category is all zeros. Text columns share one
@@ -33,158 +33,156 @@ class FeatureEncoder:
 
     Parameters
     ----------
-    raw_names : sequence of str
-        The names of the input's columns. The input is a float matrix, dense or sparse, or a
-        DataFrame of float, category and str columns.
+    raw_names : sequence of str, optional
+        The names of the input's columns, if it does not carry them.
     """
 
-    def __init__(self, raw_names: Sequence[str]) -> None:
+    def __init__(self, raw_names: Sequence[str] | None = None) -> None:
         self.raw_names = raw_names
 
-    def fit(self, raw: MatrixLike) -> Self:
+    def fit(self, X: MatrixLike, y: MatrixLike = None) -> Self:
         """Learn medians, ranges, categories and vocabulary from these rows."""
-        self.fit_transform(raw)
+        self.fit_transform(X)
         return self
 
-    def fit_transform(self, raw: MatrixLike) -> Matrix:
+    def fit_transform(self, X: MatrixLike, y: MatrixLike = None) -> Matrix:
         """Fit on these rows and encode them."""
-        self._parts = _plan(raw, self.raw_names)
-        blocks = [part.fit_transform(_select(raw, columns)) for part, columns in self._parts]
+        X = self._validate(X, reset=True)
+        self.parts_ = self._plan(X)
+        blocks = [part.fit_transform(_select(X, columns)) for part, columns in self.parts_]
         if not any(block.shape[1] for block in blocks):
-            shown = ", ".join(map(repr, self.raw_names[:10]))
+            shown = ", ".join(map(repr, self._input_names()[:10]))
             raise DataError(f"The training rows hold no word or value in {shown}.")
         return self._join(blocks)
 
-    def transform(self, raw: MatrixLike) -> Matrix:
+    def transform(self, X: MatrixLike) -> Matrix:
         """Encode rows that have the columns given to ``fit``, in the same order."""
-        if not raw.shape[0]:
+        check_is_fitted(self)
+        if not (X.shape[0] if hasattr(X, "shape") else len(np.asarray(X, dtype=object))):
             return np.empty((0, len(self.get_feature_names_out())))
-        return self._join([part.transform(_select(raw, columns)) for part, columns in self._parts])
+        X = self._validate(X, reset=False)
+        return self._join([part.transform(_select(X, columns)) for part, columns in self.parts_])
 
-    def get_feature_names_out(self) -> list[str]:
+    def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> np.ndarray:
         """Names such as ``price``, ``plan=free`` and ``refund``."""
+        check_is_fitted(self)
+        given = self._input_names() if input_features is None else list(input_features)
         names: list[str] = []
-        for part, _ in self._parts:
+        for part, columns in self.parts_:
             taken = set(names)
-            names += [f"{name} (word)" if name in taken else name for name in part.names]
-        return names
+            own = part.get_feature_names_out([given[column] for column in columns])
+            names += [f"{name} (word)" if name in taken else name for name in own]
+        return np.array(names, dtype=object)
+
+    def _input_names(self) -> list[str]:
+        names = (
+            getattr(self, "feature_names_in_", None) if self.raw_names is None else self.raw_names
+        )
+        return [f"x{i}" for i in range(self.n_features_in_)] if names is None else list(names)
+
+    def _validate(self, X: MatrixLike, reset: bool) -> MatrixLike:
+        if isinstance(X, pd.DataFrame):
+            return validate_data(self, X, reset=reset, skip_check_array=True)
+        cells = np.asarray(X, dtype=object) if isinstance(X, list | tuple | pd.Series) else X
+        if getattr(cells, "ndim", 0) == 1 and any(isinstance(cell, str) for cell in cells):
+            if reset:
+                return self._validate(pd.DataFrame(cells, dtype=object), reset)
+            # Texts alone serve a model of one column, whatever that was called.
+            name = getattr(self, "feature_names_in_", [0])[0]
+            return self._validate(pd.DataFrame({name: cells}, dtype=object), reset)
+        floats = [np.float64, np.float32]
+        options = {"accept_sparse": "csr", "dtype": floats, "ensure_all_finite": "allow-nan"}
+        return validate_data(self, X, reset=reset, **options)
+
+    def _plan(self, X: MatrixLike) -> list[tuple[Any, list[int]]]:
+        """An encoder for each kind of column present, with the positions of its columns."""
+        numbers, categories, texts = [], [], []
+        dtypes = X.infer_objects().dtypes if isinstance(X, pd.DataFrame) else [float] * X.shape[1]
+        for position, dtype in enumerate(dtypes):
+            if isinstance(dtype, pd.CategoricalDtype):
+                categories.append(position)
+            elif pd.api.types.is_numeric_dtype(dtype):
+                numbers.append(position)
+            else:
+                texts.append(position)
+        parts = [
+            (Numbers(scale=bool(categories or texts)), numbers),
+            (Categories(), categories),
+            (TermVectorizer(), texts),
+        ]
+        return [(part, columns) for part, columns in parts if columns]
 
     def _join(self, blocks: list[Matrix]) -> Matrix:
-        last, _ = self._parts[-1]
-        if isinstance(last, _Terms):
-            n_others = sum(len(columns) for _, columns in self._parts[:-1])
+        last, _ = self.parts_[-1]
+        if isinstance(last, TermVectorizer):
+            n_others = sum(len(columns) for _, columns in self.parts_[:-1])
             blocks = [block / np.sqrt(n_others) for block in blocks[:-1]] + blocks[-1:]
         if not any(map(sparse.issparse, blocks)):
             return np.hstack(blocks)
         return sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr")
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
 
-class _Numbers:
-    def __init__(self, names: list[str], *, scale: bool) -> None:
-        self.names = names
-        imputer = SimpleImputer(strategy="median", keep_empty_features=True)
-        self._steps = make_pipeline(imputer, MinMaxScaler(clip=True)) if scale else imputer
+
+def _select(X: MatrixLike, columns: list[int]) -> MatrixLike:
+    return X.iloc[:, columns] if isinstance(X, pd.DataFrame) else X
+
+
+class Numbers:
+    """Median imputation, and optionally a range of [0, 1]. Its state is plain arrays."""
+
+    def __init__(self, *, scale: bool) -> None:
+        self.scale = scale
 
     def fit_transform(self, values: MatrixLike) -> Matrix:
-        return self._steps.fit_transform(self._without_names(values))
+        imputer = SimpleImputer(strategy="median", keep_empty_features=True)
+        filled = imputer.fit_transform(self._copy(values))
+        self.medians = imputer.statistics_
+        if self.scale:
+            scaler = MinMaxScaler().fit(filled)
+            self.factors, self.offsets = scaler.scale_, scaler.min_
+        return self.transform(values)
 
     def transform(self, values: MatrixLike) -> Matrix:
-        return self._steps.transform(self._without_names(values))
+        X = self._copy(values)
+        if sparse.issparse(X):
+            np.copyto(X.data, self.medians[X.indices], where=np.isnan(X.data))
+        else:
+            np.copyto(X, self.medians, where=np.isnan(X))
+        return np.clip(X * self.factors + self.offsets, 0, 1) if self.scale else X
+
+    def get_feature_names_out(self, columns: list[str]) -> list[str]:
+        return columns
 
     @staticmethod
-    def _without_names(values: MatrixLike) -> Matrix:
-        return values.to_numpy(dtype=float) if isinstance(values, pd.DataFrame) else values
+    def _copy(values: MatrixLike) -> Matrix:
+        if isinstance(values, pd.DataFrame):
+            return values.to_numpy(dtype=float, na_value=np.nan, copy=True)
+        return values.copy()
 
 
-class _Categories:
-    def __init__(self, names: list[str]) -> None:
-        self._columns = names
+class Categories:
+    """One column for each category of the training rows."""
 
     def fit_transform(self, frame: pd.DataFrame) -> Matrix:
         # A column's declared categories may come from other rows, so only those seen count.
-        self._seen = [
-            column.cat.remove_unused_categories().cat.categories for _, column in frame.items()
-        ]
-        self.names = [
-            f"{name}={value}"
-            for name, values in zip(self._columns, self._seen, strict=True)
-            for value in values
-        ]
+        used = (column.cat.remove_unused_categories() for _, column in frame.items())
+        self.seen = [column.cat.categories.tolist() for column in used]
         return self.transform(frame)
 
     def transform(self, frame: pd.DataFrame) -> Matrix:
-        blocks = []
-        for (_, column), seen in zip(frame.items(), self._seen, strict=True):
-            codes = seen.get_indexer(column.astype(object))
-            rows = np.flatnonzero(codes >= 0)
-            entries = np.ones(len(rows)), (rows, codes[rows])
-            blocks.append(sparse.csr_array(entries, shape=(len(frame), len(seen))))
-        one_hot = sparse.hstack(blocks, format="csr")
-        return one_hot.toarray() if len(self.names) <= _MAX_DENSE_CATEGORIES else one_hot
+        blocks = [sparse.csr_array((len(frame), 0))]
+        for (_, column), seen in zip(frame.items(), self.seen, strict=True):
+            codes = pd.Index(seen).get_indexer(column.astype(object))[:, None]
+            if seen:
+                one_hot = OneHotEncoder(categories=[range(len(seen))], handle_unknown="ignore")
+                blocks.append(one_hot.fit_transform(codes))
+        X = sparse.hstack(blocks, format="csr")
+        return X.toarray() if X.shape[1] <= _MAX_DENSE_CATEGORIES else X
 
-
-class _Terms:
-    def fit_transform(self, frame: pd.DataFrame) -> Matrix:
-        texts = self._texts(frame)
-        self.names: list[str] = []
-        if not any(map(split_terms, texts)):
-            return self.transform(frame)
-        counter = CountVectorizer(analyzer=split_terms)
-        counts = counter.fit_transform(texts)
-        terms = counter.get_feature_names_out()
-        kept = self._choose_terms(terms, counts)
-        self.names = terms[kept].tolist()
-        self._weights = TfidfTransformer(sublinear_tf=True)
-        return self._weights.fit_transform(counts[:, kept])
-
-    def transform(self, frame: pd.DataFrame) -> Matrix:
-        if not self.names:
-            return sparse.csr_array((len(frame), 0))
-        counter = CountVectorizer(analyzer=split_terms, vocabulary=self.names)
-        return self._weights.transform(counter.transform(self._texts(frame)))
-
-    @staticmethod
-    def _texts(frame: pd.DataFrame) -> list[str]:
-        columns = (column.fillna("").tolist() for _, column in frame.items())
-        return list(map("\n".join, zip(*columns, strict=True)))
-
-    @staticmethod
-    def _choose_terms(terms: np.ndarray, counts: Matrix) -> np.ndarray:
-        """The most widespread terms. A filter that would leave none is skipped."""
-        n_rows_with = np.bincount(sparse.csr_array(counts).indices, minlength=len(terms))
-        function_words = find_function_words(dict(zip(terms, n_rows_with, strict=True)))
-        filters = [np.array([term not in function_words for term in terms])]
-        if counts.shape[0] >= _ROWS_TO_DROP_RARE_TERMS:
-            filters.append(n_rows_with > 1)
-        kept = np.argsort(-n_rows_with, kind="stable")
-        for passes in filters:
-            if passes[kept].any():
-                kept = kept[passes[kept]]
-        return np.sort(kept[:MAX_TERMS])
-
-
-_Part = _Numbers | _Categories | _Terms
-
-
-def _plan(raw: MatrixLike, names: Sequence[str]) -> list[tuple[_Part, list[int]]]:
-    """An encoder for each kind of column present, with the positions of its columns."""
-    if not isinstance(raw, pd.DataFrame):
-        return [(_Numbers(list(names), scale=False), list(range(len(names))))]
-    numbers, categories, texts = [], [], []
-    for position, dtype in enumerate(raw.dtypes):
-        if isinstance(dtype, pd.CategoricalDtype):
-            categories.append(position)
-        elif pd.api.types.is_numeric_dtype(dtype):
-            numbers.append(position)
-        else:
-            texts.append(position)
-    parts: list[tuple[_Part, list[int]]] = [
-        (_Numbers([names[i] for i in numbers], scale=bool(categories or texts)), numbers),
-        (_Categories([names[i] for i in categories]), categories),
-        (_Terms(), texts),
-    ]
-    return [(part, columns) for part, columns in parts if columns]
-
-
-def _select(raw: MatrixLike, columns: list[int]) -> MatrixLike:
-    return raw.iloc[:, columns] if isinstance(raw, pd.DataFrame) else raw
+    def get_feature_names_out(self, columns: list[str]) -> list[str]:
+        named = zip(columns, self.seen, strict=True)
+        return [f"{column}={value}" for column, seen in named for value in seen]

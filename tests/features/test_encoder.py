@@ -4,10 +4,13 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from labelfold.errors import DataError
-from labelfold.features.encoder import FeatureEncoder
+from labelfold.features import FeatureEncoder
 from labelfold.features.words import split_terms
+from labelfold.methods import RidgeRelevance
 
 
 def fitted(**columns):
@@ -31,7 +34,7 @@ def test_only_training_rows_set_ranges_and_categories():
         {"price": [10.0, 30, 20, 99], "plan": pd.Categorical(["a", "b", None, "c"])}
     )
     encoder = FeatureEncoder(list(frame)).fit(frame[:2])
-    assert encoder.get_feature_names_out() == ["price", "plan=a", "plan=b"]
+    assert encoder.get_feature_names_out().tolist() == ["price", "plan=a", "plan=b"]
     assert_array_equal(encoder.transform(frame[2:]), [[0.5, 0, 0], [1, 0, 0]])
 
 
@@ -39,7 +42,7 @@ def test_text_is_tf_idf_of_the_training_rows():
     train, new = ["card charged card", "parcel lost", "card lost"], ["lost card refund", ""]
     reference = TfidfVectorizer(sublinear_tf=True).fit(train)
     encoder = fitted(body=train)
-    assert encoder.get_feature_names_out() == list(reference.get_feature_names_out())
+    assert encoder.get_feature_names_out().tolist() == list(reference.get_feature_names_out())
     found = encoder.transform(pd.DataFrame({"body": new}))
     assert_allclose(found.toarray(), reference.transform(new).toarray())
 
@@ -50,7 +53,13 @@ def test_other_columns_weigh_no_more_than_the_text():
     )
     encoder = FeatureEncoder(list(frame))
     X = encoder.fit_transform(frame).toarray()
-    assert encoder.get_feature_names_out() == ["price", "plan=a", "plan=b", "lost", "price (word)"]
+    assert encoder.get_feature_names_out().tolist() == [
+        "price",
+        "plan=a",
+        "plan=b",
+        "lost",
+        "price (word)",
+    ]
     assert_allclose([np.linalg.norm(X[0, :3]), np.linalg.norm(X[0, 3:])], 1)
 
 
@@ -73,12 +82,30 @@ def test_terms_in_any_script(text, terms):
 
 def test_function_words_go_only_in_the_language_at_hand():
     english = fitted(body=["the bill of the war", "my son will die in a fire"])
-    assert english.get_feature_names_out() == ["bill", "die", "fire", "son", "war"]
+    assert english.get_feature_names_out().tolist() == ["bill", "die", "fire", "son", "war"]
     german = fitted(body=["die Rechnung war nicht richtig", "ich habe das Paket"])
-    assert german.get_feature_names_out() == ["paket", "rechnung", "richtig"]
+    assert german.get_feature_names_out().tolist() == ["paket", "rechnung", "richtig"]
 
 
 def test_text_without_words_is_refused_unless_other_columns_remain():
     with pytest.raises(DataError, match="no word or value in 'body'"):
         fitted(body=["", "?!"])
-    assert fitted(body=["", "?!"], price=[1.0, 2]).get_feature_names_out() == ["price"]
+    assert fitted(body=["", "?!"], price=[1.0, 2]).get_feature_names_out().tolist() == ["price"]
+
+
+@parametrize_with_checks([FeatureEncoder()])
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("form", [list, np.array, pd.Series, lambda x: pd.DataFrame({"body": x})])
+def test_a_pipeline_takes_raw_texts(form):
+    texts = ["card stolen", "parcel lost", "card blocked", "parcel late"]
+    Y = [[1, 0], [0, 1], [1, 0], [0, 1]]
+    pipeline = make_pipeline(FeatureEncoder(), RidgeRelevance()).fit(form(texts), Y)
+    assert pipeline.predict(["my parcel", "a card"]).tolist() == [[0, 1], [1, 0]]
+
+
+def test_columns_in_another_order_are_refused():
+    with pytest.raises(ValueError, match="same order"):
+        fitted(a=[1.0, 2], b=[3.0, 4]).transform(pd.DataFrame({"b": [3.0], "a": [1.0]}))
