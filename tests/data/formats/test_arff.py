@@ -9,8 +9,8 @@ from numpy.testing import assert_array_equal
 
 from labelfold.data import read_dataset
 from labelfold.data.formats import arff_rows
-from labelfold.data.formats.matrices import dense
 from labelfold.errors import DataError
+from labelfold.numerics.scaling import as_dense
 
 HEADER = "@relation 'r: -C 1'\n@attribute y {0,1}\n@attribute a real\n@attribute b real\n@data\n"
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
@@ -36,7 +36,7 @@ def test_sparse_rows_with_labels_first_or_last(read, count, label, Y):
     header = declare("p {0,1}", "q real", "r {0,1}", relation=f"'m: -C {count}'")
     data = read(header + "{0 1,1 2.5}\n{}\n{ 2 1, 1 -1 }\n")
     assert (data.label_names, data.Y.ravel().tolist()) == ([label], Y)
-    assert dense(data.X)[:, data.feature_names.index("q")].tolist() == [2.5, 0, -1]
+    assert as_dense(data.X)[:, data.feature_names.index("q")].tolist() == [2.5, 0, -1]
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_nominal_features_are_encoded(read):
     header = declare("y {0,1}", "c {red,'dark, blue','?'}")
     data = read(header + "{0 1}\n{1 'dark, blue'}\n{1 '?'}\n{1 ?}\n", labels=1)
     assert data.feature_names == ["c=red", "c=dark, blue", "c=?"]
-    assert dense(data.X).tolist() == [[1, 0, 0], [0, 1, 0], [0, 0, 1], [0, 0, 0]]
+    assert as_dense(data.X).tolist() == [[1, 0, 0], [0, 1, 0], [0, 0, 1], [0, 0, 0]]
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_nominal_features_are_encoded(read):
 def test_missing_values_are_imputed_from_training_rows(read, rows):
     data = read(HEADER + rows)
     X_train, _, _ = data.encode(np.array([0, 1]), np.array([2]))
-    assert dense(X_train)[:, 0].tolist() == [2, 2]
+    assert as_dense(X_train)[:, 0].tolist() == [2, 2]
     assert any("Missing" in note for note in data.notes)
 
 
@@ -215,7 +215,7 @@ def test_written_files_round_trip(read, data):
         text += f"{{{','.join(entries)}}}\n" if is_sparse else ",".join(cells) + "\n"
 
     result = read(text, labels=1)
-    features = result.raw.to_numpy() if width == 4 else dense(result.raw)
+    features = result.raw.to_numpy() if width == 4 else as_dense(result.raw)
     assert result.label_names + result.raw_names == names[:width]
     assert result.Y.ravel().tolist() == [values[0] for values in rows]
     assert features.tolist() == [list(values[1:width]) for values in rows]
@@ -234,7 +234,7 @@ def test_the_bulk_parser_agrees_with_the_careful_one(read, monkeypatch):
             data = read(text)
         except DataError as error:
             return str(error)
-        return repr([dense(data.raw).tolist(), data.Y.tolist()])
+        return repr([as_dense(data.raw).tolist(), data.Y.tolist()])
 
     def decline(*args):
         raise ValueError
@@ -259,4 +259,4 @@ def test_agrees_with_liac_arff(read, is_sparse, decimals):
     expected = np.array(liac.load(io.StringIO(text))["data"], dtype=float)
     data = read(text, labels=-2)
     assert data.raw_names + data.label_names == [name for name, _ in attributes]
-    assert_array_equal(np.column_stack([dense(data.X), data.Y]), expected)
+    assert_array_equal(np.column_stack([as_dense(data.X), data.Y]), expected)

@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.datasets import dump_svmlight_file
 
 from labelfold.data import read_dataset
-from labelfold.data.formats.matrices import dense
 from labelfold.errors import DataError
+from labelfold.numerics.scaling import as_dense
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def test_lines_without_labels_or_without_features(read):
 
 def test_a_header_declares_the_shape(read):
     data = read("2 3 4\n0,2 1:5\n1 1:6\n")
-    assert dense(data.X).tolist() == [[0, 5, 0], [0, 6, 0]]
+    assert as_dense(data.X).tolist() == [[0, 5, 0], [0, 6, 0]]
     assert data.Y.tolist() == [[1, 0, 1, 0], [0, 1, 0, 0]]
 
 
