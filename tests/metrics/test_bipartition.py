@@ -30,5 +30,5 @@ def test_f1_is_undefined_without_any_positive():
 
 
 def test_scores_are_not_taken_for_predictions():
-    with pytest.raises(DataError, match="predictions must hold 0 and 1"):
+    with pytest.raises(DataError, match="predictions contains 0.9"):
         metrics.hamming_loss([[1, 0]], [[0.9, 0.2]])

@@ -96,9 +96,9 @@ def test_undefined_without_any_true_label(name):
 @pytest.mark.parametrize(
     ("Y", "scores", "message"),
     [
-        ([[1, 2]], [[0, 0]], r"Y must hold 0 and 1.*\[2\]"),
-        ([[1, 0, -1]], [[0, 0, 0]], r"holds \[-1\]"),
-        ([[1, np.nan]], [[0, 0]], "nan"),
+        ([[1, 2]], [[0, 0]], "Y contains 2 in row 0, column 1"),
+        ([[1, 0, -1]], [[0, 0, 0]], "contains -1 in row 0"),
+        ([[1, np.nan]], [[0, 0]], "NaN"),
         ([["a", "b"]], [[0, 0]], "Y must hold numbers"),
         ([[1, 0]], [[0, np.nan]], "scores holds NaN"),
         ([[1, 0]], [[0, 0, 0]], r"shape \(1, 3\)"),

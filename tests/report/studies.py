@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from labelfold.metrics.registry import METRICS
+from labelfold.metrics.registry import find_metric
 from labelfold.report.study.results import StudyResults
 from labelfold.stats.compare import TESTS, compare_methods
 
@@ -39,7 +39,7 @@ def make_study(
         + rows["dataset"].map(datasets.index) / 100
         + rows["split"] / 1000
     )
-    latent = rows["metric"].map(lambda name: METRICS[name].is_latent)
+    latent = rows["metric"].map(lambda name: find_metric(name).is_latent)
     rows = rows[np.where(latent, rows["method"].isin(everyone[-2:]), rows["method"].isin(methods))]
     runs = grid(**blocks, method=methods, split=range(splits))
     return StudyResults(
@@ -53,7 +53,7 @@ def make_study(
             for name in methods
         },
         references={"ceiling": "Ceiling"},
-        metric_names=list(metrics),
+        measures={name: find_metric(name) for name in metrics},
         left_out=["mediamill"],
         metrics=rows,
         omissions=runs.assign(metric=metrics[0], unit="rows", count=5, total=40),
@@ -98,14 +98,14 @@ def sweep_study():
             "series": ["k=1", "k=1", "k=1", "k=2", "", ""],
         }
     )
-    return replace(study, sweep=sweep, tests={}, figures=[])
+    return replace(study, sweep=sweep, tests={"alpha": 0.05, "metrics": {}}, figures=[])
 
 
 def bare_study(**changes):
     """One method, dataset and split, and none of the optional results."""
     study = make_study(["a"], ["d0"], shares=[1.0], splits=1, metrics=["macro_f1"])
     frames = ["omissions", "runs", "labels", "discoveries"]
-    return replace(study, **{name: pd.DataFrame() for name in frames} | changes)
+    return replace(study, **{name: getattr(study, name).head(0) for name in frames} | changes)
 
 
 def _datasets(names, words):

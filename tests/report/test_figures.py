@@ -5,7 +5,6 @@ from labelfold.report.study.figures.critical_difference import joined_groups
 from labelfold.report.study.figures.imbalance import binned, label_gains
 from labelfold.report.study.figures.overview import overviews
 from labelfold.report.study.figures.sweep import sweeps
-from labelfold.report.study.means import split_means
 from tests.report.studies import bare_study, make_study, sweep_study
 
 
@@ -33,7 +32,7 @@ def test_the_gain_is_the_controls_lead_per_group_of_labels():
 
 def test_the_overview_puts_each_mean_on_its_datasets_row():
     study = make_study(datasets=["z", "y"])
-    (ax,) = next(overviews(study, split_means(study))).figure.axes
+    (ax,) = next(overviews(study)).figure.axes
     names = [tick.get_text() for tick in ax.get_yticklabels()]
     dots = {round(x, 3): names[round(y)] for line in ax.lines for x, y in line.get_xydata()}
     assert dots == {0.001: "z", 0.101: "z", 0.201: "z", 0.011: "y", 0.111: "y", 0.211: "y"}
@@ -41,7 +40,7 @@ def test_the_overview_puts_each_mean_on_its_datasets_row():
 
 def test_a_sweep_over_powers_is_drawn_in_order_on_a_log_scale():
     study = sweep_study()
-    ax = next(sweeps(study, split_means(study))).figure.axes[0]
+    ax = next(sweeps(study)).figure.axes[0]
     assert ax.get_xscale() == "log"
     assert ax.lines[0].get_xydata().round(3).tolist() == [[0.1, 0.101], [1, 0.201], [100, 0.001]]
 

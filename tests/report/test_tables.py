@@ -86,7 +86,7 @@ def test_an_undefined_metric_is_a_dash_and_takes_its_block_from_every_mean(tmp_p
     study = make_study()
     undefined = study.metrics.eval("dataset == 'd3' and method == 'a'")
     metrics = study.metrics.assign(value=study.metrics["value"].mask(undefined))
-    write_tables(replace(study, metrics=metrics, tests={}), tmp_path)
+    write_tables(replace(study, metrics=metrics, tests={"alpha": 0.05, "metrics": {}}), tmp_path)
     *_, last, mean = rows(tmp_path / "average_precision.csv")
     assert last[2] == "–"
     assert mean[2:] == ["0.011", "0.111", "0.211 *"]

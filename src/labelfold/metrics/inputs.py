@@ -3,33 +3,25 @@
 import numpy as np
 
 from labelfold.errors import DataError
+from labelfold.numerics.labels import as_labels
 from labelfold.typing import Booleans, Floats, MatrixLike
 
 
-def as_labels(values: MatrixLike, name: str) -> Booleans:
-    """A dense boolean matrix from labels coded as 0/1, -1/+1 or booleans."""
-    matrix = _as_matrix(values, name)
-    if matrix.dtype == bool:
-        return matrix
-    present = matrix == 1
-    if np.count_nonzero(present) != np.count_nonzero(matrix != 0):
-        others = np.unique(matrix[~present]).tolist()
-        if others != [-1]:
-            found = [value for value in others if value != 0][:5]
-            raise DataError(f"{name} must hold 0 and 1, or -1 and +1, but it holds {found}.")
-    return present
+def label_matrix(values: MatrixLike, name: str) -> Booleans:
+    """Labels in any of their usual codings, as booleans."""
+    return as_labels(_as_matrix(values, name), name).view(bool)
 
 
 def labels_and_predictions(Y: MatrixLike, predictions: MatrixLike) -> tuple[Booleans, Booleans]:
     """True and predicted labels of one shape."""
-    truth, predicted = as_labels(Y, "Y"), as_labels(predictions, "predictions")
+    truth, predicted = label_matrix(Y, "Y"), label_matrix(predictions, "predictions")
     _check_shapes(truth, predicted, "predictions")
     return truth, predicted
 
 
 def labels_and_scores(Y: MatrixLike, scores: MatrixLike) -> tuple[Booleans, Floats]:
     """True labels and scores of one shape."""
-    truth, values = as_labels(Y, "Y"), _as_matrix(scores, "scores")
+    truth, values = label_matrix(Y, "Y"), _as_matrix(scores, "scores")
     _check_shapes(truth, values, "scores")
     if values.dtype.kind != "f":
         values = values.astype(np.float64)

@@ -47,6 +47,11 @@ class Metric:
         return "latent" in ARGUMENTS[self.takes]
 
     @property
+    def heading(self) -> str:
+        """The title, with an arrow in the better direction."""
+        return f"{self.title} {'↑' if self.higher_is_better else '↓'}"
+
+    @property
     def code(self) -> list[str]:
         """The dotted paths to fingerprint."""
         return [path for path in (self.function, self.leaves_out) if path]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from labelfold.metrics.inputs import as_labels
+from labelfold.metrics.inputs import label_matrix
 from labelfold.typing import Booleans, Labels, MatrixLike
 
 _ROW_WISE = ("average_precision", "one_error", "ranking_loss", "coverage", "instance_auc")
@@ -17,15 +17,15 @@ def left_out(
     gives None.
     """
     if name in _ROW_WISE:
-        truth = as_labels(Y, "Y")
+        truth = label_matrix(Y, "Y")
         unit, omitted = "rows", ~truth.any(axis=1) & (empty_rows == "skip")
         if name == "instance_auc":
             omitted |= truth.all(axis=1)
     elif name == "macro_auc":
-        truth = as_labels(Y, "Y")
+        truth = label_matrix(Y, "Y")
         unit, omitted = "labels", truth.all(axis=0) | ~truth.any(axis=0)
     elif name == "macro_f1":
-        positive = as_labels(Y, "Y") | as_labels(output, "predictions")
+        positive = label_matrix(Y, "Y") | label_matrix(output, "predictions")
         unit, omitted = "labels", ~positive.any(axis=0)
     else:
         return None

@@ -1,22 +1,20 @@
 """Rendering the HTML templates."""
 
-from functools import cache
-from typing import Any
-
 import jinja2
 
 
-def render(template_name: str, **context: Any) -> str:
-    """Fill a template of ``report/templates``. Every value is escaped."""
-    return _environment().get_template(template_name).render(**context)
-
-
-@cache
-def _environment() -> jinja2.Environment:
+def environment(package: str) -> jinja2.Environment:
+    """The files of ``package/templates``, which may extend "base.html". Every value is escaped."""
+    loaders = [jinja2.PackageLoader(name) for name in (package, "labelfold.report")]
     return jinja2.Environment(
-        loader=jinja2.PackageLoader("labelfold.report"),
+        loader=jinja2.ChoiceLoader(loaders),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+
+
+def render(template: str, package: str = "labelfold.report", /, **context: object) -> str:
+    """Fill one of them."""
+    return environment(package).get_template(template).render(**context)

@@ -1,11 +1,13 @@
 """All the significance tests of a study."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 
 from labelfold.errors import ArtifactError, ConfigError, suggest
-from labelfold.metrics.registry import METRICS
+from labelfold.metrics.metric import Metric
+from labelfold.metrics.registry import find_metric
 from labelfold.stats.blocks import OVER_BLOCKS, compare_over_blocks
 from labelfold.stats.paired_t import against_control
 
@@ -21,6 +23,7 @@ def compare_methods(
     tests: list[str],
     alpha: float,
     control: str | None,
+    records: Iterable[Metric] = (),
 ) -> dict[str, Any]:
     """Compare methods on each metric.
 
@@ -35,6 +38,8 @@ def compare_methods(
         The significance level.
     control : str or None
         The method that "bonferroni_dunn" and "paired_t" compare with; by default the first.
+    records : iterable of Metric
+        Needed only for metrics that are not labelfold's.
 
     Returns
     -------
@@ -55,9 +60,11 @@ def compare_methods(
     """
     _check_settings(methods, tests, alpha, control)
     rows = metrics[metrics["method"].isin(methods)]
-    _check_runs(rows, methods)
+    given = {metric.name: metric for metric in records}
+    measures = {name: given.get(name) or find_metric(name) for name in rows["metric"].unique()}
+    _check_runs(rows, methods, measures.values())
     comparisons = {
-        name: _compare(_merits(name, values, methods), methods, tests, alpha, control)
+        name: _compare(_merits(measures[name], values, methods), methods, tests, alpha, control)
         for name, values in rows.groupby("metric", sort=False)
     }
     return {"alpha": alpha, "metrics": comparisons}
@@ -112,15 +119,13 @@ def _scopes(means: pd.DataFrame) -> list[tuple[float | None, pd.DataFrame]]:
     return [(None, means), *(by_share if len(by_share) > 1 else [])]
 
 
-def _merits(name: str, values: pd.DataFrame, methods: list[str]) -> pd.DataFrame:
+def _merits(metric: Metric, values: pd.DataFrame, methods: list[str]) -> pd.DataFrame:
     """Runs by the methods that have this metric, signed so that higher is better."""
-    if name not in METRICS:
-        raise ConfigError(f"There is no metric {name!r}. {suggest(name, METRICS)}")
     reporting = set(values["method"])
-    _require_every_run(values, [method for method in methods if method in reporting], name)
+    _require_every_run(values, [method for method in methods if method in reporting], metric.name)
     table = values.pivot(index=_RUN, columns="method", values="value").dropna(axis=1, how="all")
     table = table[[method for method in methods if method in table]].astype(float)
-    return table if METRICS[name].higher_is_better else -table
+    return table if metric.higher_is_better else -table
 
 
 def _check_settings(
@@ -135,13 +140,13 @@ def _check_settings(
         raise ConfigError(f"The control {control!r} is not compared. {suggest(control, methods)}")
 
 
-def _check_runs(rows: pd.DataFrame, methods: list[str]) -> None:
+def _check_runs(rows: pd.DataFrame, methods: list[str], metrics: Iterable[Metric]) -> None:
     repeated = rows[rows.duplicated([*_RUN, "method", "metric"])]
     if len(repeated):
         run = repeated.iloc[0]
         raise ArtifactError(f"{run['method']!r} has two results on {_describe(*run[_RUN])}.")
     # If only discovery is measured, a method that discovers nothing rightly has no row at all.
-    if all(name in METRICS and METRICS[name].is_latent for name in rows["metric"].unique()):
+    if all(metric.is_latent for metric in metrics):
         methods = list(rows["method"].unique())
     _require_every_run(rows, methods, "result")
 

@@ -1,7 +1,7 @@
 """F1 of discovered labels after a one-to-one match on the training rows."""
 
 from labelfold.errors import DataError
-from labelfold.metrics.inputs import as_labels
+from labelfold.metrics.inputs import label_matrix
 from labelfold.metrics.latent.matching import match_labels, pairwise_f1
 from labelfold.typing import MatrixLike
 
@@ -25,8 +25,8 @@ def matched_f1(
     discovered_train : array-like of shape (n_training_rows, n_discovered)
     """
     f1 = pairwise_f1(hidden, discovered)
-    truth = as_labels(hidden_train, "hidden_train")
-    found = as_labels(discovered_train, "discovered_train")
+    truth = label_matrix(hidden_train, "hidden_train")
+    found = label_matrix(discovered_train, "discovered_train")
     if f1.shape != (truth.shape[1], found.shape[1]):
         raise DataError(
             f"The test rows have {f1.shape[0]} hidden and {f1.shape[1]} discovered labels, "

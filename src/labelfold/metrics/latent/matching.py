@@ -1,20 +1,17 @@
 """Pairing discovered labels with hidden ones."""
 
-import numpy as np
-
 from labelfold.errors import DataError
-from labelfold.metrics.inputs import as_labels
+from labelfold.metrics.inputs import label_matrix
+from labelfold.numerics import overlap
 from labelfold.typing import Floats, Integers, MatrixLike
 
 
 def pairwise_f1(hidden: MatrixLike, discovered: MatrixLike) -> Floats:
     """F1 of each pair, of shape (n_hidden, n_discovered). Two empty labels have F1 0."""
-    truth = as_labels(hidden, "hidden").astype(np.float64)
-    found = as_labels(discovered, "discovered").astype(np.float64)
+    truth, found = label_matrix(hidden, "hidden"), label_matrix(discovered, "discovered")
     if len(truth) != len(found):
         raise DataError(f"hidden has {len(truth)} rows, but discovered has {len(found)}.")
-    positives = truth.sum(axis=0)[:, None] + found.sum(axis=0)
-    return 2 * (truth.T @ found) / np.maximum(positives, 1)
+    return overlap.pairwise_f1(truth, found)
 
 
 def match_labels(hidden: MatrixLike, discovered: MatrixLike) -> tuple[Integers, Integers]:
@@ -27,5 +24,5 @@ def match_labels(hidden: MatrixLike, discovered: MatrixLike) -> tuple[Integers, 
 
     f1 = pairwise_f1(hidden, discovered)
     hidden_indices, discovered_indices = linear_sum_assignment(f1, maximize=True)
-    overlap = f1[hidden_indices, discovered_indices] > 0
-    return hidden_indices[overlap], discovered_indices[overlap]
+    shared = f1[hidden_indices, discovered_indices] > 0
+    return hidden_indices[shared], discovered_indices[shared]

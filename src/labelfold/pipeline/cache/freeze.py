@@ -37,7 +37,7 @@ def freeze(raw_config: Mapping[str, Any]) -> Snapshot:
     code |= {dataset["reader"] for dataset in datasets.values()}
     code |= {str(entry["class"]) for entry in entries_in([config["methods"], config["studies"]])}
     prints = {name: _of_code(name) for name in sorted(code)}
-    prints[TEMPLATES] = _of_files(sorted((PACKAGE_ROOT / "report/templates").rglob("*.*")))
+    prints[TEMPLATES] = _of_files(sorted((PACKAGE_ROOT / "report").rglob("*.html")))
     prints |= {dataset_files(name): _of_files(each["files"]) for name, each in datasets.items()}
     prints |= {published_files(name): _of_files(paths) for name, paths in published.items()}
 

@@ -2,34 +2,34 @@
 
 import pandas as pd
 
-from labelfold.metrics.registry import METRICS
-from labelfold.report.study.means import BLOCK, by_method
-from labelfold.report.study.results import StudyResults
+from labelfold.metrics.metric import Metric
+from labelfold.report.study.means import by_method
+from labelfold.report.study.results import BLOCK, StudyResults
 from labelfold.stats.ranks import DECIMALS, average_ranks
 
 TOLERANCE = 0.02
 
 
-def beside_published(study: StudyResults, means: pd.DataFrame) -> pd.DataFrame:
-    """The rows of ``means`` that have a published figure.
+def beside_published(study: StudyResults) -> pd.DataFrame:
+    """The means that have a published figure.
 
     The added columns are published, certain, within (the tolerance) and within_or_better.
     """
-    if study.published is None or study.published.empty or means.empty:
-        return means.head(0)
+    if study.published is None or study.published.empty or study.means.empty:
+        return study.means.head(0)
     keys = [*BLOCK, "method", "metric"]
     published = study.published.rename(columns={"mean": "published"})
-    cells = means.merge(published[[*keys, "published", "certain"]], on=keys)
+    cells = study.means.merge(published[[*keys, "published", "certain"]], on=keys)
     cells = cells.dropna(subset=["mean", "published"])
-    sign = [1 if METRICS[name].higher_is_better else -1 for name in cells["metric"]]
+    sign = [1 if study.measures[name].higher_is_better else -1 for name in cells["metric"]]
     lead = ((cells["mean"] - cells["published"]) * sign).round(DECIMALS)
     return cells.assign(within=lead.abs() <= TOLERANCE, within_or_better=lead >= -TOLERANCE)
 
 
-def paired_ranks(study: StudyResults, cells: pd.DataFrame, metric: str) -> pd.DataFrame:
+def paired_ranks(study: StudyResults, cells: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     """Each method's average rank, "ours" and "published", on the blocks that have every method."""
     cells = cells[cells["method"].isin(study.methods)]
-    higher = METRICS[metric].higher_is_better
+    higher = metric.higher_is_better
     ranks = pd.DataFrame(
         {
             side: average_ranks(by_method(cells, metric, column).dropna(), higher_is_better=higher)

@@ -1,12 +1,10 @@
 """The discovered labels of a study, in the order to show them."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 
-from labelfold.report.study.means import BLOCK, in_study_order
-from labelfold.report.study.results import StudyResults
+from labelfold.report.study.results import BLOCK, StudyResults
 
 N_BEST = 5
 N_FEATURES = 20
@@ -14,18 +12,9 @@ N_FEATURES = 20
 
 def ranked_discoveries(study: StudyResults) -> pd.DataFrame:
     """The labels that the methods found, each method's best-matched first."""
-    if study.discoveries.empty:
-        return study.discoveries
     found = study.discoveries[study.discoveries["method"].isin(study.methods)]
     found = found.sort_values(["f1", "size", "latent"], ascending=[False, False, True])
-    return in_study_order(study, found, [*BLOCK, "method"])
-
-
-def by_block(found: pd.DataFrame) -> Iterator[tuple[str, float, pd.DataFrame]]:
-    """Each dataset and known share with its rows."""
-    if not found.empty:
-        for (dataset, share), rows in found.groupby(BLOCK, sort=False):
-            yield dataset, share, rows
+    return study.in_order(found, [*BLOCK, "method"])
 
 
 def as_list(cell: Any) -> list[Any]:

@@ -4,25 +4,11 @@ import hashlib
 import re
 from collections.abc import Iterable
 
-from labelfold.metrics.registry import METRICS
-from labelfold.report.study.results import StudyResults
-
 TEST_TITLES = {
     "nemenyi": "Nemenyi's test",
     "bonferroni_dunn": "the Bonferroni-Dunn test",
     "wilcoxon_holm": "Wilcoxon's test with Holm's correction",
 }
-
-
-def method_titles(study: StudyResults) -> dict[str, str]:
-    """Id to title of the methods and then the references, in the order to show them."""
-    titles = {name: method.get("title") or name for name, method in study.methods.items()}
-    return titles | study.references
-
-
-def metric_heading(name: str) -> str:
-    """A metric's title with an arrow in the better direction."""
-    return f"{METRICS[name].title} {'↑' if METRICS[name].higher_is_better else '↓'}"
 
 
 def percent(share: float) -> str:

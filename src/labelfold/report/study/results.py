@@ -1,9 +1,14 @@
 """Everything that the tables, figures and page of a study are made from."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
+
+from labelfold.metrics.metric import Metric
+
+BLOCK = ["dataset", "known_share"]
 
 
 @dataclass(frozen=True)
@@ -12,8 +17,6 @@ class StudyResults:
 
     Attributes
     ----------
-    name, title, description : str
-    budget : str
     protocol : dict of str to str
         What ran, as headings and sentences in the order to show them.
     methods : dict
@@ -21,29 +24,12 @@ class StudyResults:
     references : dict of str to str
         Id to title of the yardsticks for discovery: trivial baselines and the supervised ceiling.
         They have rows in ``metrics``, but are never marked best and enter no test.
-    metric_names : list of str
-        In the order to show them. The first is the main metric.
+    measures : dict
+        The record of each metric, in the order to show them. The first is the main metric.
     left_out : list of str
         Datasets that belong to the study but were not run.
-    metrics : DataFrame
-        dataset, known_share, method, split, metric, value.
-    omissions : DataFrame
-        dataset, known_share, split, metric, unit ("rows" or "labels"), count, total, method:
-        what a metric left out of the test rows.
-    datasets : DataFrame
-        dataset, description, instances, features, labels, cardinality, density,
-        distinct_label_sets, imbalance_min, imbalance_max, imbalance_mean (harmonic).
-    runs : DataFrame
-        dataset, known_share, method, split, params (JSON, as fitted), tuned (JSON, the chosen
-        candidate), seed, code (fingerprint), versions (JSON), tune_seconds, fit_seconds,
-        predict_seconds, n_iter (nullable), converged (nullable), objective (list).
-    labels : DataFrame
-        dataset, known_share, method, split, label, imbalance_ratio, f1.
-    discoveries : DataFrame
-        One row per discovered label of the first split: dataset, known_share, method, split,
-        latent (index), size (training rows), hidden_label (best match on the training rows),
-        f1 (of that match, on the test rows), confidence (nullable), features (list),
-        weights (list), image (rows of the ink that the label adds, empty unless rows are pictures).
+    metrics, omissions, datasets, runs, labels, discoveries : DataFrame
+        The stored tables, whose columns ``labelfold.pipeline.store.records`` lists.
     tests : dict
         The output of ``labelfold.stats.compare.compare_methods``.
     control : str or None
@@ -55,7 +41,6 @@ class StudyResults:
         series (text naming the other varied values, or "").
     published : DataFrame or None
         dataset, known_share, method, metric, mean, certain.
-    published_credit : str
     """
 
     name: str
@@ -65,7 +50,7 @@ class StudyResults:
     protocol: dict[str, str]
     methods: dict[str, dict[str, Any]]
     references: dict[str, str]
-    metric_names: list[str]
+    measures: dict[str, Metric]
     left_out: list[str]
     metrics: pd.DataFrame
     omissions: pd.DataFrame
@@ -79,3 +64,41 @@ class StudyResults:
     sweep: pd.DataFrame | None = None
     published: pd.DataFrame | None = None
     published_credit: str = ""
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """Id to title of the methods and then the references, in the order to show them."""
+        return {name: method["title"] for name, method in self.methods.items()} | self.references
+
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        """Per block, method and metric: mean, sd and splits, over splits with a defined value."""
+        keys = [*BLOCK, "method", "metric"]
+        rows = self.metrics.reindex(columns=[*keys, "value"]).astype({"value": float})
+        rows = rows[rows["metric"].isin(self.measures) & rows["method"].isin(self.titles)]
+        means = rows.groupby(keys)["value"].agg(mean="mean", sd="std", splits="count")
+        return self.in_order(means.reset_index(), keys)
+
+    @cached_property
+    def comparisons(self) -> dict[str, dict[str, Any]]:
+        """What the tests found, by metric."""
+        found = self.tests["metrics"]
+        return {name: found[name] for name in self.measures if name in found}
+
+    def in_order(self, rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+        """Sort by ``keys``: datasets, methods and metrics as they are listed, others ascending."""
+        datasets = self.datasets.get("dataset", [])
+        orders = {"dataset": datasets, "method": self.titles, "metric": self.measures}
+
+        def position(column: pd.Series) -> pd.Series:
+            if column.name not in orders:
+                return column
+            names = dict.fromkeys([*orders[column.name], *column.unique()])
+            return column.map({name: index for index, name in enumerate(names)})
+
+        return rows.sort_values(keys, key=position, kind="stable", ignore_index=True)
+
+    def measured(self, rows: pd.DataFrame) -> list[Metric]:
+        """The metrics that occur in ``rows``."""
+        present = set(rows["metric"])
+        return [metric for name, metric in self.measures.items() if name in present]

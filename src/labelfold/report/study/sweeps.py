@@ -4,16 +4,15 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from labelfold.report.study.means import BLOCK, in_study_order
 from labelfold.report.study.naming import slug
-from labelfold.report.study.results import StudyResults
+from labelfold.report.study.results import BLOCK, StudyResults
 
 
 @dataclass(frozen=True)
 class Panel:
     """One parameter's curves.
 
-    ``means`` has the columns of ``split_means``, and series, value (as text) and position: the
+    ``means`` has the study's columns, and series, value (as text) and position: the
     value as a number, or its place in the sweep if some value is no number.
     """
 
@@ -22,9 +21,9 @@ class Panel:
     means: pd.DataFrame
 
 
-def panels(study: StudyResults, means: pd.DataFrame) -> list[Panel]:
+def panels(study: StudyResults) -> list[Panel]:
     """The panels that have results; none unless the study is a sweep."""
-    if study.sweep is None or study.sweep.empty or means.empty:
+    if study.sweep is None or study.sweep.empty or study.means.empty:
         return []
     found = []
     for index, (_, settings) in enumerate(study.sweep.groupby("panel"), start=1):
@@ -36,7 +35,7 @@ def panels(study: StudyResults, means: pd.DataFrame) -> list[Panel]:
             position=positions if positions.notna().all() else pd.factorize(values)[0],
             line=pd.factorize(settings["series"])[0],
         )
-        rows = in_study_order(study, means.merge(settings), [*BLOCK, "line", "position"])
+        rows = study.in_order(study.means.merge(settings), [*BLOCK, "line", "position"])
         if len(rows):
             found.append(Panel(f"sweep_{index}_{slug(parameter)}", parameter, rows))
     return found

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from labelfold.errors import DataError
+from labelfold.metrics.registry import find_metric
 from labelfold.pipeline.job import Job, Settings
 from labelfold.pipeline.steps.shared.protocol_text import describe_protocol
 from labelfold.pipeline.store.layout import LAYOUTS
@@ -33,7 +34,7 @@ def load_results(job: Job) -> StudyResults:
         protocol=describe_protocol(settings),
         methods={name: _shown(method) for name, method in settings["methods"]},
         references={name: title for name, title in settings["references"] if name in scored},
-        metric_names=[name for name in settings["metrics"] if name in measured],
+        measures={name: find_metric(name) for name in settings["metrics"] if name in measured},
         left_out=settings["left_out"],
         tests=read_json(job.input("compare", "tests.json")),
         control=settings["tests"]["control"],

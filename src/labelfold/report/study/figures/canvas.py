@@ -73,10 +73,11 @@ def series_styles(names: Iterable[str]) -> dict[str, Style]:
     return dict(zip(names, map(Style, cycle(colors), cycle("osD^vP<>hp*")), strict=False))
 
 
-def method_styles(study: StudyResults) -> dict[str, Style]:
-    """Each method's style, the same in all figures of a study. References are grey."""
+def method_styles(study: StudyResults, methods: Iterable[str]) -> dict[str, Style]:
+    """The styles of ``methods``, the same in all figures of a study. References are grey."""
     greys = (Style(GREY, marker) for marker in cycle("Xd*H."))
-    return series_styles(study.methods) | dict(zip(study.references, greys, strict=False))
+    styles = series_styles(study.methods) | dict(zip(study.references, greys, strict=False))
+    return {name: styles[name] for name in sorted(set(methods), key=list(styles).index)}
 
 
 def panel_grid(

@@ -15,20 +15,19 @@ from labelfold.report.study.figures.canvas import (
     series_styles,
 )
 from labelfold.report.study.gallery import Entry
-from labelfold.report.study.means import BLOCK, in_study_order
-from labelfold.report.study.naming import method_titles, percent, slug
-from labelfold.report.study.results import StudyResults
+from labelfold.report.study.naming import percent, slug
+from labelfold.report.study.results import BLOCK, StudyResults
 
 
 def convergence(study: StudyResults) -> Iterator[Drawing]:
     """Per method that records its objective, a panel for each dataset."""
-    if "convergence" not in study.figures or study.runs.empty:
+    if "convergence" not in study.figures:
         return
     recorded = study.runs["objective"].map(lambda history: len(as_list(history)) > 1)
     runs = study.runs[recorded & study.runs["method"].isin(study.methods)]
-    runs = in_study_order(study, runs, ["method", *BLOCK, "split"])
+    runs = study.in_order(runs, ["method", *BLOCK, "split"])
     for method, rows in runs.drop_duplicates(["method", *BLOCK]).groupby("method", sort=False):
-        yield _curves(method, method_titles(study)[method], rows)
+        yield _curves(method, study.titles[method], rows)
 
 
 def _curves(method: str, title: str, runs: pd.DataFrame) -> Drawing:

@@ -7,10 +7,10 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from labelfold.metrics.registry import METRICS
+from labelfold.metrics.metric import Metric
 from labelfold.report.study.figures.canvas import INK, Drawing, label, method_styles, panel_grid
 from labelfold.report.study.gallery import Entry
-from labelfold.report.study.naming import TEST_TITLES, method_titles, percent
+from labelfold.report.study.naming import TEST_TITLES, percent
 from labelfold.report.study.results import StudyResults
 
 # Heights are in inches, downwards from the rank axis.
@@ -19,16 +19,17 @@ _ABOVE_AXIS, _BAR_STEP, _NAME_STEP = 0.55, 0.09, 0.2
 
 def critical_differences(study: StudyResults) -> Iterator[Drawing]:
     """Per metric and test, a diagram of all blocks, and one of each known share alone."""
-    for metric, comparison in study.tests.get("metrics", {}).items():
+    for name, comparison in study.comparisons.items():
+        metric = study.measures[name]
         for test in TEST_TITLES:
             scopes = [scope for scope in comparison["scopes"] if test in scope]
             pooled = [scope for scope in scopes if scope["known_share"] is None]
             if pooled:
-                entry = Entry(f"{test}_{metric}", "ranks", _caption(study, metric, test), metric)
+                entry = Entry(f"{test}_{name}", "ranks", _caption(study, metric, test), name)
                 yield Drawing(_figure(study, pooled, test), entry)
             if by_share := scopes[len(pooled) :]:
-                caption = f"{METRICS[metric].title} at each known share, by {TEST_TITLES[test]}."
-                entry = Entry(f"{test}_{metric}_by_share", "ranks_by_share", caption, metric)
+                caption = f"{metric.title} at each known share, by {TEST_TITLES[test]}."
+                entry = Entry(f"{test}_{name}_by_share", "ranks_by_share", caption, name)
                 yield Drawing(_figure(study, by_share, test), entry)
 
 
@@ -52,10 +53,10 @@ def joined_groups(order: list[str], outcome: dict[str, Any]) -> list[tuple[str, 
     return groups
 
 
-def _caption(study: StudyResults, metric: str, test: str) -> str:
+def _caption(study: StudyResults, metric: Metric, test: str) -> str:
     joined = "from the control (boxed)" if test == "bonferroni_dunn" else "apart"
     return (
-        f"{METRICS[metric].title}: average ranks, the best on the left. A bar joins methods that "
+        f"{metric.title}: average ranks, the best on the left. A bar joins methods that "
         f"{TEST_TITLES[test]} cannot tell {joined} at the {percent(study.tests['alpha'])} level."
     )
 
@@ -66,7 +67,7 @@ def _figure(study: StudyResults, scopes: list[dict[str, Any]], test: str) -> Fig
     names_top = _BAR_STEP * (max(map(len, groups)) + 1.5)
     depth = names_top + _NAME_STEP * (math.ceil(len(ranks[0]) / 2) - 0.5)
     titled = scopes[0]["known_share"] is not None
-    longest = max(len(label(method_titles(study)[name], 60)) for name in ranks[0])
+    longest = max(len(label(study.titles[name], 60)) for name in ranks[0])
     size = (4.6 + 0.14 * longest, _ABOVE_AXIS + depth + 0.1 + 0.25 * titled)
     figure, axes = panel_grid(len(scopes), size, max_columns=1)
     for ax, scope, scope_ranks, bars in zip(axes, scopes, ranks, groups, strict=True):
@@ -101,7 +102,7 @@ def _draw_axis(ax: Axes, n_methods: int, difference: float | None) -> None:
 def _draw_methods(
     ax: Axes, study: StudyResults, ranks: dict[str, float], top: float, control: str | None
 ) -> None:
-    titles, styles = method_titles(study), method_styles(study)
+    titles, styles = study.titles, method_styles(study, ranks)
     left, right = ax.get_xlim()
     for place, (name, rank) in enumerate(ranks.items()):
         on_left = place < len(ranks) / 2

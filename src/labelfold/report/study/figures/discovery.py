@@ -6,37 +6,36 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 
-from labelfold.metrics.registry import METRICS
-from labelfold.report.study.discoveries import as_list, by_block, matched_name, ranked_discoveries
+from labelfold.report.study.discoveries import as_list, matched_name, ranked_discoveries
 from labelfold.report.study.figures.canvas import INK, Drawing, label, method_styles, panel_grid
 from labelfold.report.study.gallery import Entry
-from labelfold.report.study.means import measured, overall_means
-from labelfold.report.study.naming import block_title, method_titles, metric_heading, slug
-from labelfold.report.study.results import StudyResults
+from labelfold.report.study.means import of_metric, overall_means
+from labelfold.report.study.naming import block_title, slug
+from labelfold.report.study.results import BLOCK, StudyResults
 
 _MAX_IMAGES = 8
 
 
-def against_references(study: StudyResults, means: pd.DataFrame) -> Iterator[Drawing]:
+def against_references(study: StudyResults) -> Iterator[Drawing]:
     """Per measure of discovery, a bar for each discoverer and reference."""
-    means = means.dropna(subset="mean")
-    metrics = [name for name in measured(study, means) if METRICS[name].is_latent]
+    means = study.means.dropna(subset="mean")
+    metrics = [metric for metric in study.measured(means) if metric.is_latent]
     if not metrics:
         return
-    means = means[means["metric"].isin(metrics)]
-    titles, styles = method_titles(study), method_styles(study)
-    order = [name for name in titles if name in set(means["method"])]
+    means = means[means["metric"].isin([metric.name for metric in metrics])]
+    styles = method_styles(study, means["method"])
+    order = list(styles)
     figure, axes = panel_grid(len(metrics), (4.4, 0.8 + 0.38 * len(order)), sharey=True)
     for ax, metric in zip(axes, metrics, strict=True):
         heights = overall_means(means, metric).reindex(order)
         colors = [styles[name].color for name in order]
         ax.barh(range(len(order)), heights, height=0.7, color=colors, alpha=0.75)
-        blocks = means[means["metric"] == metric]
+        blocks = of_metric(means, metric)
         rows = blocks["method"].map(order.index)
         sns.scatterplot(x=blocks["mean"], y=rows, color=INK, s=9, alpha=0.6, linewidth=0, ax=ax)
-        ax.set(xlabel=metric_heading(metric), ylabel="")
+        ax.set(xlabel=metric.heading, ylabel="")
         ax.grid(visible=False, axis="y")
-    axes[0].set_yticks(range(len(order)), [label(titles[name]) for name in order])
+    axes[0].set_yticks(range(len(order)), [label(study.titles[name]) for name in order])
     axes[0].set_ylim(len(order) - 0.5, -0.5)
     caption = (
         "Discovery beside the references, which are grey. A bar is the mean, and a dot is one "
@@ -47,7 +46,7 @@ def against_references(study: StudyResults, means: pd.DataFrame) -> Iterator[Dra
 
 def label_images(study: StudyResults) -> Iterator[Drawing]:
     """Where rows are pictures: what each discovered label looks like, a line per method."""
-    for dataset, share, found in by_block(ranked_discoveries(study)):
+    for (dataset, share), found in ranked_discoveries(study).groupby(BLOCK, sort=False):
         found = found[found["image"].map(lambda image: bool(as_list(image)))]
         if len(found):
             yield _images(study, dataset, share, found.groupby("method").head(_MAX_IMAGES))
@@ -61,7 +60,7 @@ def _images(study: StudyResults, dataset: str, share: float, found: pd.DataFrame
     for ax in axes:
         ax.set(xticks=[], yticks=[], frame_on=False)
     for line, (method, rows) in enumerate(methods):
-        title = label(method_titles(study)[method], 18)
+        title = label(study.titles[method], 18)
         axes[line * width].set_ylabel(title, rotation=0, ha="right", va="center")
         for ax, item in zip(axes[line * width :], rows.itertuples(), strict=False):
             ax.imshow(np.array([as_list(row) for row in item.image], dtype=float), cmap="Greys")

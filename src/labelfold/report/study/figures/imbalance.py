@@ -15,26 +15,24 @@ from labelfold.report.study.figures.canvas import (
     panel_grid,
 )
 from labelfold.report.study.gallery import Entry
-from labelfold.report.study.means import BLOCK, in_study_order
-from labelfold.report.study.naming import block_title, method_titles
-from labelfold.report.study.results import StudyResults
+from labelfold.report.study.naming import block_title
+from labelfold.report.study.results import BLOCK, StudyResults
 
 _N_BINS = 5
 
 
 def imbalance_gain(study: StudyResults) -> Iterator[Drawing]:
     """The labels of all datasets together, then each dataset's."""
-    if "imbalance_gain" not in study.figures or study.labels.empty:
+    if "imbalance_gain" not in study.figures:
         return
     control = study.control or next(iter(study.methods))
-    gains = label_gains(study, control)
+    gains, name = label_gains(study, control), study.titles[control]
     if gains.empty:
         return
     panels = [(block_title(*block), rows) for block, rows in gains.groupby(BLOCK, sort=False)]
     if len(panels) > 1:
         panels.insert(0, ("All datasets", gains))
-    titles = method_titles(study)
-    styles = {m: style for m, style in method_styles(study).items() if m in set(gains["method"])}
+    styles = method_styles(study, gains["method"])
     figure, axes = panel_grid(len(panels), (2.5, 2.2) if len(panels) > 2 else (4, 3))
     for ax, (title, rows) in zip(axes, panels, strict=True):
         ax.axhline(0, color=INK, linewidth=0.8)
@@ -48,12 +46,12 @@ def imbalance_gain(study: StudyResults) -> Iterator[Drawing]:
         ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         ax.xaxis.set(major_formatter=StrMethodFormatter("{x:g}"), minor_formatter=NullFormatter())
     figure.supxlabel("Imbalance ratio of the label", fontsize="medium")
-    figure.supylabel(f"Gain in F1 of {label(titles[control])}", fontsize="medium")
-    add_legend(figure, styles, titles)
+    figure.supylabel(f"Gain in F1 of {label(name)}", fontsize="medium")
+    add_legend(figure, styles, study.titles)
     caption = (
-        f"The F1 of {titles[control]} minus that of each rival. Labels are sorted by imbalance "
+        f"The F1 of {name} minus that of each rival. Labels are sorted by imbalance "
         f"into up to {_N_BINS} groups of equal size; a point is a group's mean gain at its median "
-        f"ratio. Above the line, {titles[control]} is better."
+        f"ratio. Above the line, {name} is better."
     )
     yield Drawing(figure, Entry("imbalance_gain", "imbalance", caption))
 
@@ -67,7 +65,7 @@ def label_gains(study: StudyResults, control: str) -> pd.DataFrame:
     pairs = pairs.assign(gain=pairs["f1_control"] - pairs["f1"], ratio=pairs["imbalance_ratio"])
     pairs = pairs[np.isfinite(pairs[["gain", "ratio"]].astype(float)).all(axis=1)]
     gains = pairs.groupby([*BLOCK, "label", "method"])[["ratio", "gain"]].mean()
-    return in_study_order(study, gains.reset_index(), BLOCK)
+    return study.in_order(gains.reset_index(), BLOCK)
 
 
 def binned(gains: pd.DataFrame) -> pd.DataFrame:

@@ -12,7 +12,6 @@ from labelfold.report.study.figures.overview import overviews
 from labelfold.report.study.figures.published import published_scatter
 from labelfold.report.study.figures.sweep import sweeps
 from labelfold.report.study.gallery import write_index
-from labelfold.report.study.means import split_means
 from labelfold.report.study.results import StudyResults
 
 
@@ -27,13 +26,12 @@ def write_figures(study: StudyResults, directory: Path) -> None:
 
 
 def _drawings(study: StudyResults) -> Iterator[Drawing]:
-    means = split_means(study)
     if study.sweep is None:
-        yield from overviews(study, means)
+        yield from overviews(study)
         yield from critical_differences(study)
-        yield from against_references(study, means)
+        yield from against_references(study)
         yield from label_images(study)
-    yield from sweeps(study, means)
+    yield from sweeps(study)
     yield from imbalance_gain(study)
     yield from convergence(study)
-    yield from published_scatter(study, means)
+    yield from published_scatter(study)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from labelfold.metrics.registry import METRICS
+from labelfold.metrics.metric import Metric
 from labelfold.report.study.figures.canvas import (
     Drawing,
     add_legend,
@@ -14,20 +14,20 @@ from labelfold.report.study.figures.canvas import (
     panel_grid,
 )
 from labelfold.report.study.gallery import Entry
-from labelfold.report.study.means import measured
-from labelfold.report.study.naming import method_titles, metric_heading, percent
+from labelfold.report.study.means import of_metric
+from labelfold.report.study.naming import percent
 from labelfold.report.study.results import StudyResults
 
 
-def overviews(study: StudyResults, means: pd.DataFrame) -> Iterator[Drawing]:
+def overviews(study: StudyResults) -> Iterator[Drawing]:
     """Per metric, a dot for each method on each dataset, with a panel per known share."""
-    means = means.dropna(subset="mean")
-    for metric in measured(study, means):
-        yield _overview(study, means[means["metric"] == metric], metric)
+    means = study.means.dropna(subset="mean")
+    for metric in study.measured(means):
+        yield _overview(study, of_metric(means, metric), metric)
 
 
-def _overview(study: StudyResults, means: pd.DataFrame, metric: str) -> Drawing:
-    styles = {m: style for m, style in method_styles(study).items() if m in set(means["method"])}
+def _overview(study: StudyResults, means: pd.DataFrame, metric: Metric) -> Drawing:
+    styles = method_styles(study, means["method"])
     rows = {dataset: index for index, dataset in enumerate(means["dataset"].unique())}
     offsets = dict(zip(styles, np.linspace(-0.45, 0.45, len(styles) + 2)[1:-1], strict=True))
     shares = list(means.groupby("known_share"))
@@ -43,11 +43,11 @@ def _overview(study: StudyResults, means: pd.DataFrame, metric: str) -> Drawing:
             ax.axhspan(row - 0.5, row + 0.5, color="#f3f5f8", linewidth=0, zorder=0)
         ax.grid(visible=False, axis="y")
         ax.locator_params(axis="x", nbins=5)
-        ax.set(xlabel=metric_heading(metric), title=f"{percent(share)} known" * int(share < 1))
+        ax.set(xlabel=metric.heading, title=f"{percent(share)} known" * int(share < 1))
     axes[0].set_yticks(range(len(rows)), [label(dataset) for dataset in rows])
     axes[0].set_ylim(len(rows) - 0.5, -0.5)
-    add_legend(figure, styles, method_titles(study))
-    caption = f"{METRICS[metric].title} on each dataset."
+    add_legend(figure, styles, study.titles)
+    caption = f"{metric.title} on each dataset."
     if means["sd"].notna().any():
         caption += " Lines span one standard deviation over splits on each side of the mean."
-    return Drawing(figure, Entry(metric, "overview", caption, metric))
+    return Drawing(figure, Entry(metric.name, "overview", caption, metric.name))

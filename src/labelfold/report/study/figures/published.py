@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
 import seaborn as sns
 
 from labelfold.report.study.agreement import TOLERANCE, beside_published
@@ -14,21 +13,20 @@ from labelfold.report.study.figures.canvas import (
     panel_grid,
 )
 from labelfold.report.study.gallery import Entry
-from labelfold.report.study.means import measured
-from labelfold.report.study.naming import method_titles, metric_heading
+from labelfold.report.study.means import of_metric
 from labelfold.report.study.results import StudyResults
 
 
-def published_scatter(study: StudyResults, means: pd.DataFrame) -> Iterator[Drawing]:
+def published_scatter(study: StudyResults) -> Iterator[Drawing]:
     """A panel per metric, with a point per published cell."""
-    pairs = beside_published(study, means)
+    pairs = beside_published(study)
     if pairs.empty:
         return
-    styles = {m: style for m, style in method_styles(study).items() if m in set(pairs["method"])}
-    metrics = measured(study, pairs)
+    styles = method_styles(study, pairs["method"])
+    metrics = study.measured(pairs)
     figure, axes = panel_grid(len(metrics), (2.6, 2.6) if len(metrics) > 2 else (3.8, 3.8))
     for ax, metric in zip(axes, metrics, strict=True):
-        rows = pairs[pairs["metric"] == metric]
+        rows = of_metric(pairs, metric)
         values = rows[["mean", "published"]].to_numpy(float)
         low, high = limits = (values.min() - 2 * TOLERANCE, values.max() + 2 * TOLERANCE)
         below, above = ([low + shift, high + shift] for shift in (-TOLERANCE, TOLERANCE))
@@ -49,9 +47,9 @@ def published_scatter(study: StudyResults, means: pd.DataFrame) -> Iterator[Draw
             ax=ax,
         )
         ax.set(xlim=limits, ylim=limits, xlabel="Published", ylabel="Ours")
-        ax.set_title(metric_heading(metric))
+        ax.set_title(metric.heading)
         ax.locator_params(nbins=5)
-    add_legend(figure, styles, method_titles(study))
+    add_legend(figure, styles, study.titles)
     caption = (
         "Each point is one method on one dataset and known share. Within the grey band, our mean "
         f"and the published one differ by at most {TOLERANCE}."

@@ -14,24 +14,24 @@ from labelfold.report.study.figures.canvas import (
     series_styles,
 )
 from labelfold.report.study.gallery import Entry
-from labelfold.report.study.means import BLOCK, measured
-from labelfold.report.study.naming import block_title, metric_heading
-from labelfold.report.study.results import StudyResults
+from labelfold.report.study.means import of_metric
+from labelfold.report.study.naming import block_title
+from labelfold.report.study.results import BLOCK, StudyResults
 from labelfold.report.study.sweeps import Panel, panels
 
 
-def sweeps(study: StudyResults, means: pd.DataFrame) -> Iterator[Drawing]:
+def sweeps(study: StudyResults) -> Iterator[Drawing]:
     """Per varied parameter, a plot for each metric and block."""
-    for panel in panels(study, means):
+    for panel in panels(study):
         yield _curves(study, panel)
 
 
 def _curves(study: StudyResults, panel: Panel) -> Drawing:
     styles = series_styles(panel.means["series"].unique())
     plots = [
-        (block, metric, rows[rows["metric"] == metric])
+        (block, metric, of_metric(rows, metric))
         for block, rows in panel.means.groupby(BLOCK, sort=False)
-        for metric in measured(study, rows)
+        for metric in study.measured(rows)
     ]
     figure, axes = panel_grid(len(plots), (3.2, 2.5), max_columns=3)
     for ax, (block, metric, rows) in zip(axes, plots, strict=True):
@@ -40,7 +40,7 @@ def _curves(study: StudyResults, panel: Panel) -> Drawing:
             ax.fill_between(x, y - sd, y + sd, color=styles[series].color, alpha=0.12, linewidth=0)
             ax.plot(x, y, markersize=4, **styles[series]._asdict())
         _mark_values(ax, panel.means)
-        ax.set(xlabel=label(panel.parameter), ylabel=metric_heading(metric))
+        ax.set(xlabel=label(panel.parameter), ylabel=metric.heading)
         ax.set_title(label(block_title(*block)))
     if list(styles) != [""]:
         add_legend(figure, styles, {series: series for series in styles})

@@ -7,13 +7,12 @@ import pandas as pd
 from labelfold.report.study.discoveries import (
     N_BEST,
     as_list,
-    by_block,
     matched_name,
     ranked_discoveries,
     weighted_features,
 )
-from labelfold.report.study.naming import block_title, counted, method_titles, percent
-from labelfold.report.study.results import StudyResults
+from labelfold.report.study.naming import block_title, counted, percent
+from labelfold.report.study.results import BLOCK, StudyResults
 from labelfold.report.study.tables.model import MISSING, Table, cells, number
 
 _N_FEATURES_IN_LIST = 8
@@ -21,10 +20,10 @@ _N_FEATURES_IN_LIST = 8
 
 def discovered_datasets(study: StudyResults) -> dict[str, list[dict[str, Any]]]:
     """Per dataset, its known shares, each with what every method found."""
-    titles = method_titles(study)
     datasets: dict[str, list[dict[str, Any]]] = {}
-    for dataset, share, found in by_block(ranked_discoveries(study)):
-        methods = [_method(titles[m], rows) for m, rows in found.groupby("method", sort=False)]
+    for (dataset, share), found in ranked_discoveries(study).groupby(BLOCK, sort=False):
+        groups = found.groupby("method", sort=False)
+        methods = [_method(study.titles[name], rows) for name, rows in groups]
         block = {"title": block_title(dataset, share), "known": percent(share), "methods": methods}
         datasets.setdefault(dataset, []).append(block)
     return datasets

@@ -8,9 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from labelfold.report.study.means import BLOCK, in_study_order
-from labelfold.report.study.naming import method_titles, percent
-from labelfold.report.study.results import StudyResults
+from labelfold.report.study.naming import percent
+from labelfold.report.study.results import BLOCK, StudyResults
 from labelfold.report.study.tables.model import MISSING, Table, cells, number
 
 _TIMES = {"tune_seconds": "Tune (s)", "fit_seconds": "Fit (s)", "predict_seconds": "Predict (s)"}
@@ -43,8 +42,7 @@ def provenance(study: StudyResults) -> Provenance | None:
     """None if the study has no record of runs."""
     if study.runs.empty:
         return None
-    titles = method_titles(study)
-    runs = in_study_order(study, study.runs, ["method", *BLOCK, "split"])
+    runs = study.in_order(study.runs, ["method", *BLOCK, "split"])
     versions = runs["versions"].map(
         lambda text: ", ".join(f"{name} {v}" for name, v in sorted(_parse(text).items()))
     )
@@ -55,10 +53,10 @@ def provenance(study: StudyResults) -> Provenance | None:
         "costs",
         "Time and convergence",
         header,
-        [cells(titles.get(name, name), *_costs(rows)) for name, rows in groups],
+        [cells(study.titles[name], *_costs(rows)) for name, rows in groups],
         note="Times are totals over the runs. A dash stands where a method reports nothing.",
     )
-    methods = [_method_runs(titles.get(name, name), rows) for name, rows in groups]
+    methods = [_method_runs(study.titles[name], rows) for name, rows in groups]
     used = {pair for text in runs["versions"].unique() for pair in _parse(text).items()}
     mixed = [name for name, count in Counter(name for name, _ in used).items() if count > 1]
     return Provenance(costs, methods, list(environments), sorted(mixed))

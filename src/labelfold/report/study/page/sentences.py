@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from labelfold.report.study.naming import TEST_TITLES, counted, listing, method_titles, percent
+from labelfold.report.study.naming import TEST_TITLES, counted, listing, percent
 from labelfold.report.study.results import StudyResults
 
 
 def findings(study: StudyResults, metric: str) -> list[str]:
     """Paragraphs on one metric over all blocks."""
-    comparison = study.tests.get("metrics", {}).get(metric)
+    comparison = study.comparisons.get(metric)
     if not comparison:
         return []
-    titles = method_titles(study)
+    titles = study.titles
     paragraphs = [_scope(scope, titles, study.tests["alpha"]) for scope in comparison["scopes"][:1]]
     if comparison["paired_t"]:
         paragraphs.append(_paired(comparison["paired_t"], titles, study.tests["alpha"]))
@@ -25,8 +25,8 @@ def findings(study: StudyResults, metric: str) -> list[str]:
 
 def findings_by_share(study: StudyResults, metric: str) -> dict[str, str]:
     """A paragraph on each known share alone, if there are several."""
-    scopes = study.tests.get("metrics", {}).get(metric, {}).get("scopes", [])
-    titles = method_titles(study)
+    scopes = study.comparisons.get(metric, {}).get("scopes", [])
+    titles = study.titles
     return {percent(s["known_share"]): _scope(s, titles, study.tests["alpha"]) for s in scopes[1:]}
 
 

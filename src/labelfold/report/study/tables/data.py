@@ -1,8 +1,6 @@
 """Tables about the data: its characteristics, and what the metrics left out of it."""
 
-from labelfold.metrics.registry import METRICS
-from labelfold.report.study.means import BLOCK, in_study_order
-from labelfold.report.study.results import StudyResults
+from labelfold.report.study.results import BLOCK, StudyResults
 from labelfold.report.study.tables.model import Table, cells, number
 from labelfold.report.study.tables.results import block_cells, block_header
 
@@ -36,11 +34,11 @@ def dataset_table(study: StudyResults) -> Table:
 def omissions_table(study: StudyResults) -> Table:
     """Per block and metric, the test rows or labels that were left out. No row if none was."""
     title = "What the metrics left out"
-    if study.omissions.empty or not study.omissions["count"].any():
+    if not study.omissions["count"].any():
         return Table("omissions", title, [], [])
     keys = [*BLOCK, "metric", "unit"]
     means = study.omissions.groupby(keys)[["count", "total"]].mean().reset_index()
-    means = in_study_order(study, means, keys)
+    means = study.in_order(means, keys)
     texts = {
         (row["dataset"], row["known_share"], row["metric"]): f"{row['count'] / row['total']:.1%}"
         for row in means.to_dict("records")
@@ -49,10 +47,10 @@ def omissions_table(study: StudyResults) -> Table:
     units = dict(zip(affected["metric"], affected["unit"], strict=True))
     labels = block_header(means)
     rows = [
-        block_cells(*block)[: len(labels)] + cells(*(texts.get((*block, m), "") for m in units))
+        block_cells(labels, *block) + cells(*(texts.get((*block, m), "") for m in units))
         for block in affected[BLOCK].drop_duplicates().itertuples(index=False)
     ]
-    header = labels + [f"{METRICS[metric].title} ({unit})" for metric, unit in units.items()]
+    header = labels + [f"{study.measures[m].title} ({unit})" for m, unit in units.items()]
     note = (
         "The share of test rows or of labels, as a mean over splits and methods. Metrics and "
         "datasets with nothing left out are not listed."

@@ -3,15 +3,13 @@
 import pandas as pd
 
 from labelfold.report.study.discoveries import N_BEST, N_FEATURES, matched_name, weighted_features
-from labelfold.report.study.naming import block_title, method_titles, slug
+from labelfold.report.study.naming import block_title, slug
 from labelfold.report.study.results import StudyResults
 from labelfold.report.study.tables.model import MISSING, Table, cells, number
 
 
 def best_matched_tables(study: StudyResults, found: pd.DataFrame) -> list[Table]:
     """Per dataset, at its lowest known share, each method's best-matched labels."""
-    if found.empty:
-        return []
     return [_best_matched(study, *group) for group in found.groupby("dataset", sort=False)]
 
 
@@ -24,10 +22,9 @@ def all_discoveries(found: pd.DataFrame) -> pd.DataFrame:
 def _best_matched(study: StudyResults, dataset: str, found: pd.DataFrame) -> Table:
     share = found["known_share"].min()
     best = found[found["known_share"] == share].groupby("method", sort=False).head(N_BEST)
-    titles = method_titles(study)
     rows = [
         cells(
-            titles[label.method],
+            study.titles[label.method],
             matched_name(label) or MISSING,
             number(label.f1),
             _features_text(label),

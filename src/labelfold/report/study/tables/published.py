@@ -2,10 +2,11 @@
 
 import pandas as pd
 
+from labelfold.metrics.metric import Metric
 from labelfold.report.study.agreement import TOLERANCE, paired_ranks, rank_correlation
-from labelfold.report.study.means import BLOCK, in_study_order, measured
-from labelfold.report.study.naming import listing, method_titles, metric_heading
-from labelfold.report.study.results import StudyResults
+from labelfold.report.study.means import of_metric
+from labelfold.report.study.naming import listing
+from labelfold.report.study.results import BLOCK, StudyResults
 from labelfold.report.study.tables.model import MISSING, Cell, Table, cells, number
 from labelfold.report.study.tables.results import block_cells, block_header
 
@@ -16,11 +17,12 @@ def published_tables(study: StudyResults, pairs: pd.DataFrame) -> list[Table]:
     """The agreement per metric, then per method, then every cell of each metric."""
     if pairs.empty:
         return []
-    ranks = {metric: paired_ranks(study, pairs, metric) for metric in measured(study, pairs)}
+    metrics = study.measured(pairs)
+    ranks = {m.name: paired_ranks(study, pairs, m) for m in metrics}
     return [
         _by_metric(study, pairs, ranks),
         _by_method(study, pairs, ranks),
-        *(_side_by_side(study, pairs[pairs["metric"] == metric], metric) for metric in ranks),
+        *(_side_by_side(study, of_metric(pairs, metric), metric) for metric in metrics),
     ]
 
 
@@ -30,20 +32,17 @@ def _agreement(pairs: pd.DataFrame) -> list[str]:
 
 
 def _by_metric(study: StudyResults, pairs: pd.DataFrame, ranks: dict[str, pd.DataFrame]) -> Table:
-    titles = method_titles(study)
-
     def first(side: pd.Series) -> str:
-        return listing(side.index[side == side.min()].map(titles)) if len(side) else MISSING
+        return listing(side.index[side == side.min()].map(study.titles)) if len(side) else MISSING
 
     rows = [
         cells(
-            metric_heading(metric),
-            *_agreement(pairs[pairs["metric"] == metric]),
-            number(rank_correlation(both), ".2f"),
-            first(both["ours"]),
-            first(both["published"]),
+            metric.heading,
+            *_agreement(of_metric(pairs, metric)),
+            number(rank_correlation(ranks[metric.name]), ".2f"),
+            *(first(ranks[metric.name][side]) for side in ("ours", "published")),
         )
-        for metric, both in ranks.items()
+        for metric in study.measured(pairs)
     ]
     header = ["Metric", *_AGREEMENT, "Rank correlation", "First here", "First as published"]
     note = (
@@ -59,35 +58,34 @@ def _by_method(study: StudyResults, pairs: pd.DataFrame, ranks: dict[str, pd.Dat
     keys = ["method", "metric"]
     rows = [
         cells(
-            method_titles(study)[method],
-            metric_heading(metric),
+            study.titles[method],
+            study.measures[metric].heading,
             *_agreement(group),
             *map(number, group[["mean", "published"]].mean()),
             *(number(ranks[metric][side].get(method), ".2f") for side in ("ours", "published")),
         )
-        for (method, metric), group in in_study_order(study, pairs, keys).groupby(keys, sort=False)
+        for (method, metric), group in study.in_order(pairs, keys).groupby(keys, sort=False)
     ]
     header = ["Method", "Metric", *_AGREEMENT, "Our mean", "Published mean"]
     header += ["Our rank", "Published rank"]
     return Table("published_by_method", "Agreement by method", header, rows, n_labels=2)
 
 
-def _side_by_side(study: StudyResults, pairs: pd.DataFrame, metric: str) -> Table:
-    titles = method_titles(study)
-    methods = [name for name in titles if name in set(pairs["method"])]
+def _side_by_side(study: StudyResults, pairs: pd.DataFrame, metric: Metric) -> Table:
+    methods = [name for name in study.titles if name in set(pairs["method"])]
     labels = block_header(pairs)
     rows = []
     for block, group in pairs.groupby(BLOCK, sort=False):
         found = {pair["method"]: _both(pair) for pair in group.to_dict("records")}
         row = [found.get(name, Cell(MISSING)) for name in methods]
-        rows.append(block_cells(*block)[: len(labels)] + row)
+        rows.append(block_cells(labels, *block) + row)
     note = (
         f"Ours, then the published figure in brackets. Ours is better (●) or worse (○) by more "
         f"than {TOLERANCE}. A question mark follows a doubtful reading of the source."
     )
-    title = f"{metric_heading(metric)} beside the published figures"
-    header = labels + [titles[name] for name in methods]
-    return Table(f"published_{metric}", title, header, rows, note=note, n_labels=len(labels))
+    title = f"{metric.heading} beside the published figures"
+    header = labels + [study.titles[name] for name in methods]
+    return Table(f"published_{metric.name}", title, header, rows, note=note, n_labels=len(labels))
 
 
 def _both(pair: pd.Series) -> Cell:

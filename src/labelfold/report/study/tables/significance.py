@@ -1,54 +1,36 @@
 """Tables of what the significance tests found."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from labelfold.report.study.naming import method_titles, metric_heading, percent
+from labelfold.metrics.metric import Metric
+from labelfold.report.study.naming import percent
 from labelfold.report.study.results import StudyResults
-from labelfold.report.study.tables.model import MISSING, Cell, Table, cells, number
-from labelfold.report.study.tables.results import count_cells, rank_cells
+from labelfold.report.study.tables.model import Cell, Table, cells, number
+from labelfold.report.study.tables.results import count_cells, methods_by_metrics, rank_cells
 
 
 def significance_tables(study: StudyResults) -> list[Table]:
     """Average ranks, Friedman's test and the wins, ties and losses, as far as there are any."""
-    if not study.tests.get("metrics"):
-        return []
     tables = [_average_ranks(study), _friedman(study), _win_tie_loss(study)]
     return [table for table in tables if table.rows]
-
-
-def _comparisons(study: StudyResults) -> Iterator[tuple[str, dict[str, Any]]]:
-    for metric in study.metric_names:
-        if metric in study.tests["metrics"]:
-            yield metric, study.tests["metrics"][metric]
-
-
-def _by_method(
-    study: StudyResults, columns: dict[str, dict[str, Cell]]
-) -> tuple[list[str], list[list[Cell]]]:
-    titles = method_titles(study)
-    rows = [
-        [Cell(titles[name])] + [column.get(name, Cell(MISSING)) for column in columns.values()]
-        for name in study.methods
-        if any(name in column for column in columns.values())
-    ]
-    return ["Method", *map(metric_heading, columns)], rows
 
 
 def _average_ranks(study: StudyResults) -> Table:
     columns = {
         metric: rank_cells(comparison["scopes"][0]["average_ranks"])
-        for metric, comparison in _comparisons(study)
+        for metric, comparison in study.comparisons.items()
         if comparison["scopes"]
     }
     note = "Rank 1 is the best on every metric. A method that lacks a metric is not ranked on it."
-    return Table("average_ranks", "Average ranks", *_by_method(study, columns), note=note)
+    return Table("average_ranks", "Average ranks", *methods_by_metrics(study, columns), note=note)
 
 
 def _win_tie_loss(study: StudyResults) -> Table:
-    tests = {metric: c["paired_t"] for metric, c in _comparisons(study) if c["paired_t"]}
-    header, rows = _by_method(study, {metric: count_cells(test) for metric, test in tests.items()})
-    controls = [method_titles(study)[test["control"]] for test in tests.values()]
+    tests = {metric: c["paired_t"] for metric, c in study.comparisons.items() if c["paired_t"]}
+    header, rows = methods_by_metrics(
+        study, {metric: count_cells(test) for metric, test in tests.items()}
+    )
+    controls = [study.titles[test["control"]] for test in tests.values()]
     title = "Wins, ties and losses"
     if len(set(controls)) == 1:
         title += f" of {controls[0]} against each method"
@@ -62,8 +44,8 @@ def _win_tie_loss(study: StudyResults) -> Table:
 
 def _friedman(study: StudyResults) -> Table:
     rows = [
-        _friedman_row(metric, scope)
-        for metric, comparison in _comparisons(study)
+        _friedman_row(study.measures[metric], scope)
+        for metric, comparison in study.comparisons.items()
         for scope in comparison["scopes"]
         if "friedman" in scope
     ]
@@ -77,10 +59,10 @@ def _friedman(study: StudyResults) -> Table:
     return Table("friedman", "Friedman's test", header, rows, note=note, n_labels=2)
 
 
-def _friedman_row(metric: str, scope: dict[str, Any]) -> list[Cell]:
+def _friedman_row(metric: Metric, scope: dict[str, Any]) -> list[Cell]:
     test = scope["friedman"]
     return cells(
-        metric_heading(metric),
+        metric.heading,
         "all" if scope["known_share"] is None else percent(scope["known_share"]),
         str(scope["n_blocks"]),
         str(len(scope["average_ranks"])),

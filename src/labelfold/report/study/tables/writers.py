@@ -7,10 +7,13 @@ import textwrap
 from collections.abc import Iterable
 
 import pandas as pd
+from tabulate import tabulate
 
 from labelfold.report.escaping import csv_cell, latex, markdown, one_line
 from labelfold.report.study.tables.model import Cell, Table, cells
 
+# A space that is neither stripped nor a place to wrap.
+_TIE = "\N{BRAILLE PATTERN BLANK}"
 # Our own signs, in forms that need no font package.
 _LATEX_SIGNS = str.maketrans(
     {
@@ -91,34 +94,19 @@ def as_latex(table: Table) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _wrap_heading(heading: str, width: int) -> list[str]:
-    """Lines of a heading, with a metric's arrow kept beside its last word."""
-    tied = re.sub(" (?=[↑↓]$)", "\N{NO-BREAK SPACE}", one_line(heading))
-    lines = textwrap.wrap(tied, width, break_long_words=False)
-    return [line.replace("\N{NO-BREAK SPACE}", " ") for line in lines]
-
-
 def as_text(table: Table) -> str:
     """Aligned columns for a terminal, with wrapped headings and an asterisk after the best."""
-    body = [
-        [one_line(str(cell)) + ("*" if cell.best else " ") for cell in row]
+    rows = [
+        [one_line(str(cell)) + ("*" if cell.best else _TIE) for cell in row]
         for row in table.rows + table.footer
     ]
-    widths = [max(map(len, column)) for column in zip(*body, strict=True)]
-    headings = [
-        _wrap_heading(heading, max(width, 11))
-        for heading, width in zip(table.header, widths, strict=True)
-    ]
-    depth = max(map(len, headings))
-    columns = [[""] * (depth - len(lines)) + [f"{line} " for line in lines] for lines in headings]
-    header = [list(row) for row in zip(*columns, strict=True)]
-    widths = [max(map(len, column)) for column in zip(*header, *body, strict=True)]
+    # A metric's arrow stays beside its last word.
+    tied = (re.sub(" (?=[↑↓]$)", _TIE, one_line(heading)) for heading in table.header)
+    header = [textwrap.fill(heading, 11, break_long_words=False) for heading in tied]
+    sides = ["right" if table.is_numeric(i) else "left" for i in range(len(header))]
+    body = tabulate(rows, header, colalign=sides, disable_numparse=True)
+    lines = body.replace(_TIE, " ").splitlines()
+    return "\n".join([one_line(table.title), *map(str.rstrip, lines)])
 
-    def line(row: list[str]) -> str:
-        return " ".join(
-            text.rjust(width) if table.is_numeric(index) else text.ljust(width)
-            for index, (text, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
 
-    rule = "-" * (sum(widths) + len(widths) - 1)
-    return "\n".join([one_line(table.title), *map(line, header), rule, *map(line, body)])
+FORMATS = {"csv": as_csv, "md": as_markdown, "tex": as_latex}
