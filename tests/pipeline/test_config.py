@@ -1,6 +1,8 @@
+import json
 import re
 
 import pytest
+import yaml
 
 from labelfold.errors import ConfigError
 from labelfold.pipeline.cache.freeze import freeze
@@ -8,8 +10,10 @@ from labelfold.pipeline.cache.receipts import write_receipt
 from labelfold.pipeline.config.checks import checked_config
 from labelfold.pipeline.config.estimators import build
 from labelfold.pipeline.config.files import layered_config
+from labelfold.pipeline.config.schema import Config
 from labelfold.pipeline.config.study import Study
 from labelfold.pipeline.launch.resources import memory_mb, runtime_minutes
+from labelfold.pipeline.locations import WORKFLOW_ROOT
 from labelfold.pipeline.plan import Plan
 
 
@@ -19,8 +23,8 @@ def empty_folder(tmp_path, monkeypatch):
 
 
 def config_with(changes):
-    # Checking it turns YAML's aliases into copies.
-    config = checked_config(layered_config({}))
+    # This turns YAML's aliases into copies.
+    config = json.loads(json.dumps(layered_config({})))
     for dotted_key, value in changes.items():
         *parents, last = dotted_key.split(".")
         section = config
@@ -39,7 +43,15 @@ def config_with(changes):
         ("leave_out", ["imag"], "Did you mean 'image'?"),
         ("studies.demo.splits.repeat", 2, "in studies.demo.splits. Did you mean 'repeats'?"),
         ("studies.demo.splits.kind", "k-fold", "Did you mean 'kfold'?"),
-        ("studies.demo.splits.repeats", 0, "In studies.demo.splits.repeats: 0 is less than"),
+        ("studies.demo.splits.repeats", 0, "In studies.demo.splits.repeats: 0 should be greater"),
+        ("studies.demo.splits", 3, "In studies.demo.splits: 3 should be a mapping"),
+        ("studies.demo.seed", "x", "In studies.demo.seed: 'x' should be a valid integer."),
+        ("studies.demo.methods", ["br", "br"], "In studies.demo.methods: 'br' stands twice."),
+        ("studies.demo.methods", [], "In studies.demo.methods: [] should have at least 1 item."),
+        ("studies.demo.tuning", {}, "In studies.demo.tuning: the key 'metric' is required."),
+        ("studies.demo.figures", ["converge"], "figures.0. Did you mean 'convergence'?"),
+        ("datasets.a", {"path": "a", "txt": "b"}, "in datasets.a. Did you mean 'text'?"),
+        ("datasets.a", {"path": "a", "text": 1.5}, "In datasets.a.text: 1.5 should be"),
         ("studies.demo.methods", ["ml_knn"], "Did you mean 'mlknn'?"),
         ("studies.demo.datasets", ["emotion"], "Did you mean 'emotions'?"),
         ("studies.demo.metrics", ["macro_f"], "Did you mean 'macro_f1'?"),
@@ -93,11 +105,11 @@ def test_text_that_snakemake_leaves_becomes_numbers_but_names_stay_text():
         "datasets.mine": {"path": "a.csv", "labels": ["1", "true"]},
     }
     config = checked_config(config_with(changes))
-    assert config["methods"]["br"]["grid"] == {"penalty": [0.001, 2]}
-    assert config["methods"]["br"]["title"] == "2020"
-    assert config["methods"]["br"]["params"] == {"normalize": False, "threshold": None}
-    assert list(config["methods"]["llsf"]["grid"]) == ["correlation"]
-    assert config["datasets"]["mine"]["labels"] == ["1", "true"]
+    assert config.methods["br"].grid == {"penalty": [0.001, 2]}
+    assert config.methods["br"].title == "2020"
+    assert config.methods["br"].params == {"normalize": False, "threshold": None}
+    assert list(config.methods["llsf"].grid) == ["correlation"]
+    assert config.datasets["mine"].labels == ["1", "true"]
 
 
 @pytest.mark.parametrize(
@@ -105,9 +117,9 @@ def test_text_that_snakemake_leaves_becomes_numbers_but_names_stay_text():
     [("quick", 3, 3, 5), ("standard", 10, 5, 12), ("full", 10, 5, None)],
 )
 def test_budgets_cap_a_study(budget, splits, folds, candidates):
-    study = Study("dlcl", config_with({"budget": budget}))
+    study = Study("dlcl", checked_config(config_with({"budget": budget})))
     assert len(study.splits) == splits
-    assert (study.tuning["folds"], study.tuning["candidates"]) == (folds, candidates)
+    assert (study.tuning.folds, study.tuning.candidates) == (folds, candidates)
 
 
 def test_seeds_follow_dataset_and_split_but_not_the_method():
@@ -115,7 +127,7 @@ def test_seeds_follow_dataset_and_split_but_not_the_method():
 
     def seed(dataset, method, split):
         ids = {"dataset": dataset, "method": method, "split": split}
-        return plan.job("fit", protocol="demo.standard.known70", **ids).settings["seed"]
+        return plan.job("fit", protocol="demo.standard.known70", **ids).settings.seed
 
     assert seed("digits", "br", "r0") == seed("digits", "dlcl", "r0")
     assert (
@@ -143,11 +155,16 @@ def test_layers_merge_and_null_takes_back(tmp_path):
     config = checked_config(
         layered_config({"budget": "quick", "datasets": {"a": {"text": None}, "b": None}})
     )
-    assert config["budget"] == "quick"
-    assert config["datasets"] == {"a": {"path": "a.csv"}}
-    study = config["studies"]["dlcl"]
-    assert (study["methods"], len(study["datasets"])) == (["br"], 12)
-    assert study["params"] == {"dlcl": {"latent_threshold": "mean"}}
+    assert config.budget == "quick"
+    assert (list(config.datasets), config.datasets["a"].text) == (["a"], None)
+    study = config.studies["dlcl"]
+    assert (study.methods, len(study.datasets)) == (["br"], 12)
+    assert study.params == {"dlcl": {"latent_threshold": "mean"}}
+
+
+def test_the_schema_for_editors_is_current():
+    written = yaml.safe_load((WORKFLOW_ROOT / "workflow/schemas/config.schema.yaml").read_text())
+    assert written == Config.model_json_schema(), "Run workflow/schemas/generate.py."
 
 
 @pytest.mark.parametrize(

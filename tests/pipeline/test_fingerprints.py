@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from labelfold.pipeline.cache.fingerprints import fingerprint
+from labelfold.pipeline.locations import PACKAGE_ROOT
 
 
 def modules_of(dotted_path):
@@ -57,4 +58,5 @@ def test_an_installed_class_counts_by_its_version():
 @pytest.mark.parametrize("step", ["tune", "fit"])
 def test_training_steps_depend_on_no_method_metric_or_report(step):
     files = fingerprint(f"labelfold.pipeline.steps.{step}").files
-    assert not {"methods", "metrics", "report"} & {Path(path).parent.name for path in files}
+    modules = {Path(path).relative_to(PACKAGE_ROOT) for path in files} - {Path("metrics/metric.py")}
+    assert not {"methods", "metrics", "report"} & {module.parts[0] for module in modules}

@@ -7,11 +7,12 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from labelfold.errors import LabelfoldError
 from labelfold.methods import LLSF, MLkNN
-from labelfold.selection.search import Criterion, Fold, cross_validate, list_candidates
+from labelfold.metrics.registry import find_metric
+from labelfold.selection.search import Fold, cross_validate, list_candidates
 
 X, Y = make_multilabel_classification(90, 8, random_state=0)
 FOLDS = [Fold(X[a], Y[a], X[b], Y[b]) for a, b in KFold(3).split(X)]
-LOSS = Criterion(hamming_loss, "predictions", higher_is_better=False)
+LOSS = find_metric("hamming_loss")
 GRID = {"b": [1, 2, 3], "a": ["x", "y"]}
 
 

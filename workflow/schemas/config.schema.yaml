@@ -1,165 +1,432 @@
-$schema: https://json-schema.org/draft/2020-12/schema
-description: The config of labelfold. docs/configuration.md explains each key.
-type: object
-additionalProperties: false
-required: [run, budget, leave_out, store_models, budgets, methods, studies]
-properties:
-  run: {$ref: "#/$defs/names"}
-  budget: {type: string}
-  leave_out: {type: array, items: {type: string}}
-  mirror: {type: [string, "null"]}
-  store_models: {type: boolean}
-  budgets:
-    type: object
-    propertyNames: {$ref: "#/$defs/id"}
-    additionalProperties:
-      type: object
-      additionalProperties: false
-      properties:
-        splits: {type: integer, minimum: 1}
-        folds: {type: integer, minimum: 2}
-        candidates: {type: integer, minimum: 2}
-  datasets:
-    type: [object, "null"]
-    propertyNames: {$ref: "#/$defs/id"}
-    additionalProperties: {$ref: "#/$defs/dataset"}
-  methods:
-    type: object
-    propertyNames: {$ref: "#/$defs/id"}
-    additionalProperties: {$ref: "#/$defs/method"}
-  studies:
-    type: object
-    propertyNames: {$ref: "#/$defs/id"}
-    additionalProperties: {$ref: "#/$defs/study"}
-
+# Written by generate.py.
 $defs:
-  id:
-    description: an id, which is a letter followed by letters, digits, _ or -
-    type: string
-    pattern: "^[A-Za-z][A-Za-z0-9_-]*(?![\\s\\S])"
-  class:
-    description: a dotted path such as my_module.MyClass
-    type: string
-    pattern: "^\\w+(\\.\\w+)+$"
-  names: {type: array, minItems: 1, uniqueItems: true, items: {type: string}}
-  values: {type: array, minItems: 1}
-  estimator:
-    type: object
+  Axis:
     additionalProperties: false
-    required: [class]
+    description: The values that a parameter takes.
     properties:
-      class: {$ref: "#/$defs/class"}
-      params: {type: object}
-  transformers: {type: array, items: {$ref: "#/$defs/estimator"}}
-
-  # Besides the description, these are the arguments of read_dataset.
-  dataset:
-    type: object
-    additionalProperties: false
-    required: [path]
-    properties:
-      description: {type: string}
-      path: {type: string}
-      test: {type: string}
-      labels: {type: [string, integer, array]}
-      text: {type: [string, array]}
-      id: {type: string}
-      features: {type: [string, array]}
-      categories: {type: [string, array]}
-      ignore: {type: [string, array]}
-      sheet: {type: string}
-      tag_separator: {type: string}
-      decimal: {type: string}
-      encoding: {type: string}
-
-  method:
-    type: object
-    additionalProperties: false
-    required: [class]
-    properties:
-      title: {type: string}
-      class: {$ref: "#/$defs/class"}
-      params: {type: object}
-      grid: {type: object, additionalProperties: {$ref: "#/$defs/values"}}
-      preprocess: {$ref: "#/$defs/transformers"}
-      hidden_count: {type: string}
-
-  study:
-    type: object
-    additionalProperties: false
-    required: [datasets, methods, metrics]
-    properties:
-      title: {type: string}
-      description: {type: string}
-      datasets: {$ref: "#/$defs/names"}
-      methods: {$ref: "#/$defs/names"}
-      metrics: {$ref: "#/$defs/names"}
-      params: {type: object, additionalProperties: {type: object}}
-      seed: {type: integer}
-      empty_rows: {enum: [skip, count]}
-      preprocess: {$ref: "#/$defs/transformers"}
-      preprocess_dataset: {type: object, additionalProperties: {$ref: "#/$defs/transformers"}}
-      ceiling: {$ref: "#/$defs/estimator"}
-      figures: {type: array, items: {enum: [imbalance_gain, convergence]}}
-      splits:
-        type: object
-        additionalProperties: false
-        properties:
-          kind: {enum: [random, kfold, stratified, predefined]}
-          repeats: {type: integer, minimum: 1}
-          folds: {type: integer, minimum: 2}
-          test_share: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
-      labels:
-        type: object
-        additionalProperties: false
-        properties:
-          known_shares:
-            type: array
-            minItems: 1
-            uniqueItems: true
-            items: {type: number, minimum: 0.01, maximum: 1}
-          hide: {enum: [last, random]}
-          min_positives: {type: integer, minimum: 0}
-          max_imbalance: {type: number, minimum: 1}
-          drop_unlabelled: {type: boolean}
-      tuning:
-        type: object
-        additionalProperties: false
-        required: [metric]
-        properties:
-          metric: {type: string}
-          folds: {type: integer, minimum: 2}
-          candidates: {type: integer, minimum: 2}
-      tests:
-        type: object
-        additionalProperties: false
-        properties:
-          kinds:
-            type: array
-            uniqueItems: true
-            items: {enum: [nemenyi, bonferroni_dunn, wilcoxon_holm, paired_t]}
-          alpha: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
-          control: {type: string}
-      published:
-        type: object
-        additionalProperties: false
-        required: [files, credit]
-        properties:
-          files: {$ref: "#/$defs/names"}
-          credit: {type: string}
-      sweep:
+      parameter: {title: Parameter, type: string}
+      values:
+        items: {}
+        minItems: 1
+        title: Values
         type: array
+    required: [parameter, values]
+    title: Axis
+    type: object
+  Budget:
+    additionalProperties: false
+    description: Caps on a study's outer splits, inner folds, and candidates per method.
+    properties:
+      candidates:
+        anyOf:
+        - {minimum: 2, type: integer}
+        - {type: 'null'}
+        default: null
+        title: Candidates
+      folds:
+        anyOf:
+        - {minimum: 2, type: integer}
+        - {type: 'null'}
+        default: null
+        title: Folds
+      splits:
+        anyOf:
+        - {minimum: 1, type: integer}
+        - {type: 'null'}
+        default: null
+        title: Splits
+    title: Budget
+    type: object
+  Estimator:
+    additionalProperties: false
+    description: A class and its constructor's arguments, in which such entries may nest.
+    properties:
+      class: {pattern: ^\w+(\.\w+)+$, title: Class, type: string}
+      params:
+        additionalProperties: true
+        default: {}
+        title: Params
+        type: object
+    required: [class]
+    title: Estimator
+    type: object
+  LabelRules:
+    additionalProperties: false
+    description: Which labels are used, and which of them are hidden.
+    properties:
+      drop_unlabelled: {default: false, title: Drop Unlabelled, type: boolean}
+      hide:
+        default: last
+        enum: [last, random]
+        title: Hide
+        type: string
+      known_shares:
+        default: [1.0]
+        items: {maximum: 1, minimum: 0.01, type: number}
+        minItems: 1
+        title: Known Shares
+        type: array
+      max_imbalance:
+        anyOf:
+        - {minimum: 1, type: number}
+        - {type: 'null'}
+        default: null
+        title: Max Imbalance
+      min_positives: {default: 0, minimum: 0, title: Min Positives, type: integer}
+    title: LabelRules
+    type: object
+  LocalDataset:
+    additionalProperties: false
+    description: A file of the user's, with the options of ``read_dataset``.
+    properties:
+      categories:
+        anyOf:
+        - {type: string}
+        - items: {}
+          type: array
+        - {type: 'null'}
+        default: null
+        description: A feature to read as categories.
+        title: COLUMN
+      decimal:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        description: 'The decimal mark: . or ,'
+        title: MARK
+      description: {default: '', title: Description, type: string}
+      encoding:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        description: The encoding, if not Unicode or Windows-1252.
+        title: NAME
+      features:
+        anyOf:
+        - {type: string}
+        - items: {}
+          type: array
+        - {type: 'null'}
+        default: null
+        description: A further feature. Without it and text, all columns are.
+        title: COLUMN
+      id:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        description: The column that identifies rows.
+        title: COLUMN
+      ignore:
+        anyOf:
+        - {type: string}
+        - items: {}
+          type: array
+        - {type: 'null'}
+        default: null
+        description: A column to leave out.
+        title: COLUMN
+      labels:
+        anyOf:
+        - {type: string}
+        - items: {}
+          type: array
+        - {type: integer}
+        - {type: 'null'}
+        default: null
+        description: The column of tags. For 0/1 columns, name each or use 'tag_*'.
+        title: COLUMN
+      path: {title: Path, type: string}
+      sheet:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        description: The sheet of a workbook.
+        title: NAME
+      tag_separator:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        description: What separates tags, if not , ; or |.
+        title: TEXT
+      test:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        description: A second file that holds the test part.
+        title: FILE
+      text:
+        anyOf:
+        - {type: string}
+        - items: {}
+          type: array
+        - {type: 'null'}
+        default: null
+        description: A column of text.
+        title: COLUMN
+    required: [path]
+    title: LocalDataset
+    type: object
+  Method:
+    additionalProperties: false
+    description: An estimator as studies use it.
+    properties:
+      class: {pattern: ^\w+(\.\w+)+$, title: Class, type: string}
+      grid:
+        additionalProperties:
+          items: {}
+          minItems: 1
+          type: array
+        default: {}
+        title: Grid
+        type: object
+      hidden_count:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Hidden Count
+      params:
+        additionalProperties: true
+        default: {}
+        title: Params
+        type: object
+      preprocess:
+        default: []
+        items: {$ref: '#/$defs/Estimator'}
+        title: Preprocess
+        type: array
+      title:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Title
+    required: [class]
+    title: Method
+    type: object
+  Panel:
+    additionalProperties: false
+    description: One panel of a sweep, with a curve for each value of ``by``.
+    properties:
+      by:
+        anyOf:
+        - {$ref: '#/$defs/Axis'}
+        - {type: 'null'}
+        default: null
+      parameter: {title: Parameter, type: string}
+      values:
+        items: {}
+        minItems: 1
+        title: Values
+        type: array
+    required: [parameter, values]
+    title: Panel
+    type: object
+  Published:
+    additionalProperties: false
+    description: Figures of a paper, to show beside the results.
+    properties:
+      credit: {title: Credit, type: string}
+      files:
+        items: {type: string}
+        minItems: 1
+        title: Files
+        type: array
+    required: [files, credit]
+    title: Published
+    type: object
+  Splits:
+    additionalProperties: false
+    description: How rows are divided for testing.
+    properties:
+      folds: {default: 5, minimum: 2, title: Folds, type: integer}
+      kind:
+        default: random
+        enum: [random, kfold, stratified, predefined]
+        title: Kind
+        type: string
+      repeats: {default: 1, minimum: 1, title: Repeats, type: integer}
+      test_share: {default: 0.2, exclusiveMaximum: 1, exclusiveMinimum: 0, title: Test Share, type: number}
+    title: Splits
+    type: object
+  StudyEntry:
+    additionalProperties: false
+    description: A study as the config states it.
+    properties:
+      ceiling:
+        anyOf:
+        - {$ref: '#/$defs/Estimator'}
+        - {type: 'null'}
+        default: null
+      datasets:
+        items: {type: string}
+        minItems: 1
+        title: Datasets
+        type: array
+      description: {default: '', title: Description, type: string}
+      empty_rows:
+        default: skip
+        enum: [skip, count]
+        title: Empty Rows
+        type: string
+      figures:
+        default: []
         items:
-          type: object
-          additionalProperties: false
-          required: [parameter, values]
-          properties:
-            parameter: {type: string}
-            values: {$ref: "#/$defs/values"}
-            by:
-              type: object
-              additionalProperties: false
-              required: [parameter, values]
-              properties:
-                parameter: {type: string}
-                values: {$ref: "#/$defs/values"}
+          enum: [imbalance_gain, convergence]
+          type: string
+        title: Figures
+        type: array
+      labels:
+        $ref: '#/$defs/LabelRules'
+        default:
+          drop_unlabelled: false
+          hide: last
+          known_shares: [1.0]
+          max_imbalance: null
+          min_positives: 0
+      methods:
+        items: {type: string}
+        minItems: 1
+        title: Methods
+        type: array
+      metrics:
+        items: {type: string}
+        minItems: 1
+        title: Metrics
+        type: array
+      params:
+        additionalProperties: {additionalProperties: true, type: object}
+        default: {}
+        title: Params
+        type: object
+      preprocess:
+        default: []
+        items: {$ref: '#/$defs/Estimator'}
+        title: Preprocess
+        type: array
+      preprocess_dataset:
+        additionalProperties:
+          items: {$ref: '#/$defs/Estimator'}
+          type: array
+        default: {}
+        title: Preprocess Dataset
+        type: object
+      published:
+        anyOf:
+        - {$ref: '#/$defs/Published'}
+        - {type: 'null'}
+        default: null
+      seed: {default: 0, title: Seed, type: integer}
+      splits:
+        $ref: '#/$defs/Splits'
+        default: {folds: 5, kind: random, repeats: 1, test_share: 0.2}
+      sweep:
+        default: []
+        items: {$ref: '#/$defs/Panel'}
+        title: Sweep
+        type: array
+      tests:
+        $ref: '#/$defs/Tests'
+        default:
+          alpha: 0.05
+          control: null
+          kinds: [nemenyi]
+      title:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Title
+      tuning:
+        anyOf:
+        - {$ref: '#/$defs/Tuning'}
+        - {type: 'null'}
+        default: null
+    required: [datasets, methods, metrics]
+    title: StudyEntry
+    type: object
+  Tests:
+    additionalProperties: false
+    description: The significance tests.
+    properties:
+      alpha: {default: 0.05, exclusiveMaximum: 1, exclusiveMinimum: 0, title: Alpha, type: number}
+      control:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Control
+      kinds:
+        default: [nemenyi]
+        items:
+          enum: [nemenyi, bonferroni_dunn, wilcoxon_holm, paired_t]
+          type: string
+        title: Kinds
+        type: array
+    title: Tests
+    type: object
+  Tuning:
+    additionalProperties: false
+    description: The search on each split's training rows.
+    properties:
+      candidates:
+        anyOf:
+        - {minimum: 2, type: integer}
+        - {type: 'null'}
+        default: null
+        title: Candidates
+      folds: {default: 5, minimum: 2, title: Folds, type: integer}
+      metric: {title: Metric, type: string}
+    required: [metric]
+    title: Tuning
+    type: object
+additionalProperties: false
+description: The config of labelfold.
+properties:
+  budget: {title: Budget, type: string}
+  budgets:
+    patternProperties:
+      ^[A-Za-z][A-Za-z0-9_-]*$: {$ref: '#/$defs/Budget'}
+    title: Budgets
+    type: object
+  datasets:
+    default: {}
+    patternProperties:
+      ^[A-Za-z][A-Za-z0-9_-]*$: {$ref: '#/$defs/LocalDataset'}
+    title: Datasets
+    type: object
+  leave_out:
+    items: {type: string}
+    title: Leave Out
+    type: array
+  methods:
+    patternProperties:
+      ^[A-Za-z][A-Za-z0-9_-]*$: {$ref: '#/$defs/Method'}
+    title: Methods
+    type: object
+  mirror:
+    anyOf:
+    - {type: string}
+    - {type: 'null'}
+    default: null
+    title: Mirror
+  run:
+    items: {type: string}
+    minItems: 1
+    title: Run
+    type: array
+  store_models: {title: Store Models, type: boolean}
+  studies:
+    patternProperties:
+      ^[A-Za-z][A-Za-z0-9_-]*$: {$ref: '#/$defs/StudyEntry'}
+    title: Studies
+    type: object
+required: [run, budget, leave_out, store_models, budgets, methods, studies]
+title: Config
+type: object

@@ -6,18 +6,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Generic, TypeVar
 
-Settings: TypeAlias = dict[str, Any]
+Settings = TypeVar("Settings")
 
 
 def digest(value: object) -> str:
-    """A short checksum of JSON data, blind to the order of keys."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]
+    """A short checksum of JSON data and records, blind to the order of keys."""
+    text = json.dumps(value, sort_keys=True, default=vars)
+    return hashlib.sha256(text.encode()).hexdigest()[:24]
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class Job(Generic[Settings]):
     """A step applied to one dataset, run or study.
 
     Attributes
@@ -25,7 +26,7 @@ class Job:
     step : str
     folder : Path
         Where it writes.
-    settings : dict
+    settings : record
         All that the step may know of the config.
     code : dict
         The fingerprint of each module, class, function and file that it depends on.
@@ -39,8 +40,8 @@ class Job:
     folder: Path
     settings: Settings
     code: dict[str, str]
-    needs: dict[str, list["Job"]] = field(default_factory=dict)
-    options: Settings = field(default_factory=dict)
+    needs: dict[str, list["Job[Any]"]] = field(default_factory=dict)
+    options: dict[str, Any] = field(default_factory=dict)
 
     @cached_property
     def key(self) -> str:
@@ -48,7 +49,7 @@ class Job:
         upstream = {role: [job.key for job in jobs] for role, jobs in self.needs.items()}
         return digest([self.step, self.settings, self.code, upstream])
 
-    def upstream(self) -> Iterator["Job"]:
+    def upstream(self) -> Iterator["Job[Any]"]:
         """The jobs that it needs directly."""
         for jobs in self.needs.values():
             yield from jobs

@@ -1,14 +1,16 @@
 """The jobs that a snapshot implies. Each gets the settings that it needs and no others."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from labelfold.errors import ConfigError
+from labelfold.metrics.metric import Metric
+from labelfold.pipeline import settings
 from labelfold.pipeline.cache.snapshot import Snapshot
 from labelfold.pipeline.config.estimators import entries_in
-from labelfold.pipeline.config.study import REFERENCES, Study
-from labelfold.pipeline.job import Job, Settings
+from labelfold.pipeline.config.study import Study
+from labelfold.pipeline.job import Job
 from labelfold.pipeline.store.layout import folder_pattern
 from labelfold.selection.seeds import derive_seed
 
@@ -33,11 +35,11 @@ def published_files(study: str) -> str:
 class Draft:
     """What a step's method returns: settings, the names of code beyond the step's, and needs."""
 
-    def __init__(self, settings: Settings, code: Iterable[str] = (), **needs: list[Job]) -> None:
-        self.settings = settings
-        self.code = [*code, *(entry["class"] for entry in entries_in(settings))]
+    def __init__(self, record: Any, code: Iterable[str] = (), **needs: list[Job]) -> None:
+        self.settings = record
+        self.code = [*code, *(entry["class"] for entry in entries_in(record))]
         self.needs = needs
-        self.options: Settings = {}
+        self.options: dict[str, Any] = {}
 
     def with_options(self, **options: object) -> Self:
         """Add what the step needs to know but cannot change its result."""
@@ -50,7 +52,7 @@ class Plan:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self.studies = {name: Study(name, snapshot.config) for name in snapshot.config["studies"]}
+        self.studies = {name: Study(name, snapshot.config) for name in snapshot.config.studies}
         self._jobs: dict[tuple[str, str], Job] = {}
 
     def job(self, step: str, **wildcards: str) -> Job:
@@ -69,118 +71,103 @@ class Plan:
         return list(self._jobs.values())
 
     def _download(self, dataset: str) -> Draft:
-        draft = Draft({"dataset": dataset, "files": self.snapshot.datasets[dataset]["download"]})
-        return draft.with_options(mirror=self.snapshot.config.get("mirror"))
+        draft = Draft(self.snapshot.datasets[dataset])
+        return draft.with_options(mirror=self.snapshot.config.mirror)
 
     def _parse(self, dataset: str) -> Draft:
         source = self.snapshot.datasets[dataset]
-        return Draft(
-            {key: source[key] for key in ("reader", "arguments")},
-            [source["reader"], dataset_files(dataset)],
-            download=[self.job("download", dataset=dataset)] if "download" in source else [],
-        )
+        download = [self.job("download", dataset=dataset)] if source.download else []
+        return Draft(source, [source.reader, dataset_files(dataset)], download=download)
 
     def _split(self, protocol: str, dataset: str, split: str) -> Draft:
         study = self._study_of(protocol)
-        scheme = study.splits[split]
-        labels = {key: value for key, value in study["labels"].items() if key != "known_shares"}
-        settings = {
-            "scheme": scheme,
-            "labels": {**labels, "known_share": study.protocols[protocol]},
-            # The folds of one repeat share their seed, or they would not divide the rows.
-            "seed": derive_seed(study["seed"], dataset, scheme.get("repeat", 0)),
-        }
-        return Draft(settings, dataset=[self.job("parse", dataset=dataset)])
+        repeat, fold = study.splits[split]
+        scheme = study.entry.splits.model_copy(update={"repeats": 1})
+        labels = study.entry.labels.model_copy(update={"known_shares": [study.protocols[protocol]]})
+        # The folds of one repeat share their seed, or they would not divide the rows.
+        seed = derive_seed(study.entry.seed, dataset, repeat)
+        record = settings.Splitting(scheme, fold, labels, seed)
+        return Draft(record, dataset=[self.job("parse", dataset=dataset)])
 
     def _tune(self, protocol: str, dataset: str, method: str, split: str) -> Draft:
         study = self._study_of(protocol)
         assert study.tuning is not None
-        metric = self._metric(study, study.tuning["metric"])
-        settings = self._training(study, dataset, method, split)
-        settings |= {**study.tuning, "metric": metric, "grid": study.methods[method]["grid"]}
-        return Draft(settings, [metric["function"]], **self._data(protocol, dataset, [split]))
+        assert study.tuning_metric is not None
+        run = _run(study, dataset, method, split)
+        record = settings.Search(*run, study.tuning, study.tuning_metric.untitled())
+        return Draft(record, record.metric.code, **self._data(protocol, dataset, [split]))
 
     def _fit(self, protocol: str, dataset: str, method: str, split: str) -> Draft:
         study = self._study_of(protocol)
-        settings = self._training(study, dataset, method, split)
-        settings["store_model"] = self.snapshot.config["store_models"]
-        needs = self._data(protocol, dataset, [split])
-        needs["tune"] = []
-        if study.methods[method]["grid"]:
-            wildcards = {"protocol": protocol, "dataset": dataset, "method": method}
-            needs["tune"] = [self.job("tune", **wildcards, split=split)]
-        return Draft(settings, [], **needs)
+        record = settings.Fit(*_run(study, dataset, method, split), study.config.store_models)
+        wildcards = {"protocol": protocol, "dataset": dataset, "method": method, "split": split}
+        tune = [self.job("tune", **wildcards)] if record.method.grid else []
+        return Draft(record, [], **self._data(protocol, dataset, [split]), tune=tune)
 
     def _score(self, protocol: str, dataset: str, method: str) -> Draft:
         study = self._study_of(protocol)
         wildcards = {"protocol": protocol, "dataset": dataset, "method": method}
-        settings = {**self._scoring(protocol, dataset), "method": method}
+        ids = {"dataset": dataset, "known_share": study.protocols[protocol], "method": method}
         return Draft(
-            settings,
-            [metric["function"] for metric in settings["metrics"]],
+            settings.Scoring(ids, list(study.splits), [each.untitled() for each in study.metrics]),
+            _code(study.metrics),
             **self._data(protocol, dataset, study.splits),
             fit=[self.job("fit", **wildcards, split=split) for split in study.splits],
         )
 
     def _references(self, protocol: str, dataset: str) -> Draft:
         study = self._study_of(protocol)
-        settings = self._scoring(protocol, dataset)
-        metrics = [each for each in settings["metrics"] if each["takes"].startswith("latent")]
-        settings |= {
-            "metrics": metrics,
-            "ceiling": study["ceiling"],
-            "preprocess": study.preprocess(dataset),
-            "seeds": [derive_seed(study["seed"], dataset, split) for split in study.splits],
-        }
-        code = [metric["function"] for metric in metrics]
-        return Draft(settings, code, **self._data(protocol, dataset, study.splits))
+        record = settings.References(
+            {"dataset": dataset, "known_share": study.protocols[protocol]},
+            list(study.splits),
+            [metric.untitled() for metric in study.metrics if metric.is_latent],
+            study.entry.ceiling,
+            study.preprocess(dataset),
+            [derive_seed(study.entry.seed, dataset, split) for split in study.splits],
+        )
+        return Draft(record, _code(record.metrics), **self._data(protocol, dataset, study.splits))
 
     def _collect(self, study: str) -> Draft:
-        entry = self.studies[study]
-        if not entry.datasets:
+        found = self.studies[study]
+        if not found.datasets:
             raise ConfigError(f"leave_out names every dataset of the study {study}.")
-        first = {"protocol": next(iter(entry.protocols)), "split": next(iter(entry.splits))}
-        descriptions = [
-            [name, self.snapshot.datasets[name]["description"]] for name in entry.datasets
+        first = {"protocol": next(iter(found.protocols)), "split": next(iter(found.splits))}
+        cells = [
+            {"protocol": p, "dataset": name} for name in found.datasets for p in found.protocols
         ]
+        discovers = any(metric.is_latent for metric in found.metrics)
+        hiding = [cell for cell in cells if discovers and found.protocols[cell["protocol"]] < 1]
         return Draft(
-            {"datasets": descriptions},
-            dataset=[self.job("parse", dataset=name) for name in entry.datasets],
-            split=[self.job("split", dataset=name, **first) for name in entry.datasets],
-            score=[
-                self.job("score", protocol=protocol, dataset=dataset, method=method)
-                for dataset in entry.datasets
-                for protocol in entry.protocols
-                for method in entry.methods
-            ],
-            references=list(self._reference_jobs(entry)),
+            [(name, self.snapshot.descriptions[name]) for name in found.datasets],
+            dataset=[self.job("parse", dataset=name) for name in found.datasets],
+            split=[self.job("split", dataset=name, **first) for name in found.datasets],
+            score=[self.job("score", **cell, method=m) for cell in cells for m in found.methods],
+            references=[self.job("references", **cell) for cell in hiding],
         )
 
     def _compare(self, study: str) -> Draft:
-        entry = self.studies[study]
-        settings = {**entry.tests, "methods": list(entry.methods)}
-        if entry["sweep"]:
-            settings["kinds"] = []
-        return Draft(settings, collect=[self.job("collect", study=study)])
+        found = self.studies[study]
+        kinds = [] if found.sweep else found.entry.tests.kinds
+        tests = found.entry.tests.model_copy(update={"control": found.control, "kinds": kinds})
+        record = settings.Comparison(tests, list(found.methods), found.metrics)
+        return Draft(record, collect=[self.job("collect", study=study)])
 
     def _tables(self, study: str, code: Iterable[str] = (), **needs: list[Job]) -> Draft:
-        entry = self.studies[study]
-        settings = {
-            "study": study,
-            "budget": self.snapshot.config["budget"],
-            "methods": [[name, method] for name, method in entry.methods.items()],
-            "left_out": [name for name in entry["datasets"] if name not in entry.datasets],
-            "n_splits": len(entry.splits),
-            "tuning": entry.tuning,
-            "tests": entry.tests,
-            "references": list(REFERENCES.items()),
-            "sweep": entry.sweep_points,
-        }
-        shown = ["title", "description", "seed", "splits", "labels", "metrics", "empty_rows"]
-        shown += ["preprocess", "preprocess_dataset", "figures", "published"]
-        settings |= {key: entry[key] for key in shown}
+        found = self.studies[study]
+        record = settings.Summary(
+            study,
+            found.config.budget,
+            found.entry,
+            found.methods,
+            found.metrics,
+            left_out=[name for name in found.entry.datasets if name not in found.datasets],
+            n_splits=len(found.splits),
+            tuning=found.tuning,
+            control=found.control,
+            sweep=[point for _, point in found.sweep],
+        )
         return Draft(
-            settings,
+            record,
             [published_files(study), *code],
             collect=[self.job("collect", study=study)],
             compare=[self.job("compare", study=study)],
@@ -207,37 +194,11 @@ class Plan:
             ],
         }
 
-    def _training(self, study: Study, dataset: str, method: str, split: str) -> Settings:
-        entry = study.methods[method]
-        return {
-            "estimator": {key: entry[key] for key in ("class", "params")},
-            "hidden_count": entry["hidden_count"],
-            "preprocess": study.preprocess(dataset),
-            "method_preprocess": entry["preprocess"],
-            "seed": derive_seed(study["seed"], dataset, split),
-        }
 
-    def _scoring(self, protocol: str, dataset: str) -> Settings:
-        study = self._study_of(protocol)
-        return {
-            "dataset": dataset,
-            "known_share": study.protocols[protocol],
-            "splits": list(study.splits),
-            "metrics": [self._metric(study, name) for name in study["metrics"]],
-        }
+def _run(study: Study, dataset: str, method: str, split: str) -> tuple[Any, Any, int]:
+    untitled = study.methods[method].model_copy(update={"title": None})
+    return untitled, study.preprocess(dataset), derive_seed(study.entry.seed, dataset, split)
 
-    def _metric(self, study: Study, name: str) -> Settings:
-        metric = self.snapshot.metrics[name]
-        settings = {key: metric[key] for key in ("name", "function", "takes", "higher_is_better")}
-        settings["options"] = (
-            {"empty_rows": study["empty_rows"]} if metric["has_empty_rows"] else {}
-        )
-        return settings
 
-    def _reference_jobs(self, study: Study) -> Iterator[Job]:
-        kinds = [self.snapshot.metrics[name]["takes"] for name in study["metrics"]]
-        if any(kind.startswith("latent") for kind in kinds):
-            for dataset in study.datasets:
-                for protocol, share in study.protocols.items():
-                    if share < 1:
-                        yield self.job("references", protocol=protocol, dataset=dataset)
+def _code(metrics: Iterable[Metric]) -> list[str]:
+    return [path for metric in metrics for path in metric.code]

@@ -66,8 +66,8 @@ class Rules:
         # Forking is unsafe with the system libraries of macOS.
         forks = workflow.is_main_process and not self._in_conda and sys.platform == "linux"
         self._socket = f"{tempfile.gettempdir()}/labelfold-{uuid.uuid4().hex}/jobs" if forks else ""
-        self.studies: list[str] = list(snapshot.config["studies"])
-        self.default_studies: list[str] = snapshot.config["run"]
+        self.studies: list[str] = list(snapshot.config.studies)
+        self.default_studies: list[str] = snapshot.config.run
 
     def shell_prefix(self) -> str:
         """Defines the shell function ``step``. Kept out of the rules, where paths would count."""

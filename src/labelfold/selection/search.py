@@ -3,12 +3,12 @@
 import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from labelfold.errors import LabelfoldError
+from labelfold.metrics.metric import Metric
 from labelfold.selection.predictions import fit, predict, predicts_by_thresholds
 from labelfold.typing import Floats, Labels, Matrix
 
@@ -24,15 +24,6 @@ class Fold(NamedTuple):
     Y_train: Labels
     X_valid: Matrix
     Y_valid: Labels
-
-
-@dataclass(frozen=True)
-class Criterion:
-    """A metric, and whether it ``takes`` "scores" or "predictions"."""
-
-    function: Callable[[Labels, Any], float]
-    takes: str
-    higher_is_better: bool
 
 
 def list_candidates(
@@ -60,13 +51,13 @@ def cross_validate(
     build: Callable[[Candidate], Any],
     candidates: Sequence[Candidate],
     folds: Iterable[Fold],
-    criterion: Criterion,
+    metric: Metric,
 ) -> tuple[Floats, int]:
-    """The criterion for each candidate and fold, and the index of the best candidate.
+    """The metric for each candidate and fold, and the index of the best candidate.
 
     A candidate that diverges on a fold gets NaN there and loses. Ties go to the earlier.
     """
-    values = np.array([list(_judge(build, candidates, fold, criterion)) for fold in folds]).T
+    values = np.array([list(_judge(build, candidates, fold, metric)) for fold in folds]).T
     # A fold on which the metric is undefined, say for lack of positives, says nothing.
     informative = ~np.isnan(values).all(axis=0)
     totals = values[:, informative].sum(axis=1)
@@ -75,23 +66,24 @@ def cross_validate(
             "No candidate could be judged: each diverged, or the tuning metric is undefined on "
             "every fold. Change the grid or the tuning metric."
         )
-    return values, int(np.nanargmax(totals if criterion.higher_is_better else -totals))
+    return values, int(np.nanargmax(totals if metric.higher_is_better else -totals))
 
 
 def _judge(
     build: Callable[[Candidate], Any],
     candidates: Sequence[Candidate],
     fold: Fold,
-    criterion: Criterion,
+    metric: Metric,
 ) -> Iterator[float]:
     if predicts_by_thresholds(model := build({})):
-        outputs = _shared_outputs(model, candidates, fold, criterion.takes)
+        outputs = _shared_outputs(model, candidates, fold, metric.takes)
     else:
-        outputs = (_separate_output(build(each), fold, criterion.takes) for each in candidates)
+        outputs = (_separate_output(build(each), fold, metric.takes) for each in candidates)
+    truth = {"Y": fold.Y_valid, "Y_train": fold.Y_train}
     for candidate, output in zip(candidates, outputs, strict=True):
         if output is None:
             logger.warning("Candidate %s diverged, and loses the search.", candidate)
-        yield math.nan if output is None else criterion.function(fold.Y_valid, output)
+        yield math.nan if output is None else metric.measure({**truth, metric.takes: output})
 
 
 def _shared_outputs(

@@ -1,27 +1,27 @@
 """The config and the fingerprints at the start of a run, frozen for all its jobs."""
 
-from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
+
+from pydantic import BaseModel
 
 from labelfold.errors import ArtifactError
 from labelfold.files import sha256_of
-from labelfold.pipeline.job import Job, Settings, digest
+from labelfold.pipeline.config.schema import Config
+from labelfold.pipeline.job import Job, digest
+from labelfold.pipeline.settings import Source
 from labelfold.pipeline.store.layout import STATE
 from labelfold.pipeline.store.versions import read_json, write_json
 
 
-@dataclass(frozen=True)
-class Snapshot:
+class Snapshot(BaseModel, frozen=True):
     """All that decides which jobs exist and what their keys are.
 
     Attributes
     ----------
-    config : dict
-    datasets : dict
-        By id: the reader, its arguments, and the names of what else the dataset depends on.
-    metrics : dict
-        By name: the function and how to call it.
+    config : Config
+    datasets, descriptions : dict
+        By id: where the dataset comes from, and what a report says about it.
     published : dict
         By study: the files of published figures.
     fingerprints : dict
@@ -30,9 +30,9 @@ class Snapshot:
         For each fingerprint, the checksum of every file that went into it.
     """
 
-    config: Settings
-    datasets: dict[str, Settings]
-    metrics: dict[str, Settings]
+    config: Config
+    datasets: dict[str, Source]
+    descriptions: dict[str, str]
     published: dict[str, list[str]]
     fingerprints: dict[str, str]
     files: dict[str, dict[str, str]]
@@ -40,18 +40,18 @@ class Snapshot:
     @property
     def path(self) -> Path:
         """A name that follows from the content, so that no later run changes the file."""
-        return STATE / f"snapshot-{digest(asdict(self))}.json"
+        return STATE / f"snapshot-{digest(self)}.json"
 
     def save(self) -> None:
         """Write the snapshot to its path."""
-        write_json(self.path, asdict(self))
+        write_json(self.path, self.model_dump(by_alias=True))
 
     @classmethod
     def load(cls, path: Path) -> Self:
         """Read a saved snapshot."""
         return cls(**read_json(path))
 
-    def check_unchanged(self, job: Job) -> None:
+    def check_unchanged(self, job: Job[Any]) -> None:
         """Refuse to file a result under a key that no longer describes its code or data."""
         for name, expected in job.code.items():
             for path, checksum in self.files[name].items():

@@ -5,136 +5,117 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-import yaml
-from jsonschema import Draft202012Validator
-from jsonschema.exceptions import ValidationError, best_match
+from pydantic import ValidationError
 
 from labelfold.data.catalog.entries import BUILTIN, CATALOG
 from labelfold.errors import ConfigError, suggest
-from labelfold.metrics.registry import METRICS
+from labelfold.pipeline.config.schema import DOTTED_PATH, ID, Config
 from labelfold.pipeline.config.study import REFERENCES, Study
-from labelfold.pipeline.job import Settings
-from labelfold.pipeline.locations import SCHEMA
 from labelfold.pipeline.store.layout import LAYOUTS
 
 _NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)(\.\d*)?([eE][-+]?\d+)?")
 _WORDS = {"true": True, "false": False, "null": None}
 # Values under these top-level keys, or these keys of a method or study, are text as they stand.
 _TEXT_KEYS = {"datasets", "mirror", "title", "description", "credit"}
+_PATTERNS = {
+    ID: "an id, which is a letter followed by letters, digits, _ or -",
+    DOTTED_PATH: "a dotted path such as my_module.MyClass",
+}
 
 
-def checked_config(raw: Mapping[str, Any]) -> Settings:
-    """A normalised copy of the config. Raises ``ConfigError`` on the first mistake."""
-    config = _normalise(json.loads(json.dumps(raw, default=str)))
+def checked_config(raw: Mapping[str, Any]) -> Config:
+    """The config as records. Raises ``ConfigError`` on the first mistake."""
+    given = _normalise(json.loads(json.dumps(raw, default=str)))
     for key in ("run", "leave_out"):
-        if isinstance(config.get(key), str):
-            config[key] = [config[key]]
-    _drop_null_entries(config)
-    schema = yaml.safe_load(SCHEMA.read_bytes())
-    if error := best_match(Draft202012Validator(schema).iter_errors(config)):
-        raise ConfigError(_describe(error))
+        if isinstance(given.get(key), str):
+            given[key] = [given[key]]
+    try:
+        config = Config.model_validate(given)
+    except ValidationError as error:
+        raise ConfigError(_describe(error.errors()[0], given)) from error
     _check_ids(config)
     _check_contradictions(config)
     return config
 
 
-def _normalise(value: Any, in_params: bool = False) -> Any:
+def _normalise(value: Any, path: tuple[str, ...] = ()) -> Any:
     """Read numbers that Snakemake leaves as text, such as 1e-3, and drop keys set to null."""
+    # A study's ``params`` lists methods, whose parameters stand one level down.
+    in_params = "params" in path and not (path[0] == "studies" and path[2:] == ("params",))
     if isinstance(value, list):
-        return [_normalise(item, in_params) for item in value]
+        return [_normalise(item, path) for item in value]
     if isinstance(value, dict):
-        items = {
-            key: item
-            if key in _TEXT_KEYS and not in_params
-            else _normalise(item, in_params or key == "params")
-            for key, item in value.items()
-        }
+        items = {key: _normalise(item, (*path, key)) for key, item in value.items()}
         # A parameter may be None; anywhere else null takes back what an earlier file set.
         return {key: item for key, item in items.items() if item is not None or in_params}
-    if isinstance(value, str) and _NUMBER.fullmatch(value):
+    if not isinstance(value, str) or (not in_params and _TEXT_KEYS.intersection(path)):
+        return value
+    if _NUMBER.fullmatch(value):
         return int(value) if value.lstrip("+-").isdigit() else float(value)
-    return _WORDS.get(value, value) if isinstance(value, str) else value
+    return _WORDS.get(value, value)
 
 
-def _drop_null_entries(config: Settings) -> None:
-    """The nulls that ``_normalise`` passes over, since they stand among text or parameters."""
-
-    def mappings(section: object) -> list[Settings]:
-        return (
-            [v for v in section.values() if isinstance(v, dict)]
-            if isinstance(section, dict)
-            else []
-        )
-
-    sections = [config.get("datasets"), *mappings(config.get("datasets"))]
-    sections += [study.get("params") for study in mappings(config.get("studies"))]
-    for section in sections:
-        if isinstance(section, dict):
-            for key in [key for key, value in section.items() if value is None]:
-                del section[key]
-
-
-def _describe(error: ValidationError) -> str:
-    place = ".".join(map(str, error.absolute_path)) or "the top level"
-    if error.validator == "additionalProperties":
-        valid = error.schema["properties"]
-        unknown = next(key for key in error.instance if key not in valid)
-        return f"Unknown key {unknown!r} in {place}. {suggest(unknown, valid)}"
-    if error.validator == "enum":
-        advice = suggest(str(error.instance), error.validator_value)
-        return f"Unknown value {error.instance!r} for {place}. {advice}"
-    if error.validator == "pattern":
-        return f"{error.instance!r} in {place} is not {error.schema['description']}."
-    return f"In {place}: {error.message}."
+def _describe(error: Any, given: Any) -> str:
+    value, details, place = error["input"], error.get("ctx", {}), ""
+    # Pydantic's location goes on with the missing key, or with the member of a union.
+    for key in error["loc"][: -2 if error["loc"][-1:] == ("[key]",) else None]:
+        if isinstance(key, int) or (isinstance(given, dict) and key in given):
+            given, place = given[key], f"{place}.{key}"
+    place = place[1:] or "the top level"
+    match error["type"]:
+        case "key":
+            return f"Unknown key {details['key']!r} in {place}. {details['advice']}"
+        case "literal_error":
+            advice = suggest(str(value), re.findall("'(.+?)'", details["expected"]))
+            return f"Unknown value {value!r} for {place}. {advice}"
+        case "string_pattern_mismatch":
+            return f"{value!r} in {place} is not {_PATTERNS[details['pattern']]}."
+        case "missing":
+            return f"In {place}: the key {error['loc'][-1]!r} is required."
+        case "model_type" | "dict_type":
+            return f"In {place}: {value!r} should be a mapping of keys to values."
+    problem = re.sub(r"^(Input|List|Value)(?= should)", lambda _: repr(value), error["msg"])
+    return f"In {place}: {details.get('error', problem.partition(' after validation')[0])}."
 
 
-def _check_ids(config: Settings) -> None:
-    datasets = {*CATALOG, *BUILTIN, *config.get("datasets", {})}
-    _require("study", config["run"], config["studies"], "run")
-    _require("budget", [config["budget"]], config["budgets"], "budget")
-    _require("dataset", config["leave_out"], datasets, "leave_out")
-    if taken := sorted(config["methods"].keys() & REFERENCES.keys()):
+def _check_ids(config: Config) -> None:
+    datasets = {*CATALOG, *BUILTIN, *config.datasets}
+    _require("study", config.run, config.studies, "run")
+    _require("budget", [config.budget], config.budgets, "budget")
+    _require("dataset", config.leave_out, datasets, "leave_out")
+    if taken := sorted(config.methods.keys() & REFERENCES.keys()):
         raise ConfigError(f"The method id {taken[0]!r} is reserved. Choose another.")
-    if taken := sorted(config["studies"].keys() & {"all", "unknown_study", *LAYOUTS}):
+    if taken := sorted(config.studies.keys() & {"all", "unknown_study", *LAYOUTS}):
         raise ConfigError(f"The study id {taken[0]!r} is the name of a rule. Choose another.")
-    for name, study in config["studies"].items():
+    for name, study in config.studies.items():
         place = f"studies.{name}"
-        _require("dataset", study["datasets"], datasets, f"{place}.datasets")
-        _require("dataset", study.get("preprocess_dataset", {}), datasets, place)
-        _require("method", study["methods"], config["methods"], f"{place}.methods")
-        _require("method", study.get("params", {}), config["methods"], f"{place}.params")
-        _require("metric", study["metrics"], METRICS, f"{place}.metrics")
-        if control := study.get("tests", {}).get("control"):
-            _require("method", [control], config["methods"], f"{place}.tests.control")
-        if metric := study.get("tuning", {}).get("metric"):
-            _require("metric", [metric], METRICS, f"{place}.tuning.metric")
-            if METRICS[metric].takes.startswith("latent"):
-                raise ConfigError(
-                    f"{place}.tuning.metric cannot be {metric}: tuning never sees hidden labels."
-                )
+        _require("dataset", study.datasets, datasets, f"{place}.datasets")
+        _require("dataset", study.preprocess_dataset, datasets, place)
+        _require("method", study.methods, config.methods, f"{place}.methods")
+        _require("method", study.params, config.methods, f"{place}.params")
+        if study.tests.control:
+            _require("method", [study.tests.control], config.methods, f"{place}.tests.control")
 
 
-def _check_contradictions(config: Settings) -> None:
-    for name, method in config["methods"].items():
-        for key in sorted(method.get("params", {})):
-            if key in method.get("grid", {}):
-                rival, cleared = "grid", f"{{{key}: null}}"
-            elif key == method.get("hidden_count"):
-                rival, cleared = "hidden_count", "null"
-            else:
-                continue
+def _check_contradictions(config: Config) -> None:
+    for name, method in config.methods.items():
+        for key in sorted(method.params.keys() & {*method.grid, method.hidden_count}):
+            rival = "grid" if key in method.grid else "hidden_count"
+            cleared = f"{{{key}: null}}" if key in method.grid else "null"
             raise ConfigError(
                 f"methods.{name}.params sets {key}, but {rival} does too. "
                 f"To fix the value, add `{rival}: {cleared}`."
             )
-    for name in config["studies"]:
-        study = Study(name, config)
-        if min(study.protocols.values()) == 1 and all(
-            METRICS[m].is_latent for m in study["metrics"]
-        ):
+    for study in (Study(name, config) for name in config.studies):
+        place = f"studies.{study.name}"
+        if all(each.is_latent for each in study.metrics) and min(study.protocols.values()) == 1:
             raise ConfigError(
-                f"The metrics of studies.{name} need hidden labels. Add a share below 1 to "
+                f"The metrics of {place} need hidden labels. Add a share below 1 to "
                 "labels.known_shares."
+            )
+        if (metric := study.tuning_metric) and metric.is_latent:
+            raise ConfigError(
+                f"{place}.tuning.metric cannot be {metric.name}: tuning never sees hidden labels."
             )
 
 

@@ -16,13 +16,13 @@ from labelfold.selection.predictions import SCORING_METHODS
 def check_classes(study: Study) -> None:
     """Raise ``ConfigError`` unless every estimator of the study can be constructed and used."""
     for key in ("preprocess", "preprocess_dataset", "ceiling"):
-        _check_entries(study[key], f"studies.{study.name}.{key}")
+        _check_entries(getattr(study.entry, key), f"studies.{study.name}.{key}")
     for name, method in study.methods.items():
         place = f"methods.{name.partition('.')[0]} (in the study {study.name})"
-        _check_entries(method, place)
-        varied = {key: values[0] for key, values in method["grid"].items()}
-        if method["hidden_count"]:
-            varied[method["hidden_count"]] = 1
+        _check_entries([method.params, method.grid, method.preprocess], place)
+        varied = {key: values[0] for key, values in method.grid.items()}
+        if method.hidden_count:
+            varied[method.hidden_count] = 1
         estimator = _construct(with_params(method, varied), place)
         if any(hasattr(step, "predict_scores") for _, step, *_ in getattr(estimator, "steps", [])):
             raise ConfigError(
@@ -31,16 +31,15 @@ def check_classes(study: Study) -> None:
             )
         if not hasattr(estimator, "fit") or not any(hasattr(estimator, m) for m in SCORING_METHODS):
             raise ConfigError(
-                f"{method['class']} in {place} needs fit, and one of {', '.join(SCORING_METHODS)}."
+                f"{method.class_} in {place} needs fit, and one of {', '.join(SCORING_METHODS)}."
             )
 
 
 def _check_entries(value: Any, place: str) -> None:
     # Innermost first, so that the message names the entry at fault.
     for entry in reversed(list(entries_in(value))):
-        if entry is not value:
-            _check_names("key", entry, ["class", "params"], f"{entry['class']} in {place}")
-            _construct(entry, place)
+        _check_names("key", entry, ["class", "params"], f"{entry['class']} in {place}")
+        _construct(entry, place)
 
 
 def _construct(entry: Mapping[str, Any], place: str) -> Any:

@@ -2,14 +2,13 @@
 
 import inspect
 from collections.abc import Iterator, Mapping
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 
-def resolve(dotted_path: str) -> Any:
-    """Import a class or function."""
-    module, _, name = dotted_path.rpartition(".")
-    return getattr(import_module(module), name)
+def as_entry(value: Any) -> Any:
+    """The entry that a record of an estimator stands for. Other values stay as they are."""
+    return {"class": value.class_, "params": value.params} if hasattr(value, "class_") else value
 
 
 def is_entry(value: object) -> bool:
@@ -18,16 +17,19 @@ def is_entry(value: object) -> bool:
 
 
 def entries_in(value: Any) -> Iterator[Mapping[str, Any]]:
-    """Every entry in a config value, at any depth."""
-    if is_entry(value):
-        yield value
-    if isinstance(value, Mapping | list):
-        for item in value.values() if isinstance(value, Mapping) else value:
-            yield from entries_in(item)
+    """Every entry in a config value or a record, at any depth."""
+    if is_entry(entry := as_entry(value)):
+        yield entry
+    value = getattr(value, "__dict__", value)
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            if not isinstance(item, str | float | int | None):
+                yield from entries_in(item)
 
 
 def build(value: Any, seed: int) -> Any:
     """Construct the entries in a config value. A ``random_state`` left unset gets ``seed``."""
+    value = as_entry(value)
     if isinstance(value, list):
         items = [build(item, seed) for item in value]
         # scikit-learn wants the (name, estimator) steps of a pipeline as tuples.
@@ -40,7 +42,7 @@ def build(value: Any, seed: int) -> Any:
             int(name) if name.removeprefix("-").isdecimal() else name: build(item, seed)
             for name, item in value.items()
         }
-    constructor = resolve(value["class"])
+    constructor = resolve_name(value["class"])
     params = build(value.get("params", {}), seed)
     for name, parameter in inspect.signature(constructor).parameters.items():
         if name == "random_state":
@@ -52,9 +54,9 @@ def build(value: Any, seed: int) -> Any:
     return estimator.set_params(**nested) if nested else estimator
 
 
-def with_params(entry: Mapping[str, Any], params: Mapping[str, Any]) -> dict[str, Any]:
-    """An entry with some parameters replaced."""
-    return {"class": entry["class"], "params": {**entry.get("params", {}), **params}}
+def with_params(estimator: Any, params: Mapping[str, Any]) -> dict[str, Any]:
+    """The entry of an estimator's record, with some parameters replaced."""
+    return {"class": estimator.class_, "params": {**estimator.params, **params}}
 
 
 def _is_named_step(items: list[Any]) -> bool:

@@ -7,7 +7,6 @@ from typing import Any
 import yaml
 
 from labelfold.errors import ConfigError
-from labelfold.pipeline.job import Settings
 from labelfold.pipeline.locations import WORKFLOW_ROOT
 
 
@@ -25,7 +24,7 @@ class _StrictLoader(yaml.SafeLoader):
         return node
 
 
-def layered_config(command_line: Mapping[str, Any]) -> Settings:
+def layered_config(command_line: Mapping[str, Any]) -> dict[str, Any]:
     """labelfold's own config, overlaid by that of the current folder and by the command line."""
     config = _read(WORKFLOW_ROOT / "config.yaml")
     own = _read(Path("config.yaml")) if Path("config.yaml").exists() else {}
@@ -35,7 +34,7 @@ def layered_config(command_line: Mapping[str, Any]) -> Settings:
     return config
 
 
-def _read(path: Path) -> Settings:
+def _read(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             content = yaml.load(file, _StrictLoader)

@@ -1,10 +1,12 @@
-"""A study as the config and the budget define it, with every default filled in."""
+"""A study as the config and the budget define it."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-from labelfold.pipeline.job import Settings, digest
+from labelfold.metrics.metric import Metric
+from labelfold.metrics.registry import find_metric
+from labelfold.pipeline.config.schema import Config, Estimator, Method, Params, StudyEntry, Tuning
+from labelfold.pipeline.job import digest
 
 # What discoverers are measured against, under the ids that they have in results.
 REFERENCES = {
@@ -15,53 +17,23 @@ REFERENCES = {
     "ceiling": "Trained on the hidden labels",
 }
 
-_DEFAULTS: Settings = {
-    "description": "",
-    "seed": 0,
-    "empty_rows": "skip",
-    "preprocess": [],
-    "preprocess_dataset": {},
-    "params": {},
-    "figures": [],
-    "sweep": [],
-    "tuning": None,
-    "ceiling": None,
-    "published": None,
-    "splits": {"kind": "random", "repeats": 1, "test_share": 0.2, "folds": 5},
-    "labels": {
-        "known_shares": [1.0],
-        "hide": "last",
-        "min_positives": 0,
-        "max_imbalance": None,
-        "drop_unlabelled": False,
-    },
-    "tests": {"kinds": ["nemenyi"], "alpha": 0.05, "control": None},
-}
-
 
 @dataclass(frozen=True)
 class Study:
-    """One entry of ``studies``. Index it to get a key of the entry, or that key's default."""
+    """What follows from one entry of ``studies``."""
 
     name: str
-    config: Settings
-
-    def __getitem__(self, key: str) -> Any:
-        entry = self.config["studies"][self.name]
-        default = self.name if key == "title" else _DEFAULTS.get(key)
-        if isinstance(default, dict):
-            return {**default, **entry.get(key, {})}
-        return entry.get(key, default)
+    config: Config
 
     @cached_property
-    def budget(self) -> Settings:
-        """The caps on splits, inner folds and candidates."""
-        return self.config["budgets"][self.config["budget"]]
+    def entry(self) -> StudyEntry:
+        """The study as the config states it."""
+        return self.config.studies[self.name]
 
     @cached_property
     def datasets(self) -> list[str]:
         """The datasets that run."""
-        return [name for name in self["datasets"] if name not in self.config["leave_out"]]
+        return [name for name in self.entry.datasets if name not in self.config.leave_out]
 
     @cached_property
     def protocols(self) -> dict[str, float]:
@@ -69,93 +41,93 @@ class Study:
 
         Budgets have folders of their own, so that a quick look never overwrites a long run.
         """
-        stem = f"{self.name}.{self.config['budget']}"
+        stem = f"{self.name}.{self.config.budget}"
         return {
-            stem if share == 1 else f"{stem}.known{100 * share:g}": float(share)
-            for share in self["labels"]["known_shares"]
+            stem if share == 1 else f"{stem}.known{100 * share:g}": share
+            for share in self.entry.labels.known_shares
         }
 
     @cached_property
-    def splits(self) -> dict[str, Settings]:
-        """Each split by name, as far as the budget goes."""
-        scheme = self["splits"]
-        kind, repeats = scheme["kind"], range(scheme["repeats"])
-        if kind == "predefined":
-            splits = {"predefined": {"kind": kind}}
-        elif kind == "random":
-            common = {"kind": kind, "test_share": scheme["test_share"]}
-            splits = {f"r{repeat}": {**common, "repeat": repeat} for repeat in repeats}
-        else:
-            common = {"kind": kind, "folds": scheme["folds"]}
-            splits = {
-                f"r{repeat}f{fold}": {**common, "repeat": repeat, "fold": fold}
-                for repeat in repeats
-                for fold in range(scheme["folds"])
-            }
-        return dict(list(splits.items())[: self.budget.get("splits")])
+    def splits(self) -> dict[str, tuple[int, int]]:
+        """The repeat and the fold of each split by name, as far as the budget goes."""
+        scheme = self.entry.splits
+        if scheme.kind == "predefined":
+            return {"predefined": (0, 0)}
+        in_folds = scheme.kind != "random"
+        splits = [
+            (f"r{repeat}f{fold}" if in_folds else f"r{repeat}", (repeat, fold))
+            for repeat in range(scheme.repeats)
+            for fold in range(scheme.folds if in_folds else 1)
+        ]
+        return dict(splits[: self.config.budgets[self.config.budget].splits])
 
     @cached_property
-    def tuning(self) -> Settings | None:
+    def tuning(self) -> Tuning | None:
         """The tuning metric, inner folds and most candidates, within the budget."""
-        if self["tuning"] is None:
+        if (asked := self.entry.tuning) is None:
             return None
-        tuning = {"folds": 5, "candidates": None, **self["tuning"]}
-        for cap in ("folds", "candidates"):
-            tuning[cap] = min(filter(None, [tuning[cap], self.budget.get(cap)]), default=None)
-        return tuning
+        budget = self.config.budgets[self.config.budget]
+        folds = min(asked.folds, budget.folds or asked.folds)
+        candidates = min(filter(None, [asked.candidates, budget.candidates]), default=None)
+        return Tuning(metric=asked.metric, folds=folds, candidates=candidates)
 
     @cached_property
-    def tests(self) -> Settings:
-        """The significance tests. An overlay may have removed the control from the methods."""
-        tests = self["tests"]
-        absent = None if tests["control"] in self.methods else tests["control"]
-        return {**tests, "control": None if absent else tests["control"], "absent_control": absent}
+    def metrics(self) -> list[Metric]:
+        """The metrics to report."""
+        return [self._metric(name, "metrics") for name in self.entry.metrics]
 
     @cached_property
-    def methods(self) -> dict[str, Settings]:
+    def tuning_metric(self) -> Metric | None:
+        """The metric that chooses among candidates."""
+        return self._metric(self.tuning.metric, "tuning.metric") if self.tuning else None
+
+    @cached_property
+    def methods(self) -> dict[str, Method]:
         """Each method as it runs in this study. In a sweep, each setting is a method."""
-        if not self["sweep"]:
-            return {name: self._method(name, {}) for name in self["methods"]}
-        return {name: method for name, method, _ in self._sweep}
+        if not self.entry.sweep:
+            return {name: self._method(name, {}) for name in self.entry.methods}
+        return {point["method"]: method for method, point in self.sweep}
 
     @property
-    def sweep_points(self) -> list[Settings]:
-        """Where each setting of a sweep stands in the figures."""
-        return [{"method": name, **point} for name, _, point in self._sweep]
-
-    def preprocess(self, dataset: str) -> list[Settings]:
-        """The transformers that all methods share on a dataset."""
-        return [*self["preprocess_dataset"].get(dataset, []), *self["preprocess"]]
-
-    def _method(self, name: str, swept: Settings) -> Settings:
-        entry = self.config["methods"][name]
-        fixed = {**self["params"].get(name, {}), **swept}
-        grid = entry.get("grid", {}) if self.tuning else {}
-        counted = entry.get("hidden_count")
-        return {
-            "title": _label(entry.get("title", name), swept),
-            "class": entry["class"],
-            "params": {**entry.get("params", {}), **fixed},
-            "grid": {key: values for key, values in grid.items() if key not in fixed},
-            "preprocess": entry.get("preprocess", []),
-            "hidden_count": None if counted in fixed else counted,
-        }
+    def control(self) -> str | None:
+        """The control of the tests, unless an overlay has removed it from the methods."""
+        return self.entry.tests.control if self.entry.tests.control in self.methods else None
 
     @cached_property
-    def _sweep(self) -> list[tuple[str, Settings, Settings]]:
-        points = []
-        for index, panel in enumerate(self["sweep"]):
-            by = panel.get("by")
-            others = [{by["parameter"]: value} for value in by["values"]] if by else [{}]
-            for name, other in ((name, other) for name in self["methods"] for other in others):
-                title = self._method(name, {})["title"] if len(self["methods"]) > 1 else ""
-                for value in panel["values"]:
-                    swept = {panel["parameter"]: value, **other}
-                    point = {"panel": index, "parameter": panel["parameter"], "value": value}
+    def sweep(self) -> list[tuple[Method, Params]]:
+        """Each setting of a sweep, and where it stands in the figures."""
+        points, names = [], self.entry.methods
+        for index, panel in enumerate(self.entry.sweep):
+            others = [{panel.by.parameter: each} for each in panel.by.values] if panel.by else [{}]
+            for name, other in ((name, other) for name in names for other in others):
+                title = self._method(name, {}).title if len(names) > 1 else ""
+                for value in panel.values:
+                    swept = {panel.parameter: value, **other}
+                    point = {"method": f"{name}.{digest(swept)[:8]}", "panel": index}
+                    point |= {"parameter": panel.parameter, "value": value}
                     point["series"] = _label(title, other)
-                    points.append((f"{name}.{digest(swept)[:8]}", self._method(name, swept), point))
+                    points.append((self._method(name, swept), point))
         return points
 
+    def preprocess(self, dataset: str) -> list[Estimator]:
+        """The transformers that all methods share on a dataset."""
+        return [*self.entry.preprocess_dataset.get(dataset, []), *self.entry.preprocess]
 
-def _label(title: str, params: Settings) -> str:
+    def _metric(self, name: str, key: str) -> Metric:
+        place = f"studies.{self.name}.{key}"
+        return find_metric(name, empty_rows=self.entry.empty_rows, place=place)
+
+    def _method(self, name: str, swept: Params) -> Method:
+        method = self.config.methods[name]
+        fixed = {**self.entry.params.get(name, {}), **swept}
+        changes = {
+            "title": _label(method.title or name, swept),
+            "params": {**method.params, **fixed},
+            "grid": {key: v for key, v in method.grid.items() if self.tuning and key not in fixed},
+            "hidden_count": None if method.hidden_count in fixed else method.hidden_count,
+        }
+        return method.model_copy(update=changes)
+
+
+def _label(title: str | None, params: Params) -> str:
     return ", ".join(filter(None, [title, *(f"{key}={params[key]}" for key in sorted(params))]))

@@ -21,8 +21,9 @@ def runtime_minutes(job: Job, attempt: int) -> int:
     """Ten minutes, plus a generous allowance for each fit. Triples on a retry."""
     fits = int(job.step in _TRAINS)
     if job.step == "tune":
-        candidates = math.prod(map(len, job.settings["grid"].values()))
-        fits = job.settings["folds"] * min(candidates, job.settings["candidates"] or candidates)
+        candidates = math.prod(map(len, job.settings.method.grid.values()))
+        tuning = job.settings.tuning
+        fits = tuning.folds * min(candidates, tuning.candidates or candidates)
     products = sum(size["values"] * size["labels"] for size in _sizes(job))
     # Candidates share work, while a single fit is typical of the costly ensembles.
     minutes_per_fit = products / (5e8 if job.step == "tune" else 1e6)

@@ -3,16 +3,15 @@
 import numpy as np
 import pyarrow as pa
 
+from labelfold.data.statistics import label_statistics
 from labelfold.pipeline.job import Job
 from labelfold.pipeline.store.arrays import read_arrays
 from labelfold.pipeline.store.layout import LAYOUTS
-from labelfold.pipeline.store.records import Record, read_table, write_records, write_table
+from labelfold.pipeline.store.records import read_table, write_records, write_table
 from labelfold.pipeline.store.split import Split
-from labelfold.selection.labels import imbalance_ratios
-from labelfold.typing import Labels
 
 
-def run(job: Job) -> None:
+def run(job: Job[list[tuple[str, str]]]) -> None:
     """Write ``metrics.parquet`` and its companions."""
     sources = [*job.needs["score"], *job.needs["references"]]
     for name in LAYOUTS["score"].outputs:
@@ -23,25 +22,10 @@ def run(job: Job) -> None:
     # The first split speaks for all, where a vocabulary differs between splits.
     features = {run["dataset"]: run["features"] for run in reversed(runs)}
     datasets = []
-    described = zip(job.settings["datasets"], job.needs["dataset"], job.needs["split"], strict=True)
+    described = zip(job.settings, job.needs["dataset"], job.needs["split"], strict=True)
     for (name, description), parse, split_job in described:
         split = Split.read(split_job.folder / "split.npz")
         Y = read_arrays(parse.folder / "dataset.npz")["Y"][:, np.union1d(split.known, split.hidden)]
         about = {"dataset": name, "description": description, "features": features[name]}
-        datasets.append({**about, **_label_statistics(Y)})
+        datasets.append({**about, **label_statistics(Y)})
     write_records(job.folder / "datasets.parquet", datasets)
-
-
-def _label_statistics(Y: Labels) -> Record:
-    ratios = imbalance_ratios(Y)
-    ratios = ratios[np.isfinite(ratios)] if np.isfinite(ratios).any() else np.array([np.nan])
-    return {
-        "instances": len(Y),
-        "labels": Y.shape[1],
-        "cardinality": Y.sum(axis=1).mean(),
-        "density": Y.mean(),
-        "distinct_label_sets": len(np.unique(np.packbits(Y, axis=1), axis=0)),
-        "imbalance_min": ratios.min(),
-        "imbalance_max": ratios.max(),
-        "imbalance_mean": 1 / np.mean(1 / ratios),
-    }

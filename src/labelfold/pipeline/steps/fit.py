@@ -13,6 +13,7 @@ from labelfold.files import atomic_path
 from labelfold.pipeline.cache.receipts import facts_of
 from labelfold.pipeline.config.estimators import build, entries_in
 from labelfold.pipeline.job import Job, digest
+from labelfold.pipeline.settings import Fit
 from labelfold.pipeline.steps.shared.training import Features, Training
 from labelfold.pipeline.store.arrays import write_arrays
 from labelfold.pipeline.store.versions import read_json
@@ -22,9 +23,9 @@ _TOP_FEATURES = 20
 _LIBRARIES = ("labelfold", "numpy", "scipy", "sklearn", "numba")
 
 
-def run(job: Job) -> dict[str, Any]:
+def run(job: Job[Fit]) -> dict[str, Any]:
     """Write ``predictions.npz``, and note the run's provenance."""
-    training, seed = Training.of(job), job.settings["seed"]
+    training, seed = Training.of(job), job.settings.seed
     tuned, tune_seconds = {}, 0.0
     for tune in job.needs["tune"]:
         tuned = read_json(tune.folder / "best.json")["params"]
@@ -84,7 +85,7 @@ def _convergence(model: Any) -> dict[str, Any]:
     }
 
 
-def _versions(job: Job) -> dict[str, str]:
+def _versions(job: Job[Fit]) -> dict[str, str]:
     named = sorted({entry["class"].partition(".")[0] for entry in entries_in(job.settings)})
     found = {
         name: getattr(sys.modules.get(name), "__version__", "") for name in (*_LIBRARIES, *named)
@@ -92,13 +93,14 @@ def _versions(job: Job) -> dict[str, str]:
     return {"python": platform.python_version()} | {n: str(v) for n, v in found.items() if v}
 
 
-def _store_model(job: Job, model: Any, features: Features) -> list[Path]:
+def _store_model(job: Job[Fit], model: Any, features: Features) -> list[Path]:
     path = job.folder / "model.joblib"
     path.unlink(missing_ok=True)
-    if not job.settings["store_model"]:
+    if not job.settings.store_model:
         return []
     import joblib
 
+    parts = {"encoder": features.encoder, "preprocess": list(features.transformers), "model": model}
     with atomic_path(path) as partial:
-        joblib.dump({"model": model, "preprocess": list(features.transformers)}, partial)
+        joblib.dump(parts, partial)
     return [path]

@@ -1,10 +1,11 @@
 """Read a dataset once, and store it in a form that loads at once."""
 
 import logging
+from pkgutil import resolve_name
 from typing import Any
 
-from labelfold.pipeline.config.estimators import resolve
 from labelfold.pipeline.job import Job
+from labelfold.pipeline.settings import Source
 from labelfold.pipeline.store.dataset import write_dataset
 
 logger = logging.getLogger(__name__)
@@ -13,12 +14,12 @@ logger = logging.getLogger(__name__)
 _VALUES_PER_TEXT = 100
 
 
-def run(job: Job) -> dict[str, Any]:
+def run(job: Job[Source]) -> dict[str, Any]:
     """Write ``dataset.npz``, and note the dataset's size."""
-    arguments = dict(job.settings["arguments"])
+    arguments = dict(job.settings.arguments)
     for download in job.needs["download"]:
         arguments["directory"] = download.folder
-    dataset = resolve(job.settings["reader"])(**arguments)
+    dataset = resolve_name(job.settings.reader)(**arguments)
     for note in dataset.notes:
         logger.info("%s", note)
     rows, labels = dataset.Y.shape

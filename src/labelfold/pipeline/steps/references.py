@@ -6,7 +6,8 @@ import numpy as np
 
 from labelfold.data.dataset import Dataset
 from labelfold.pipeline.config.estimators import build
-from labelfold.pipeline.job import Job, Settings
+from labelfold.pipeline.job import Job
+from labelfold.pipeline.settings import References
 from labelfold.pipeline.steps.shared.scoring import measure, metric_arguments
 from labelfold.pipeline.steps.shared.training import Features
 from labelfold.pipeline.store.dataset import read_stored_dataset
@@ -17,41 +18,34 @@ from labelfold.selection.predictions import fit, predict
 from labelfold.typing import Booleans
 
 
-def run(job: Job) -> None:
+def run(job: Job[References]) -> None:
     """Write ``metrics.parquet``."""
     settings = job.settings
     dataset = read_stored_dataset(job.input("dataset", "dataset.npz"))
-    ids = {key: settings[key] for key in ("dataset", "known_share")}
     records = []
-    for name, seed, need in zip(
-        settings["splits"], settings["seeds"], job.needs["split"], strict=True
-    ):
+    for name, seed, need in zip(settings.splits, settings.seeds, job.needs["split"], strict=True):
         split = Split.read(need.folder / "split.npz")
         for method, train, test in _references(dataset, split, settings, seed):
             arguments = metric_arguments(dataset.Y, split, {"latent": test, "latent_train": train})
-            run_ids = {**ids, "method": method, "split": name}
-            records += [{**run_ids, **value} for value in measure(settings["metrics"], arguments)]
+            run_ids = {**settings.ids, "method": method, "split": name}
+            records += [{**run_ids, **value} for value in measure(settings.metrics, arguments)]
     write_records(job.folder / "metrics.parquet", records)
 
 
 def _references(
-    dataset: Dataset, split: Split, settings: Settings, seed: int
+    dataset: Dataset, split: Split, settings: References, seed: int
 ) -> Iterator[tuple[str, Booleans, Booleans]]:
     """Each reference's id, and its labels for the training and the test rows."""
     n_hidden = len(split.hidden)
-    for method, per_row in {
-        "random_1": 1,
-        "random_2": 2,
-        "random_3": 3,
-        "all_positive": n_hidden,
-    }.items():
+    counts = {"random_1": 1, "random_2": 2, "random_3": 3, "all_positive": n_hidden}
+    for method, per_row in counts.items():
         labels = random_labels(len(dataset.Y), n_hidden, per_row, seed)
         yield method, labels[split.train], labels[split.test]
-    if settings["ceiling"]:
+    if settings.ceiling:
         features = Features(*dataset.encode(split.train, split.test))
         known = dataset.Y[np.ix_(split.train, split.known)]
-        features = features.transformed(settings["preprocess"], known, seed)
-        model = build(settings["ceiling"], seed)
+        features = features.transformed(settings.preprocess, known, seed)
+        model = build(settings.ceiling, seed)
         # The one place where hidden labels are fitted: that is what makes this a ceiling.
         hidden = dataset.Y[np.ix_(split.train, split.hidden)]
         fit(model, features.train, hidden)

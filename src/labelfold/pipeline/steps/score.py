@@ -2,17 +2,17 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 
 from labelfold.data.dataset import Dataset
 from labelfold.metrics.bipartition.label_f1 import label_f1
 from labelfold.metrics.latent.matching import pairwise_f1
-from labelfold.metrics.omissions import left_out
 from labelfold.pipeline.cache.receipts import facts_of
-from labelfold.pipeline.job import Job, Settings
-from labelfold.pipeline.steps.shared.scoring import measure, metric_arguments
+from labelfold.pipeline.job import Job
+from labelfold.pipeline.settings import Scoring
+from labelfold.pipeline.steps.shared.scoring import measure, metric_arguments, omissions
 from labelfold.pipeline.store.arrays import read_arrays
 from labelfold.pipeline.store.dataset import read_stored_dataset
 from labelfold.pipeline.store.records import Record, write_records
@@ -20,41 +20,28 @@ from labelfold.pipeline.store.split import Split
 from labelfold.selection.labels import imbalance_ratios
 
 
-def run(job: Job) -> None:
+def run(job: Job[Scoring]) -> None:
     """Write the metrics, what they left out, F1 per label, discovered labels and provenance."""
     settings = job.settings
     dataset = read_stored_dataset(job.input("dataset", "dataset.npz"))
     tables: dict[str, list[Record]] = defaultdict(list)
-    runs = zip(settings["splits"], job.needs["split"], job.needs["fit"], strict=True)
+    runs = zip(settings.splits, job.needs["split"], job.needs["fit"], strict=True)
     for index, (name, split_job, fit_job) in enumerate(runs):
         split = Split.read(split_job.folder / "split.npz")
         output = read_arrays(fit_job.folder / "predictions.npz")
         arguments = metric_arguments(dataset.Y, split, output)
         found = {
-            "metrics": measure(settings["metrics"], arguments),
-            "omissions": _omissions(settings["metrics"], arguments),
-            "labels": _labels(dataset, split, label_f1(*arguments["predictions"])),
+            "metrics": measure(settings.metrics, arguments),
+            "omissions": omissions(settings.metrics, arguments),
+            "labels": _labels(dataset, split, label_f1(arguments["Y"], output["predictions"])),
             # Discovered labels differ between splits and cannot be averaged.
             "discoveries": _discoveries(dataset, split, output) if index == 0 else [],
             "runs": [facts_of(fit_job)],
         }
-        ids = {key: settings[key] for key in ("dataset", "known_share", "method")}
         for table, records in found.items():
-            tables[table] += [{**ids, "split": name, **record} for record in records]
+            tables[table] += [{**settings.ids, "split": name, **record} for record in records]
     for table, records in tables.items():
         write_records(job.folder / f"{table}.parquet", records)
-
-
-def _omissions(
-    metrics: list[Settings], arguments: Mapping[str, tuple[np.ndarray, ...]]
-) -> Iterator[Record]:
-    for metric in metrics:
-        if metric["takes"] in ("scores", "predictions"):
-            Y, output = arguments[metric["takes"]]
-            empty_rows = metric["options"].get("empty_rows", "skip")
-            if omission := left_out(metric["name"], Y, output, empty_rows):
-                unit, count, total = omission
-                yield {"metric": metric["name"], "unit": unit, "count": count, "total": total}
 
 
 def _labels(dataset: Dataset, split: Split, f1: np.ndarray) -> Iterator[Record]:

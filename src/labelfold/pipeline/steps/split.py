@@ -4,6 +4,7 @@ import numpy as np
 
 from labelfold.errors import DataError
 from labelfold.pipeline.job import Job
+from labelfold.pipeline.settings import Splitting
 from labelfold.pipeline.store.arrays import read_arrays
 from labelfold.pipeline.store.split import Split
 from labelfold.selection.labels import filter_labels, hide_labels
@@ -11,21 +12,24 @@ from labelfold.selection.seeds import derive_seed
 from labelfold.selection.splits import split_rows
 
 
-def run(job: Job) -> None:
+def run(job: Job[Splitting]) -> None:
     """Write ``split.npz``."""
     dataset = read_arrays(job.input("dataset", "dataset.npz"))
-    Y, seed = dataset["Y"], job.settings["seed"]
-    rules, scheme = job.settings["labels"], job.settings["scheme"]
-    labels = filter_labels(Y, rules["min_positives"], rules["max_imbalance"])
-    hiding_seed = derive_seed(seed, "hide") if rules["hide"] == "random" else None
-    known, hidden = hide_labels(labels, rules["known_share"], hiding_seed)
-    rows = np.arange(len(Y))
-    if rules["drop_unlabelled"]:
-        rows = np.flatnonzero(Y[:, known].any(axis=1))
-    if scheme["kind"] != "predefined":
-        how = scheme.get("folds", 1), seed, scheme["kind"], scheme.get("test_share", 0)
-        test = split_rows(Y[np.ix_(rows, known)], *how)[scheme.get("fold", 0)][1]
-        is_test = np.isin(rows, rows[test])
+    Y, seed, rules, scheme = (
+        dataset["Y"],
+        job.settings.seed,
+        job.settings.labels,
+        job.settings.scheme,
+    )
+    labels = filter_labels(Y, rules.min_positives, rules.max_imbalance)
+    hiding_seed = derive_seed(seed, "hide") if rules.hide == "random" else None
+    known, hidden = hide_labels(labels, rules.known_shares[0], hiding_seed)
+    rows = np.flatnonzero(Y[:, known].any(axis=1)) if rules.drop_unlabelled else np.arange(len(Y))
+    if scheme.kind != "predefined":
+        folds = split_rows(
+            Y[np.ix_(rows, known)], scheme.folds, seed, scheme.kind, scheme.test_share
+        )
+        is_test = np.isin(rows, rows[folds[job.settings.fold][1]])
     elif "test_rows" in dataset:
         is_test = np.isin(rows, dataset["test_rows"])
     else:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
 
@@ -13,13 +12,12 @@ from labelfold.pipeline.store.versions import FORMAT_KEY, FORMAT_VERSION, check_
 
 def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
     """Write a file that ``numpy.load`` opens. Equal arrays give equal bytes."""
-    with atomic_path(path) as partial, ZipFile(partial, "w", compresslevel=1) as archive:
-        for name, values in {FORMAT_KEY: FORMAT_VERSION, **arrays}.items():
-            array = np.asarray(values)
-            # Label matrices shrink fifty-fold; scores hardly shrink, and slowly.
-            archive.compression = ZIP_STORED if array.dtype.kind == "f" else ZIP_DEFLATED
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, array, allow_pickle=False)
+    named: dict[str, Any] = {FORMAT_KEY: FORMAT_VERSION, **arrays}
+    # Label matrices shrink fifty-fold; scores hardly shrink, and slowly.
+    largest = max(map(np.asarray, named.values()), key=lambda array: array.nbytes)
+    save = np.savez if largest.dtype.kind == "f" else np.savez_compressed
+    with atomic_path(path) as partial:
+        save(partial, allow_pickle=False, **named)
 
 
 def read_arrays(path: Path) -> dict[str, np.ndarray]:

@@ -21,9 +21,9 @@ def check_format(path: Path, version: object) -> None:
 
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
-    """Write a mapping, with the format version."""
-    text = json.dumps({FORMAT_KEY: FORMAT_VERSION, **content}, indent=1, ensure_ascii=False)
-    write_text(path, text + "\n")
+    """Write a mapping, which may hold records, with the format version."""
+    content = {FORMAT_KEY: FORMAT_VERSION, **content}
+    write_text(path, json.dumps(content, indent=1, ensure_ascii=False, default=vars) + "\n")
 
 
 def read_json(path: Path) -> dict[str, Any]:

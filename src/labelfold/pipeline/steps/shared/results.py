@@ -5,8 +5,9 @@ from pathlib import Path
 import pandas as pd
 
 from labelfold.errors import DataError
-from labelfold.metrics.registry import find_metric
-from labelfold.pipeline.job import Job, Settings
+from labelfold.pipeline.config.study import REFERENCES
+from labelfold.pipeline.job import Job
+from labelfold.pipeline.settings import Summary
 from labelfold.pipeline.steps.shared.protocol_text import describe_protocol
 from labelfold.pipeline.store.layout import LAYOUTS
 from labelfold.pipeline.store.records import read_table
@@ -17,9 +18,9 @@ _PUBLISHED_DEFAULTS = {"known_share": 1.0, "certain": True}
 _PUBLISHED_COLUMNS = ["dataset", "known_share", "method", "metric", "mean", "certain"]
 
 
-def load_results(job: Job) -> StudyResults:
+def load_results(job: Job[Summary]) -> StudyResults:
     """The study that a summary job is about."""
-    settings = job.settings
+    settings, entry = job.settings, job.settings.entry
     tables = {
         Path(name).stem: read_table(job.input("collect", name)).to_pandas()
         for name in LAYOUTS["collect"].outputs
@@ -27,27 +28,23 @@ def load_results(job: Job) -> StudyResults:
     scored = set(tables["metrics"]["method"])
     measured = set(tables["metrics"]["metric"])
     return StudyResults(
-        name=settings["study"],
-        title=settings["title"],
-        description=settings["description"],
-        budget=settings["budget"],
+        name=settings.name,
+        title=entry.title or settings.name,
+        description=entry.description,
+        budget=settings.budget,
         protocol=describe_protocol(settings),
-        methods={name: _shown(method) for name, method in settings["methods"]},
-        references={name: title for name, title in settings["references"] if name in scored},
-        measures={name: find_metric(name) for name in settings["metrics"] if name in measured},
-        left_out=settings["left_out"],
+        methods={name: each.model_dump(by_alias=True) for name, each in settings.methods.items()},
+        references={name: title for name, title in REFERENCES.items() if name in scored},
+        measures={metric.name: metric for metric in settings.metrics if metric.name in measured},
+        left_out=settings.left_out,
         tests=read_json(job.input("compare", "tests.json")),
-        control=settings["tests"]["control"],
-        figures=settings["figures"],
-        sweep=pd.DataFrame(settings["sweep"]) if settings["sweep"] else None,
+        control=settings.control,
+        figures=list(entry.figures),
+        sweep=pd.DataFrame(settings.sweep) if settings.sweep else None,
         published=_published(job.options["published_files"]),
-        published_credit=(settings["published"] or {}).get("credit", ""),
+        published_credit=entry.published.credit if entry.published else "",
         **tables,
     )
-
-
-def _shown(method: Settings) -> Settings:
-    return {key: method[key] for key in ("title", "class", "params", "grid")}
 
 
 def _published(paths: list[str]) -> pd.DataFrame | None:

@@ -1,36 +1,35 @@
 """Applying the metrics that a job's settings name."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from labelfold.pipeline.config.estimators import resolve
-from labelfold.pipeline.job import Settings
+from labelfold.metrics.metric import Metric
+from labelfold.pipeline.store.records import Record
 from labelfold.pipeline.store.split import Split
 from labelfold.typing import Labels
 
 
 def metric_arguments(
     Y: Labels, split: Split, output: Mapping[str, np.ndarray]
-) -> dict[str, tuple[np.ndarray, ...]]:
-    """The arguments for each kind of metric that a method's output allows."""
-    known = Y[np.ix_(split.test, split.known)]
-    arguments: dict[str, tuple[np.ndarray, ...]] = {
-        kind: (known, output[kind]) for kind in ("scores", "predictions") if kind in output
-    }
-    if "latent" in output and len(split.hidden):
-        arguments["latent"] = Y[np.ix_(split.test, split.hidden)], output["latent"]
-        training = Y[np.ix_(split.train, split.hidden)], output["latent_train"]
-        arguments["latent_with_training"] = (*arguments["latent"], *training)
-    return arguments
+) -> dict[str, np.ndarray]:
+    """A method's output beside the true labels, under the names that metrics ask for."""
+    train, test = Y[split.train], Y[split.test]
+    arrays = {**output, "Y": test[:, split.known], "Y_train": train[:, split.known]}
+    if len(split.hidden):
+        arrays |= {"hidden": test[:, split.hidden], "hidden_train": train[:, split.hidden]}
+    return arrays
 
 
-def measure(
-    metrics: list[Settings], arguments: Mapping[str, tuple[np.ndarray, ...]]
-) -> Iterator[dict[str, Any]]:
+def measure(metrics: Iterable[Metric], arrays: Mapping[str, np.ndarray]) -> Iterator[Record]:
     """The name and value of each metric that applies."""
     for metric in metrics:
-        if metric["takes"] in arguments:
-            value = resolve(metric["function"])(*arguments[metric["takes"]], **metric["options"])
-            yield {"metric": metric["name"], "value": float(value)}
+        if metric.applies_to(arrays):
+            yield {"metric": metric.name, "value": metric.measure(arrays)}
+
+
+def omissions(metrics: Iterable[Metric], arrays: Mapping[str, np.ndarray]) -> Iterator[Record]:
+    """What each metric that applies leaves out."""
+    for metric in metrics:
+        if metric.applies_to(arrays) and (omitted := metric.left_out(arrays)):
+            yield {"metric": metric.name, **omitted}

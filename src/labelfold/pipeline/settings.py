@@ -1,0 +1,102 @@
+"""What each step may know of the config. A change in one of these records reruns its job."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from labelfold.metrics.metric import Metric
+from labelfold.pipeline.config.schema import (
+    Estimator,
+    LabelRules,
+    Method,
+    Params,
+    Splits,
+    StudyEntry,
+    Tests,
+    Tuning,
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A function that returns a dataset, and the checksums of the files to download for it."""
+
+    reader: str
+    arguments: Params
+    download: dict[str, str] | None = None
+
+
+@dataclass(frozen=True)
+class Splitting:
+    """One split. ``scheme`` has one repeat and ``labels`` one share."""
+
+    scheme: Splits
+    fold: int
+    labels: LabelRules
+    seed: int
+
+
+@dataclass(frozen=True)
+class Run:
+    """A method on one split, after the transformers that all methods share."""
+
+    method: Method
+    preprocess: list[Estimator]
+    seed: int
+
+
+@dataclass(frozen=True)
+class Search(Run):
+    """A run's choice among candidates."""
+
+    tuning: Tuning
+    metric: Metric
+
+
+@dataclass(frozen=True)
+class Fit(Run):
+    """A run's final model."""
+
+    store_model: bool
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """Measuring on all splits of a dataset. ``ids`` are columns of each stored row."""
+
+    ids: dict[str, Any]
+    splits: list[str]
+    metrics: list[Metric]
+
+
+@dataclass(frozen=True)
+class References(Scoring):
+    """The yardsticks of discovery, with a seed for each split."""
+
+    ceiling: Estimator | None
+    preprocess: list[Estimator]
+    seeds: list[int]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The significance tests. The control is one of the methods, or None."""
+
+    tests: Tests
+    methods: list[str]
+    metrics: list[Metric]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A study for its tables, figures and page: as stated in ``entry``, and as it ran."""
+
+    name: str
+    budget: str
+    entry: StudyEntry
+    methods: dict[str, Method]
+    metrics: list[Metric]
+    left_out: list[str]
+    n_splits: int
+    tuning: Tuning | None
+    control: str | None
+    sweep: list[Params]
