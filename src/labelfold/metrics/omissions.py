@@ -1,4 +1,4 @@
-"""How much of the test data a metric leaves out."""
+"""The test rows or labels that metrics leave out, each as a unit and a mask."""
 
 from labelfold.typing import Booleans, Labels, MatrixLike
 
