@@ -1,6 +1,8 @@
 # labelfold, from download to report. `snakemake --cores N STUDY` runs a study of config.yaml.
-
-from pathlib import Path
+#
+# Each rule ends by writing a receipt with checksums of its settings, code, inputs and outputs.
+# `plan.receipts` reruns a job when its receipt no longer holds, so data is marked ancient: file
+# times decide nothing. `plan.needed` expands a path over those jobs that the config asks for.
 
 from snakemake.utils import min_version
 
@@ -10,8 +12,9 @@ min_version("9.27")
 
 # Reads and freezes config.yaml, so that an edit during a run cannot reach its jobs.
 plan = Rules(workflow, config)
-ENVIRONMENT = str(Path(workflow.basedir, "envs", "environment.yaml"))
 shell.prefix(plan.shell_prefix())
+
+SCORES = expand("{table}.parquet", table=["metrics", "omissions", "labels", "discoveries", "runs"])
 
 
 envvars:

@@ -1,5 +1,8 @@
 """What a run produces."""
 
+import re
+import zipfile
+
 import joblib
 import numpy as np
 import pandas as pd
@@ -7,6 +10,7 @@ import pytest
 from sklearn.linear_model import Ridge
 from sklearn.metrics import f1_score
 
+from labelfold.pipeline.store.layout import LAYOUTS
 from tests.browser import assert_opens_cleanly
 from tests.workflow.project import small_table
 
@@ -87,6 +91,29 @@ def test_text_with_predefined_parts_a_sweep_and_stored_models(fresh):
     assert sorted(model.penalty for model in models) == [0.5, 2]
     # The word that only the test rows have is not in the vocabulary.
     assert {model.n_features_in_ for model in models} == {5}
+
+
+def test_rules_name_their_data_and_all_that_their_steps_write(finished):
+    jobs = re.findall(r"rule (\w+):\n +input: (.*)\n +output: (.*)", finished.output)
+    assert {"parse", "fit", "report"} <= {step for step, _, _ in jobs}
+    for step, _, outputs in jobs:
+        names = {path.rpartition("/")[2] for path in outputs.split(", ")}
+        assert names == {*LAYOUTS[step].outputs, f"{step}.receipt.json"}
+    read = {path for step, inputs, _ in jobs if step == "fit" for path in inputs.split(", ")}
+    assert read >= {
+        "results/datasets/first/dataset.npz",
+        "results/splits/small.standard/first/r1/split.npz",
+        "results/runs/small.standard/first/br/r1/best.json",
+    }
+
+
+def test_snakemakes_report_holds_the_figures_and_tables(project):
+    project.snakemake("--report", "all.zip")
+    with zipfile.ZipFile(project.folder / "all.zip") as archive:
+        names = {name.rpartition("/")[2] for name in archive.namelist()}
+    made = {path.name for path in [*project.study.glob("*/*.png"), *project.study.glob("*/*.csv")]}
+    assert {name.rpartition(".")[2] for name in made} == {"png", "csv"}
+    assert made <= names
 
 
 def test_a_browser_opens_the_report_without_errors_or_requests(finished):

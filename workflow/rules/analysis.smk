@@ -1,14 +1,22 @@
 rule collect:
-    """Gather a study's scores into metrics.parquet."""
+    """Gather a study's scores into metrics.parquet and its companions."""
     input:
-        unpack(plan.inputs("collect")),
+        datasets=plan.needed("collect", "results/datasets/{dataset}/dataset.npz"),
+        splits=plan.needed("collect", "results/splits/{protocol}/{dataset}/{split}/split.npz"),
+        scores=plan.needed(
+            "collect", *multiext("results/runs/{protocol}/{dataset}/{method}/", *SCORES)
+        ),
+        references=plan.needed("collect", "results/references/{protocol}/{dataset}/metrics.parquet"),
+        receipts=plan.receipts("collect"),
     output:
-        **plan.outputs("collect"),
+        scores=multiext("results/studies/{study}/", *SCORES, "datasets.parquet"),
+        receipt="results/studies/{study}/collect.receipt.json",
     log:
-        plan.log("collect"),
+        "results/logs/studies/{study}/collect.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
+    threads: 1
     resources:
         **plan.resources("collect"),
     shell:
@@ -18,14 +26,17 @@ rule collect:
 rule compare:
     """Run the significance tests."""
     input:
-        unpack(plan.inputs("compare")),
+        metrics=ancient("results/studies/{study}/metrics.parquet"),
+        receipts=plan.receipts("compare"),
     output:
-        **plan.outputs("compare"),
+        tests="results/studies/{study}/tests.json",
+        receipt="results/studies/{study}/compare.receipt.json",
     log:
-        plan.log("compare"),
+        "results/logs/studies/{study}/compare.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
+    threads: 1
     resources:
         **plan.resources("compare"),
     shell:
@@ -35,14 +46,25 @@ rule compare:
 rule tables:
     """Write the tables as CSV, Markdown and LaTeX."""
     input:
-        unpack(plan.inputs("tables")),
+        scores=ancient(multiext("results/studies/{study}/", *SCORES, "datasets.parquet")),
+        tests=ancient("results/studies/{study}/tests.json"),
+        receipts=plan.receipts("tables"),
     output:
-        **plan.outputs("tables"),
+        tables=report(
+            directory("results/studies/{study}/tables"),
+            patterns=["{table}.csv"],
+            category="{study}",
+            subcategory="Tables",
+            labels={"table": "{table}"},
+        ),
+        summary="results/studies/{study}/summary.txt",
+        receipt="results/studies/{study}/tables.receipt.json",
     log:
-        plan.log("tables"),
+        "results/logs/studies/{study}/tables.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
+    threads: 1
     resources:
         **plan.resources("tables"),
     shell:
@@ -52,14 +74,24 @@ rule tables:
 rule figures:
     """Draw the figures as PDF and PNG."""
     input:
-        unpack(plan.inputs("figures")),
+        scores=ancient(multiext("results/studies/{study}/", *SCORES, "datasets.parquet")),
+        tests=ancient("results/studies/{study}/tests.json"),
+        receipts=plan.receipts("figures"),
     output:
-        **plan.outputs("figures"),
+        figures=report(
+            directory("results/studies/{study}/figures"),
+            patterns=["{figure}.png"],
+            category="{study}",
+            subcategory="Figures",
+            labels={"figure": "{figure}"},
+        ),
+        receipt="results/studies/{study}/figures.receipt.json",
     log:
-        plan.log("figures"),
+        "results/logs/studies/{study}/figures.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
+    threads: 1
     resources:
         **plan.resources("figures"),
     shell:
@@ -69,14 +101,19 @@ rule figures:
 rule report:
     """Write the study's page."""
     input:
-        unpack(plan.inputs("report")),
+        scores=ancient(multiext("results/studies/{study}/", *SCORES, "datasets.parquet")),
+        tests=ancient("results/studies/{study}/tests.json"),
+        figures=ancient("results/studies/{study}/figures"),
+        receipts=plan.receipts("report"),
     output:
-        **plan.outputs("report"),
+        page=report("results/studies/{study}/report.html", category="{study}", subcategory="Report"),
+        receipt="results/studies/{study}/report.receipt.json",
     log:
-        plan.log("report"),
+        "results/logs/studies/{study}/report.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
+    threads: 1
     resources:
         **plan.resources("report"),
     shell:

@@ -1,14 +1,15 @@
 rule download:
     """Fetch a catalog dataset, and check its checksums."""
     input:
-        unpack(plan.inputs("download")),
+        receipts=plan.receipts("download"),
     output:
-        **plan.outputs("download"),
+        receipt="results/downloads/{dataset}/download.receipt.json",
     log:
-        plan.log("download"),
+        "results/logs/downloads/{dataset}/download.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
+    threads: 1
     resources:
         **plan.resources("download"),
     shell:
@@ -16,15 +17,19 @@ rule download:
 
 
 rule parse:
-    """Read a dataset into arrays."""
+    """Read a dataset, downloaded or local, into arrays."""
     input:
-        unpack(plan.inputs("parse")),
+        local=plan.local_files,
+        receipts=plan.receipts("parse"),
     output:
-        **plan.outputs("parse"),
+        dataset="results/datasets/{dataset}/dataset.npz",
+        features="results/datasets/{dataset}/features.parquet",
+        receipt="results/datasets/{dataset}/parse.receipt.json",
     log:
-        plan.log("parse"),
+        "results/logs/datasets/{dataset}/parse.log",
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
+    threads: 1
     resources:
         **plan.resources("parse"),
     shell:
@@ -34,14 +39,17 @@ rule parse:
 rule split:
     """Choose known and hidden labels, and training and test rows."""
     input:
-        unpack(plan.inputs("split")),
+        dataset=ancient("results/datasets/{dataset}/dataset.npz"),
+        receipts=plan.receipts("split"),
     output:
-        **plan.outputs("split"),
+        split="results/splits/{protocol}/{dataset}/{split}/split.npz",
+        receipt="results/splits/{protocol}/{dataset}/{split}/split.receipt.json",
     log:
-        plan.log("split"),
+        "results/logs/splits/{protocol}/{dataset}/{split}/split.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
+    threads: 1
     resources:
         **plan.resources("split"),
     shell:

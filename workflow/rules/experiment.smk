@@ -1,13 +1,19 @@
 rule tune:
     """Choose hyper-parameters by cross-validation on the training rows."""
     input:
-        unpack(plan.inputs("tune")),
+        dataset=ancient("results/datasets/{dataset}/dataset.npz"),
+        features=ancient("results/datasets/{dataset}/features.parquet"),
+        split=ancient("results/splits/{protocol}/{dataset}/{split}/split.npz"),
+        receipts=plan.receipts("tune"),
     output:
-        **plan.outputs("tune"),
+        search="results/runs/{protocol}/{dataset}/{method}/{split}/search.parquet",
+        best="results/runs/{protocol}/{dataset}/{method}/{split}/best.json",
+        receipt="results/runs/{protocol}/{dataset}/{method}/{split}/tune.receipt.json",
     log:
-        plan.log("tune"),
+        "results/logs/runs/{protocol}/{dataset}/{method}/{split}/tune.log",
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
+    threads: 1
     resources:
         **plan.resources("tune"),
     shell:
@@ -17,13 +23,24 @@ rule tune:
 rule fit:
     """Fit on the training rows, and store scores for the test rows."""
     input:
-        unpack(plan.inputs("fit")),
+        dataset=ancient("results/datasets/{dataset}/dataset.npz"),
+        features=ancient("results/datasets/{dataset}/features.parquet"),
+        split=ancient("results/splits/{protocol}/{dataset}/{split}/split.npz"),
+        best=plan.needed("fit", "results/runs/{protocol}/{dataset}/{method}/{split}/best.json"),
+        receipts=plan.receipts("fit"),
     output:
-        **plan.outputs("fit"),
+        predictions="results/runs/{protocol}/{dataset}/{method}/{split}/predictions.npz",
+        model=(
+            "results/runs/{protocol}/{dataset}/{method}/{split}/model.joblib"
+            if plan.store_models
+            else []
+        ),
+        receipt="results/runs/{protocol}/{dataset}/{method}/{split}/fit.receipt.json",
     log:
-        plan.log("fit"),
+        "results/logs/runs/{protocol}/{dataset}/{method}/{split}/fit.log",
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
+    threads: 1
     resources:
         **plan.resources("fit"),
     shell:
@@ -33,14 +50,21 @@ rule fit:
 rule score:
     """Measure a method on all splits of a dataset."""
     input:
-        unpack(plan.inputs("score")),
+        dataset=ancient("results/datasets/{dataset}/dataset.npz"),
+        splits=plan.needed("score", "results/splits/{protocol}/{dataset}/{split}/split.npz"),
+        predictions=plan.needed(
+            "score", "results/runs/{protocol}/{dataset}/{method}/{split}/predictions.npz"
+        ),
+        receipts=plan.receipts("score"),
     output:
-        **plan.outputs("score"),
+        scores=multiext("results/runs/{protocol}/{dataset}/{method}/", *SCORES),
+        receipt="results/runs/{protocol}/{dataset}/{method}/score.receipt.json",
     log:
-        plan.log("score"),
+        "results/logs/runs/{protocol}/{dataset}/{method}/score.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
+    threads: 1
     resources:
         **plan.resources("score"),
     shell:
@@ -50,13 +74,18 @@ rule score:
 rule references:
     """Measure the trivial discoverers and the supervised ceiling."""
     input:
-        unpack(plan.inputs("references")),
+        dataset=ancient("results/datasets/{dataset}/dataset.npz"),
+        features=ancient("results/datasets/{dataset}/features.parquet"),
+        splits=plan.needed("references", "results/splits/{protocol}/{dataset}/{split}/split.npz"),
+        receipts=plan.receipts("references"),
     output:
-        **plan.outputs("references"),
+        metrics="results/references/{protocol}/{dataset}/metrics.parquet",
+        receipt="results/references/{protocol}/{dataset}/references.receipt.json",
     log:
-        plan.log("references"),
+        "results/logs/references/{protocol}/{dataset}/references.log",
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
+    threads: 1
     resources:
         **plan.resources("references"),
     shell:

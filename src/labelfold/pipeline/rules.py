@@ -1,4 +1,4 @@
-"""What the Snakefile asks: each rule's inputs, outputs, log and resources.
+"""What the Snakefile asks: which inputs a job has, whether it must run, and with what resources.
 
 Every job has one extra input, the *clock*, which is rewritten at each start. A job whose receipt
 holds gets all its inputs marked ancient, so Snakemake leaves it alone. Any other job finds the
@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
-from snakemake.io import ancient, directory
+from snakemake.io import ancient
 from snakemake.settings.types import DeploymentMethod
 
 from labelfold.errors import LabelfoldError, suggest
@@ -29,14 +29,8 @@ from labelfold.pipeline.config.files import layered_config
 from labelfold.pipeline.job import Job
 from labelfold.pipeline.launch import fork_server, resources
 from labelfold.pipeline.locations import PACKAGE_ROOT
-from labelfold.pipeline.plan import Plan
-from labelfold.pipeline.store.layout import (
-    LAYOUTS,
-    STATE,
-    folder_pattern,
-    log_pattern,
-    receipt_name,
-)
+from labelfold.pipeline.plan import Plan, dataset_files
+from labelfold.pipeline.store.layout import LAYOUTS, STATE, folder_pattern
 
 # Tells jobs on a cluster, which read the Snakefile anew, where the frozen config is.
 SNAPSHOT_VARIABLE = "LABELFOLD_SNAPSHOT"
@@ -68,6 +62,7 @@ class Rules:
         self._socket = f"{tempfile.gettempdir()}/labelfold-{uuid.uuid4().hex}/jobs" if forks else ""
         self.studies: list[str] = list(snapshot.config.studies)
         self.default_studies: list[str] = snapshot.config.run
+        self.store_models: bool = snapshot.config.store_models
 
     def shell_prefix(self) -> str:
         """Defines the shell function ``step``. Kept out of the rules, where paths would count."""
@@ -77,36 +72,32 @@ class Rules:
         prefix = f'set -euo pipefail; step() {{ {command} "$@"; }}; '
         return prefix.replace("{", "{{").replace("}", "}}")
 
-    def inputs(self, step: str) -> Callable[[Any], dict[str, Any]]:
-        """An input function: the receipts of the jobs needed, by role, and the clock."""
+    def receipts(self, step: str) -> Callable[[Any], list[str]]:
+        """An input function: the receipts of the jobs needed, and the clock."""
 
-        def inputs(wildcards: Any) -> dict[str, Any]:
+        def receipts(wildcards: Any) -> list[str]:
+            job = self._job(step, wildcards)
             with _plain_errors():
-                job = self._job(step, wildcards)
                 must_run = self._workflow.is_main_process and self._freshness.must_run(job)
             # What the user forces must also redo what follows it.
-            follows = must_run or self._workflow.dag_settings.forcerun
-            mark = str if follows else ancient
-            files: dict[str, Any] = {
-                role: [mark(str(receipt_path(need))) for need in needs]
-                for role, needs in job.needs.items()
-            }
-            return {**files, "clock": str(CLOCK) if must_run else ancient(str(CLOCK))}
+            mark = str if must_run or self._workflow.dag_settings.forcerun else ancient
+            clock = str(CLOCK) if must_run else ancient(str(CLOCK))
+            return [*(mark(str(receipt_path(need))) for need in job.upstream()), clock]
 
-        return inputs
+        return receipts
 
-    def outputs(self, step: str) -> dict[str, str]:
-        """The step's outputs by name, with the receipt last."""
-        folder = folder_pattern(step)
-        files = {
-            Path(name).stem: f"{folder}/{name}" if "." in name else directory(f"{folder}/{name}")
-            for name in LAYOUTS[step].outputs
-        }
-        return {**files, "receipt": f"{folder}/{receipt_name(step)}"}
+    def needed(self, step: str, *patterns: str) -> Callable[[Any], list[str]]:
+        """An input function: these files of each job needed that writes to their folder."""
+        return lambda wildcards: [
+            ancient(str(need.folder / path.name))
+            for need in self._job(step, wildcards).upstream()
+            for path in map(Path, patterns)
+            if str(path.parent) == folder_pattern(need.step)
+        ]
 
-    def log(self, step: str) -> str:
-        """The step's log."""
-        return log_pattern(step)
+    def local_files(self, wildcards: Any) -> list[str]:
+        """An input function: the user's files of a dataset."""
+        return ancient(list(self._plan.snapshot.files[dataset_files(wildcards.dataset)]))
 
     def resources(self, step: str) -> dict[str, Callable[..., int]]:
         """Memory and time. Taking ``input`` makes Snakemake wait until the dataset is parsed."""
@@ -127,7 +118,7 @@ class Rules:
         def results(wildcards: Any) -> list[str]:
             self._targets += [study for study in studies if study not in self._targets]
             return [
-                f"{folder_pattern(step).format(study=study)}/{receipt_name(step)}"
+                str(receipt_path(self._job(step, {"study": study})))
                 for study in studies
                 for step in ("tables", "report")
             ]
@@ -158,7 +149,8 @@ class Rules:
                 print(f"\n{table}\n\nReport: {folder.resolve() / 'report.html'}\n", flush=True)
 
     def _job(self, step: str, wildcards: Any) -> Job:
-        return self._plan.job(step, **dict(wildcards.items()))
+        with _plain_errors():
+            return self._plan.job(step, **dict(wildcards.items()))
 
 
 def _drop_default_rate_limit(scheduler: Any) -> None:

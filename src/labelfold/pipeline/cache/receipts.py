@@ -8,13 +8,12 @@ from typing import Any
 from labelfold.errors import ArtifactError
 from labelfold.files import sha256_of
 from labelfold.pipeline.job import Job, digest
-from labelfold.pipeline.store.layout import receipt_name
 from labelfold.pipeline.store.versions import read_json, write_json
 
 
 def receipt_path(job: Job) -> Path:
     """Where the job's receipt is."""
-    return job.folder / receipt_name(job.step)
+    return job.folder / f"{job.step}.receipt.json"
 
 
 def write_receipt(

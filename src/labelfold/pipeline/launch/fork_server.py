@@ -21,7 +21,7 @@ from typing import BinaryIO
 
 from labelfold.pipeline.launch.launcher import run_here
 
-_PRELOADED = ("sklearn.ensemble", "sklearn.linear_model", "pandas", "pyarrow.parquet", "numba")
+_PRELOADED = ("sklearn.ensemble", "sklearn.linear_model", "pandas", "pyarrow.parquet")
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
@@ -98,8 +98,9 @@ def _serve(descriptor: int) -> None:
     _exit_at_end_of(os.fdopen(os.dup(sys.stdin.fileno()), "rb", buffering=0))
     for name in _PRELOADED:
         import_module(name)
-    # numba loads most of itself on first use.
-    sys.modules["numba"].njit(lambda: 0)()
+    # These load most of themselves on first use.
+    import_module("numba").njit(lambda: 0)()
+    import_module("pydantic").create_model("Empty")
     # The collector would touch, and so copy, every page that the children share.
     gc.freeze()
     server = _Server("", _JobHandler, bind_and_activate=False)

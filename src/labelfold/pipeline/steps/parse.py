@@ -22,10 +22,10 @@ def run(job: Job[Source]) -> dict[str, Any]:
     dataset = resolve_name(job.settings.reader)(**arguments)
     for note in dataset.notes:
         logger.info("%s", note)
+    write_dataset(job.folder / "dataset.npz", dataset)
     rows, labels = dataset.Y.shape
     texts = sum(dtype == "str" for dtype in getattr(dataset.raw, "dtypes", []))
     return {
-        "files": write_dataset(job.folder / "dataset.npz", dataset),
         "rows": rows,
         "labels": labels,
         "values": int(dataset.raw.size + rows * texts * _VALUES_PER_TEXT),

@@ -1,41 +1,38 @@
-"""A parsed dataset on disk: ``dataset.npz``, and ``features.parquet`` if it is a table."""
+"""A parsed dataset on disk: ``dataset.npz``, and ``features.parquet``, empty unless a table."""
 
 import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from scipy import sparse
 
 from labelfold.data.dataset import Dataset
 from labelfold.pipeline.store.arrays import read_arrays, write_arrays
+from labelfold.pipeline.store.records import read_table, write_table
 
 _TABLE = "features.parquet"
 _DESCRIBED = ("name", "raw_names", "label_names", "row_ids", "image_shape", "notes")
 
 
-def write_dataset(path: Path, dataset: Dataset) -> list[Path]:
-    """Store a dataset, and return the files written beside ``path``."""
+def write_dataset(path: Path, dataset: Dataset) -> None:
+    """Store a dataset at ``path`` and beside it."""
     # As JSON bytes, since an array of strings pads every name to the longest.
     about = json.dumps({name: getattr(dataset, name) for name in _DESCRIBED}).encode()
     arrays: dict[str, Any] = {"Y": dataset.Y, "about": np.frombuffer(about, np.uint8)}
     if dataset.test_rows is not None:
         arrays["test_rows"] = dataset.test_rows
     raw: Any = dataset.raw
-    beside = []
+    table = pa.table({})
     if sparse.issparse(raw):
         arrays |= {name: getattr(raw, name) for name in ("data", "indices", "indptr", "shape")}
     elif isinstance(raw, np.ndarray):
         arrays["X"] = raw
     else:
-        import pyarrow as pa
-
-        from labelfold.pipeline.store.records import write_table
-
-        beside.append(path.with_name(_TABLE))
-        write_table(beside[0], pa.Table.from_pandas(raw, preserve_index=False))
+        table = pa.Table.from_pandas(raw, preserve_index=False)
+    write_table(path.with_name(_TABLE), table)
     write_arrays(path, arrays)
-    return beside
 
 
 def read_stored_dataset(path: Path) -> Dataset:
@@ -50,7 +47,5 @@ def read_stored_dataset(path: Path) -> Dataset:
         parts = arrays["data"], arrays["indices"], arrays["indptr"]
         raw = sparse.csr_array(parts, shape=tuple(arrays["shape"]))
     else:
-        from labelfold.pipeline.store.records import read_table
-
         raw = read_table(path.with_name(_TABLE)).to_pandas()
     return Dataset(raw=raw, Y=arrays["Y"], test_rows=arrays.get("test_rows"), **about)

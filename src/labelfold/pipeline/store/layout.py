@@ -1,4 +1,4 @@
-"""The files under ``results/``: one table that the rules and the steps both read."""
+"""The files under ``results/``: what each step writes, and where. The rules spell out the same."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +24,7 @@ _SCORES = ("metrics.parquet", "omissions.parquet", "labels.parquet", "discoverie
 
 LAYOUTS = {
     "download": Layout("downloads/{dataset}", (), disposable=True),
-    "parse": Layout("datasets/{dataset}", ("dataset.npz",)),
+    "parse": Layout("datasets/{dataset}", ("dataset.npz", "features.parquet")),
     "split": Layout("splits/{protocol}/{dataset}/{split}", ("split.npz",)),
     "tune": Layout(_RUN, ("search.parquet", "best.json")),
     "fit": Layout(_RUN, ("predictions.npz",)),
@@ -41,13 +41,3 @@ LAYOUTS = {
 def folder_pattern(step: str) -> str:
     """The folder of a step's jobs, with wildcards."""
     return f"{RESULTS}/{LAYOUTS[step].folder}"
-
-
-def log_pattern(step: str) -> str:
-    """The log of a step's jobs, with wildcards."""
-    return f"{RESULTS}/logs/{LAYOUTS[step].folder}/{step}.log"
-
-
-def receipt_name(step: str) -> str:
-    """The file that vouches for a job's outputs."""
-    return f"{step}.receipt.json"
