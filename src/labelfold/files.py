@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from platformdirs import user_cache_dir
+
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
@@ -52,6 +54,11 @@ def write_text(path: Path, text: str) -> None:
     """Write UTF-8 text atomically."""
     with atomic_path(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="")
+
+
+def cache_folder() -> Path:
+    """Where downloads and embeddings are kept: ``LABELFOLD_CACHE``, or the user's cache folder."""
+    return Path(os.environ.get("LABELFOLD_CACHE") or user_cache_dir("labelfold")).expanduser()
 
 
 def sha256_of(path: Path) -> str:

@@ -18,6 +18,7 @@ from labelfold.typing import Matrix, MatrixLike
 
 # Beyond this many one-hot columns the result is sparse.
 _MAX_DENSE_CATEGORIES = 200
+_PLAIN: dict[str, Any] = {"plain": True, "max_terms": 20_000}
 
 
 class FeatureEncoder(TransformerMixin, BaseEstimator):
@@ -35,10 +36,16 @@ class FeatureEncoder(TransformerMixin, BaseEstimator):
     ----------
     raw_names : sequence of str, optional
         The names of the input's columns, if it does not carry them.
+    plain_words : bool
+        Use whole single words without function words, as topic models prefer. By default the
+        terms are stems and two-word phrases, which predict better: see `TermVectorizer`.
     """
 
-    def __init__(self, raw_names: Sequence[str] | None = None) -> None:
+    def __init__(
+        self, raw_names: Sequence[str] | None = None, *, plain_words: bool = False
+    ) -> None:
         self.raw_names = raw_names
+        self.plain_words = plain_words
 
     def fit(self, X: MatrixLike, y: MatrixLike = None) -> Self:
         """Learn medians, ranges, categories and vocabulary from these rows."""
@@ -108,7 +115,7 @@ class FeatureEncoder(TransformerMixin, BaseEstimator):
         parts = [
             (Numbers(scale=bool(categories or texts)), numbers),
             (Categories(), categories),
-            (TermVectorizer(), texts),
+            (TermVectorizer(**_PLAIN) if self.plain_words else TermVectorizer(), texts),
         ]
         return [(part, columns) for part, columns in parts if columns]
 

@@ -2,14 +2,19 @@
 
 import tomllib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
+
+import regex
+
+from labelfold.features.words import split_terms
 
 _LISTS = tomllib.loads(files(__package__).joinpath("function_words.toml").read_text("utf-8"))
 FUNCTION_WORDS = {language: frozenset(words.split()) for language, words in _LISTS.items()}
 _LANGUAGES_PER_WORD = Counter(word for words in FUNCTION_WORDS.values() for word in words)
 # The share of a corpus that words peculiar to one list must have for its language to be present.
 _MIN_SHARE = 0.01
+_SAMPLE = 200
 
 
 def find_languages(counts: Mapping[str, float]) -> list[str]:
@@ -25,3 +30,11 @@ def find_languages(counts: Mapping[str, float]) -> list[str]:
         if sum(peculiar) - max(peculiar, default=0) >= needed > 0:
             found[language] = sum(counts.get(word, 0) for word in words)
     return sorted(found, key=lambda language: -found[language])
+
+
+def is_english(texts: Sequence[str]) -> bool:
+    """False if a sample of the texts is mostly in another script or another known language."""
+    sample = texts[:: 1 + len(texts) // _SAMPLE]
+    counts = Counter(word for text in sample for word in set(split_terms(text[:1000])))
+    foreign = sum(n for word, n in counts.items() if regex.match(r"(?!\p{Latin})\p{L}", word))
+    return 2 * foreign <= counts.total() and find_languages(counts)[:1] in ([], ["english"])

@@ -1,6 +1,9 @@
-"""Split text in any script into terms."""
+"""Split text in any script into words."""
 
+import re
 import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise
 
 import regex
 
@@ -10,32 +13,75 @@ _KATAKANA = r"[\p{Katakana}ー]"
 _LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}--{_KATAKANA}]"
 # Vowel signs and accents are marks. Persian and Indic words also hold zero-width joiners.
 _INSIDE = rf"[{_LETTER}\p{{M}}\u200c\u200d]"
-_TERM = regex.compile(
-    rf"({_UNSPACED}+)|({_LETTER}{_INSIDE}*(?:'{_INSIDE}+)?|{_KATAKANA}+|\p{{Emoji_Presentation}})",
+# A phrase ends at these.
+_PUNCTUATION = '\n.,;:!?()[]{}<>|="“”«»—。、'
+# The first part keeps names such as C++ and C#.
+_SYMBOLS = rf"[A-Za-z](?:\+\+|#)|[{re.escape(_PUNCTUATION)}]"
+_TOKEN = regex.compile(
+    rf"({_UNSPACED}+)|({_SYMBOLS}|{_LETTER}{_INSIDE}*(?:'{_INSIDE}+)?|{_KATAKANA}+"
+    r"|\p{Emoji_Presentation})",
     regex.VERSION1,
 )
+# The same for ASCII text, several times as fast.
+_ASCII_TOKEN = re.compile(rf"{_SYMBOLS}|[A-Za-z0-9]+(?:'[A-Za-z0-9]+)?")
+_IS_UNSPACED = regex.compile(_UNSPACED)
 _CHARACTER = regex.compile(r"\X")
 # Links, HTML tags and entities, and terminal colour codes.
-_MARKUP = regex.compile(
-    r"https?://\S+|</?[a-z][a-z0-9]*(?:\s[^<>]*=[^<>]*)?\s?/?>|&#?\w+;|\x1b\[[\d;]*m"
+_MARKUP = re.compile(
+    r"(?i)https?://\S+|</?[a-z][a-z0-9]*(?:\s[^<>]*=[^<>]*)?\s?/?>|&#?\w+;|\x1b\[[\d;]*m"
 )
+
+
+def split_tokens(text: str) -> list[str]:
+    """The words of ``text`` as written, and the punctuation between them.
+
+    Scripts without spaces give pairs of characters. Links and markup give nothing.
+    """
+    text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("\xad", "")
+    # Looking for these first is much quicker than the search.
+    if "://" in text or "<" in text or "&" in text or "\x1b" in text:
+        text = _MARKUP.sub(" ", text)
+    if text.isascii():
+        return _ASCII_TOKEN.findall(text)
+    tokens = []
+    for unspaced, word in _TOKEN.findall(text):
+        tokens += [pair for _, pair in _character_pairs(unspaced)] if unspaced else [word]
+    return tokens
+
+
+def locate_tokens(text: str) -> Iterator[tuple[int, int, str]]:
+    """As ``split_tokens``, with the start and the end of each token in ``text``."""
+    text = _MARKUP.sub(lambda markup: " " * len(markup[0]), text.replace("’", "'"))
+    for match in _TOKEN.finditer(text):
+        for offset, token in _character_pairs(match[0]) if match[1] else [(0, match[0])]:
+            start = match.start() + offset
+            yield start, start + len(token), unicodedata.normalize("NFKC", token)
 
 
 def split_terms(text: str) -> list[str]:
-    """The lower-case words of ``text``; for scripts without spaces, pairs of characters.
-
-    Links, markup, bare numbers and single ASCII letters are not terms.
-    """
-    text = unicodedata.normalize("NFKC", text).lower().replace("’", "'").replace("\xad", "")
-    terms = []
-    for unspaced, word in _TERM.findall(_MARKUP.sub(" ", text)):
-        if unspaced:
-            terms += _character_pairs(unspaced)
-        elif not word.isdecimal() and (len(word) > 1 or not word.isascii()):
-            terms.append(word)
-    return terms
+    """The lower-case words of ``text`` that are plain."""
+    return [token.lower() for token in split_tokens(text) if is_plain_word(token)]
 
 
-def _character_pairs(run: str) -> list[str]:
-    characters = _CHARACTER.findall(run)
-    return list(map(str.__add__, characters, characters[1:])) or characters
+def is_word(token: str) -> bool:
+    """Whether a token is neither punctuation nor a bare number."""
+    return not token.isdecimal() and token not in _PUNCTUATION
+
+
+def is_plain_word(token: str) -> bool:
+    """Whether a token is a word, and more than one ASCII letter with or without symbols."""
+    return is_word(token) and (len(token.rstrip("+#")) > 1 or not token.isascii())
+
+
+def join_words(first: str, second: str) -> str:
+    """Two consecutive words as a phrase. Pairs of characters overlap."""
+    if not _IS_UNSPACED.match(first) and not _IS_UNSPACED.match(second):
+        return f"{first} {second}"
+    return first + second.removeprefix(_CHARACTER.findall(first)[-1])
+
+
+def _character_pairs(run: str) -> list[tuple[int, str]]:
+    """Each pair with its offset."""
+    characters = list(_CHARACTER.finditer(run))
+    pairs = [(one.start(), one[0] + other[0]) for one, other in pairwise(characters)]
+    return pairs or [(0, run)]

@@ -1,0 +1,100 @@
+"""Where the stems and the two-word phrases of some texts occur."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain, count
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import Stemmer
+from scipy import sparse
+
+from labelfold.features.words import is_plain_word, is_word
+from labelfold.typing import Integers
+
+_END_OF_ROW = ""
+
+
+class Tokens:
+    """The tokens of all rows in one array, as indices into their distinct spellings."""
+
+    def __init__(self, rows: Iterable[Sequence[str]]) -> None:
+        index = defaultdict(count(1).__next__, {_END_OF_ROW: 0})
+        tokens = chain.from_iterable((*row, _END_OF_ROW) for row in rows)
+        self.ids = np.fromiter(map(index.__getitem__, tokens), np.int32)
+        self.spellings = list(index)
+        ends = self.ids == 0
+        self.rows = np.cumsum(ends, dtype=np.int32) - ends
+        self.n_rows = int(ends.sum())
+
+
+class Stemming(NamedTuple):
+    """How tokens become terms: by a language's stemmer, or as plain lower-case words."""
+
+    language: str
+    plain: bool = False
+
+    def stems(self, tokens: Sequence[str]) -> list[str]:
+        """The stem of each token, or an empty string if it is not a term."""
+        is_term = is_plain_word if self.plain else is_word
+        words = [token.lower() if is_term(token) else "" for token in tokens]
+        if self.plain or self.language not in Stemmer.algorithms():
+            return words
+        stems = Stemmer.Stemmer(self.language, 0).stemWords(words)
+        return [stem or word for stem, word in zip(stems, words, strict=True)]
+
+
+class Occurrences:
+    """Every occurrence of a term. Terms are numbered in the order of their stems.
+
+    Attributes
+    ----------
+    positions, terms : ndarray of shape (n_occurrences,)
+        The index of each occurrence's first token, and its term.
+    first, second : ndarray of shape (n_terms,)
+        Each term's stems, as indices into ``stems``. For a single word the second is 0.
+    """
+
+    def __init__(self, tokens: Tokens, stemming: Stemming) -> None:
+        self.tokens = tokens
+        stems = np.array(stemming.stems(tokens.spellings), dtype=object)
+        self.stem_of_spelling, self.stems = pd.factorize(stems, sort=True)
+        stem = self.stem_of_spelling[tokens.ids]
+        words = np.flatnonzero(stem)
+        phrases = words[:0] if stemming.plain else words[stem[words + 1] > 0]
+        self.positions = np.concatenate([words, phrases])
+        codes = stem[self.positions] * len(self.stems)
+        codes[len(words) :] += stem[phrases + 1]
+        self.terms, codes = pd.factorize(codes, sort=True)
+        self.first, self.second = np.divmod(codes, len(self.stems))
+
+    def counts(self, columns: Integers, n_columns: int) -> sparse.csr_array:
+        """Rows by columns, given each term's column, or -1 to leave it out."""
+        column = columns.astype(np.int32)[self.terms]
+        kept = column >= 0
+        places = self.tokens.rows[self.positions[kept]], column[kept]
+        shape = self.tokens.n_rows, n_columns
+        return sparse.csr_array((np.ones(len(places[0]), np.float32), places), shape=shape)
+
+    def term_keys(self, terms: Integers | slice = slice(None)) -> list[str]:
+        """Each term's stem, or its two stems with a space between."""
+        pairs = zip(self.stems[self.first[terms]], self.stems[self.second[terms]], strict=True)
+        return [f"{first} {second}" if second else first for first, second in pairs]
+
+    def commonest_spellings(self, terms: Integers) -> list[tuple[str, ...]]:
+        """The words in which each of these terms, in rising order, is most often written."""
+        wanted = np.isin(self.terms, terms, kind="table")
+        term, position = self.terms[wanted], self.positions[wanted]
+        # Ties go to lower case, and then by the alphabet, so that the rows' order does not count.
+        spellings = self.tokens.spellings
+        order = np.array(sorted(range(len(spellings)), key=lambda i: spellings[i].swapcase()))
+        rank = np.argsort(order)[self.tokens.ids]
+        codes = rank[position] * len(order) + rank[position + 1] * (self.second[term] > 0)
+        variant, codes = pd.factorize(codes, sort=True)
+        term_of_variant = np.empty(len(codes), int)
+        term_of_variant[variant] = term
+        ranked = np.lexsort((-np.bincount(variant), term_of_variant))
+        best = ranked[np.searchsorted(term_of_variant[ranked], terms)]
+        pairs = zip(*(order[part] for part in np.divmod(codes[best], len(order))), strict=True)
+        return [(spellings[a], spellings[b]) if b else (spellings[a],) for a, b in pairs]

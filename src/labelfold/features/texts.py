@@ -1,0 +1,21 @@
+"""Raw texts, from whatever holds them."""
+
+import numpy as np
+import pandas as pd
+
+from labelfold.typing import MatrixLike
+
+
+def as_texts(X: MatrixLike) -> list[str]:
+    """One string a row. Several columns are joined by line breaks; a missing cell is empty."""
+    if isinstance(X, str | bytes):
+        raise ValueError("Expected a list of texts, but got a single one. Pass [text].")
+    cells = np.asarray(X if hasattr(X, "shape") else list(X), dtype=object)
+    if cells.ndim not in (1, 2):
+        raise ValueError(f"Expected a list or a table of texts, but got {type(X).__name__}.")
+    cells = np.where(pd.isna(cells), "", cells)
+    if cells.size and not any(isinstance(cell, str) for cell in cells.flat):
+        raise ValueError(f"Expected texts, but got values such as {cells.flat[0]!r}.")
+    if cells.ndim == 1:
+        return list(map(str, cells))
+    return ["\n".join(map(str, row)) for row in cells]
