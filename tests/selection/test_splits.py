@@ -48,6 +48,38 @@ def test_stratified_folds_are_repeatable_and_more_even_than_random_ones():
     assert unevenness(folds) < unevenness(folds_of(Y, 5, 1)) / 10
 
 
+@pytest.mark.parametrize("n_rows", [5, 10, 23, 47])
+def test_stratified_folds_of_few_rows_are_even(n_rows):
+    for seed in range(30):
+        Y = (np.random.default_rng(seed).random((n_rows, 4)) < 0.35).astype(np.int8)
+        assert np.ptp(np.bincount(folds_of(Y, 5, seed, "stratified"), minlength=5)) <= 1
+
+
+@pytest.mark.parametrize("kind", ["random", "kfold", "stratified"])
+def test_groups_stay_together_in_parts_of_about_the_right_size(kind):
+    rng = np.random.default_rng(0)
+    groups = rng.permutation(np.repeat(np.arange(100), rng.integers(1, 20, 100)))
+    Y = (rng.random((100, 5)) < 0.2)[groups].astype(np.int8)
+    folds = folds_of(Y, 5, 0, kind, groups=groups.astype(str))
+    assert len(set(zip(groups, folds, strict=True))) == 100
+    np.testing.assert_allclose(np.bincount(folds[folds >= 0]), len(Y) / 5, rtol=0.1)
+    assert (folds != folds_of(Y, 5, 1, kind, groups=groups)).any()
+    if kind == "stratified":
+        shares = [Y[folds == fold].sum(axis=0) / Y.sum(axis=0) for fold in range(5)]
+        np.testing.assert_allclose(shares, 0.2, atol=0.1)
+
+
+@pytest.mark.parametrize("kind", ["random", "kfold", "stratified"])
+@pytest.mark.parametrize("share", [0.01, 0.99])
+def test_no_part_is_empty_however_uneven_the_groups(kind, share):
+    Y, groups = np.eye(52, 2, dtype=np.int8), np.repeat([0, 1, 2], [40, 6, 6])
+    for seed in range(10):
+        for train, test in split_rows(Y, 3, seed, kind, share, groups=groups):
+            assert len(train) * len(test)
+    with pytest.raises(DataError, match="1 groups cannot be divided"):
+        split_rows(Y, 3, 0, kind, groups=np.zeros(52))
+
+
 def test_label_filter():
     Y = (np.arange(100)[:, None] < [0, 2, 5, 50, 98]).astype(np.int8)
     np.testing.assert_allclose(imbalance_ratios(Y), [np.inf, 49, 19, 1, 49])
