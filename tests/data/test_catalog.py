@@ -15,11 +15,19 @@ from labelfold.data.catalog.entries import BUILTIN, CATALOG
 with Path(__file__).with_name("catalog_facts.csv").open() as file:
     FACTS = {row["dataset"]: row for row in csv.DictReader(file)}
 DENSE = {"cal500", "emotions", "scene", "yeast"}
-FIRST_TEST_ROW = {"arts": 2000, "education": 2000, "scene": 1211}
+FIRST_TEST_ROW = {"arts": 2000, "education": 2000, "scene": 1211, "bibtex_split": 4880}
+# Rows, tags and positives of the original files.
+CORPORA = {
+    "nlupp_banking": (2071, 48, 4662),
+    "se_cooking": (2000, 603, 4603),
+    "se_robotics": (2000, 225, 5039),
+    "ted": (2550, 416, 19154),
+    "goemotions": (54263, 28, 63812),
+}
 
 
 def test_entries_are_complete_and_pinned():
-    assert set(CATALOG) == {*FACTS, "image", "mediamill", "eurlex_sm"}
+    assert set(CATALOG) == {*FACTS, *CORPORA, "image", "mediamill", "eurlex_sm"}
     assert not set(CATALOG) & set(BUILTIN)
     for entry in CATALOG.values():
         assert all([entry.domain, entry.description, entry.credit, entry.files])
@@ -36,13 +44,24 @@ def test_planning_imports_no_numerical_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
-@pytest.mark.parametrize("name", FACTS)
-def test_benchmark_agrees_with_its_facts(name, mirror, monkeypatch):
+@pytest.fixture
+def data(name, mirror, monkeypatch):
     # Without addresses, a gap in the mirror fails the test and reaches no public server.
     files = tuple(replace(file, url="") for file in CATALOG[name].files)
-    monkeypatch.setattr(catalog, "CATALOG", {name: replace(CATALOG[name], files=files)})
-    data, facts = load_dataset(name, mirror=mirror), FACTS[name]
+    monkeypatch.setattr(catalog.entries, "CATALOG", {name: replace(CATALOG[name], files=files)})
+    return load_dataset(name, mirror=mirror)
 
+
+@pytest.mark.parametrize("name", CORPORA)
+def test_corpus_agrees_with_its_counts(name, data):
+    assert (*data.Y.shape, data.Y.sum()) == CORPORA[name]
+    assert len(data.texts) == len(data.Y)
+    assert not any("tag_separator" in note or "'id'" in note for note in data.notes)
+
+
+@pytest.mark.parametrize("name", FACTS)
+def test_benchmark_agrees_with_its_facts(name, data):
+    facts = FACTS[name]
     assert data.name == name
     assert data.X.shape == (int(facts["instances"]), int(facts["features"]))
     assert data.Y.shape == (int(facts["instances"]), int(facts["labels"]))

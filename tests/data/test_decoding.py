@@ -32,7 +32,7 @@ def test_other_scripts_need_their_encoding_named(text, encoding):
     ("raw", "encoding", "message"),
     [
         (WESTERN.encode() + b"2,caf\xe9\n", None, "not text in one"),
-        (WESTERN.encode() + b"\0", None, "a NUL byte"),
+        (WESTERN.encode() + b"\0" * 99, None, "full of NUL"),
         (WESTERN.encode("utf-16")[:-1], None, "not (plain )?text"),
         (b"a", "klingon", "unknown encoding"),
     ],

@@ -37,6 +37,12 @@ class Dataset:
         Set if each row is a picture.
     notes : tuple of str
         How the file was read: every choice made and every value merged or left out.
+    groups : ndarray or None
+        Each row's group, numbered from 0. A split keeps the rows of a group together.
+    folds : ndarray or None
+        Each row's fold, numbered from 0, if the data comes with its own.
+    vectors : ndarray of shape (n, d) or None
+        Ready-made vectors, such as sentence embeddings, as float32.
     """
 
     name: str
@@ -48,6 +54,18 @@ class Dataset:
     row_ids: list[str] | None = None
     image_shape: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()
+    groups: Integers | None = None
+    folds: Integers | None = None
+    vectors: np.ndarray | None = None
+
+    @cached_property
+    def texts(self) -> list[str] | None:
+        """Each row's columns of text, with a blank line between them, or None if there are none."""
+        if not hasattr(self.raw, "select_dtypes"):
+            return None
+        columns = [text.fillna("").tolist() for _, text in self.raw.select_dtypes("str").items()]
+        rows = zip(*columns, strict=True)
+        return ["\n\n".join(filter(None, row)) for row in rows] if columns else None
 
     @property
     def X(self) -> Matrix:

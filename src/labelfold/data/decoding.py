@@ -22,24 +22,44 @@ _WAY_OUT = "Save the file as UTF-8, or name its encoding with the `encoding` opt
 
 
 def decode_text(raw: bytes, path: Path, encoding: str | None = None) -> tuple[str, list[str]]:
-    """The text of a file, without a byte order mark, and notes on how it was decoded."""
+    """The text of a file, without a byte order mark or NULs, and notes on how it was decoded."""
+    encoding, notes = find_encoding(raw, path, encoding)
     try:
-        if encoding is not None:
-            return raw.decode(encoding).removeprefix("\ufeff"), []
-    except (LookupError, UnicodeError) as error:
-        raise DataError(f"{path} cannot be read as {encoding}: {error}. {_WAY_OUT}") from None
+        text = raw.decode(encoding).removeprefix("\ufeff")
+    except UnicodeError as error:
+        raise undecodable(path, encoding, error) from None
+    return text.replace("\0", ""), notes + note_nuls(text.count("\0"))
+
+
+def find_encoding(raw: bytes, path: Path, named: str | None = None) -> tuple[str, list[str]]:
+    """The ``named`` encoding, or else that of ``raw``, and a note on the choice."""
+    if named is not None:
+        try:
+            "a".encode(named)
+        except LookupError as error:
+            raise undecodable(path, named, error) from None
+        return named, []
     # Data is often messier than prose, so no reading is dropped or chosen for its looks.
     readings = from_bytes(raw, cp_isolation=list(_ENCODINGS), threshold=float("inf"))
     best = min(readings, key=_rank, default=None)
     if best is None or (best.encoding == "cp1252" and _is_garbled(raw)):
         raise DataError(f"{path} is not text in one Unicode encoding or Windows-1252. {_WAY_OUT}")
-    text = str(best).removeprefix("\ufeff")
-    if "\0" in text:
-        raise DataError(f"{path} holds a NUL byte; this is not plain text.")
+    if _is_full_of_nuls(text := str(best).removeprefix("\ufeff")):
+        raise DataError(f"{path} is full of NUL bytes; this is not plain text.")
     if best.encoding == "utf_8":
-        return text, []
-    sample = re.search(r".{0,15}[^\0-\x7f].{0,15}|$", text)
-    return text, [f"Read as {_ENCODINGS[best.encoding]}: {(sample and sample[0]) or text[:30]!r}."]
+        return best.encoding, []
+    start = max(first.start() - 15, 0) if (first := re.search(r"[^\0-\x7f]", text)) else 0
+    return best.encoding, [f"Read as {_ENCODINGS[best.encoding]}: {text[start : start + 30]!r}."]
+
+
+def undecodable(path: Path, encoding: str, cause: Exception) -> DataError:
+    """The error for bytes that are not in this encoding."""
+    return DataError(f"{path} cannot be read as {encoding}: {cause}. {_WAY_OUT}")
+
+
+def note_nuls(count: int) -> list[str]:
+    """A note if NULs were dropped."""
+    return [f"Dropped stray NUL characters: {count:,}."] if count else []
 
 
 def split_lines(text: str) -> list[str]:
@@ -50,7 +70,11 @@ def split_lines(text: str) -> list[str]:
 def _rank(reading: CharsetMatch) -> tuple[bool, bool, int]:
     """Read with the wrong width of character, a text loses its line ends or fills with NULs."""
     text, preference = str(reading), [*_ENCODINGS].index(reading.encoding)
-    return "\n" not in text and "\r" not in text, 20 * text.count("\0") > len(text), preference
+    return "\n" not in text and "\r" not in text, _is_full_of_nuls(text), preference
+
+
+def _is_full_of_nuls(text: str) -> bool:
+    return text.count("\0") > max(len(text) / 20, 2)
 
 
 def _is_garbled(raw: bytes) -> bool:

@@ -4,10 +4,12 @@ import bz2
 import gzip
 import io
 import lzma
+import traceback
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from labelfold.errors import DataError
 
@@ -21,7 +23,7 @@ COMPRESSION_SUFFIXES = (".gz", ".bz2", ".xz")
 CHUNK_BYTES = 2**22
 
 # Content decides, not the name: R compresses without a suffix, and browsers unpack unasked.
-_OPENERS: dict[tuple[bytes, ...], Callable[[io.BytesIO], Any]] = {
+_OPENERS: dict[tuple[bytes, ...], Callable[[BinaryIO], Any]] = {
     (b"\x1f\x8b",): gzip.open,
     (b"\xfd7zXZ\x00",): lzma.open,
     tuple(b"BZh%d%s" % (n, block) for n in range(1, 10) for block in (b"1AY", b"\x17rE")): bz2.open,
@@ -40,19 +42,39 @@ def format_suffix(path: Path) -> str:
 
 def read_bytes(path: Path, max_layers: int = 1) -> bytes:
     """A file's content, unpacked if it is gzip, bzip2 or xz, and at most ``MAX_BYTES`` long."""
-    try:
+    with _open(path) as file:
         check_size(path, path.stat().st_size)
-        raw = path.read_bytes()
-    except FileNotFoundError:
-        raise DataError(f"{path}: there is no such file.") from None
-    except OSError as error:
-        raise DataError(f"{path}: cannot be read: {error.strerror}.") from error
+        raw = file.read()
     for _ in range(max_layers):
         if opener := _opener(raw):
             raw = _decompress(path, raw, opener)
     if _opener(raw):
         raise DataError(f"{path}: the file is compressed several times over. Unpack it first.")
     return raw
+
+
+@contextmanager
+def open_unpacked(path: Path) -> Iterator[BinaryIO]:
+    """A file's content as a stream, of any length."""
+    with _open(path) as file:
+        if opener := _opener(file.peek()):
+            with _unpacking(path, file, opener) as stream:
+                yield stream
+        else:
+            yield file
+
+
+@contextmanager
+def within_memory(path: Path) -> Iterator[None]:
+    """Turn running out of memory into an error that names the file."""
+    try:
+        yield
+    except MemoryError as error:
+        # The traceback's frames hold all that was read.
+        traceback.clear_frames(error.__traceback__)
+        raise DataError(
+            f"{path}: there is not enough memory to read it. Use a part of it, or more memory."
+        ) from None
 
 
 def check_size(path: Path, n_bytes: int) -> None:
@@ -77,17 +99,32 @@ def check_dense_cells(path: Path, rows: int, columns: int, what: str = "labels")
         )
 
 
-def _opener(raw: bytes) -> Callable[[io.BytesIO], Any] | None:
+def _opener(raw: bytes) -> Callable[[BinaryIO], Any] | None:
     return next((opener for marks, opener in _OPENERS.items() if raw.startswith(marks)), None)
 
 
-def _decompress(path: Path, raw: bytes, opener: Callable[[io.BytesIO], Any]) -> bytes:
-    content = io.BytesIO()
+def _open(path: Path) -> io.BufferedReader:
     try:
-        with opener(io.BytesIO(raw)) as stream:
-            while chunk := stream.read(CHUNK_BYTES):
-                check_size(path, content.tell() + len(chunk))
-                content.write(chunk)
+        return path.open("rb")
+    except FileNotFoundError:
+        raise DataError(f"{path}: there is no such file.") from None
+    except OSError as error:
+        raise DataError(f"{path}: cannot be read: {error.strerror}.") from error
+
+
+@contextmanager
+def _unpacking(path: Path, packed: BinaryIO, opener: Callable[[BinaryIO], Any]) -> Iterator[Any]:
+    try:
+        with opener(packed) as stream:
+            yield stream
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise DataError(f"{path}: the compressed file is damaged or cut short: {error}.") from error
+
+
+def _decompress(path: Path, raw: bytes, opener: Callable[[BinaryIO], Any]) -> bytes:
+    content = io.BytesIO()
+    with _unpacking(path, io.BytesIO(raw), opener) as stream:
+        while chunk := stream.read(CHUNK_BYTES):
+            check_size(path, content.tell() + len(chunk))
+            content.write(chunk)
     return content.getvalue()

@@ -1,6 +1,6 @@
 """How to read a file. Imported while a workflow is planned, so it stays light."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
@@ -9,6 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field
 Names: TypeAlias = str | Sequence[str] | None
 # A count, a column's name, several names, or the path of a Mulan XML file.
 LabelSpec: TypeAlias = int | str | Path | Sequence[str] | None
+Files: TypeAlias = str | Path | Sequence[str | Path]
+Conditions: TypeAlias = str | Sequence[str] | Mapping[str, Any] | None
 # YAML reads a name such as 2024 as a number.
 _Columns: TypeAlias = str | list[Any] | None
 
@@ -26,7 +28,9 @@ class ReadOptions(BaseModel):
         _Columns | int, _about("The column of tags. For 0/1 columns, name each or use 'tag_*'.")
     ] = None
     text: Annotated[_Columns, _about("A column of text.")] = None
-    id: Annotated[str | None, _about("The column that identifies rows.")] = None
+    id: Annotated[
+        str | None, _about("The column that identifies rows. Lines that share an id are joined.")
+    ] = None
     test: Annotated[str | None, _about("A second file that holds the test part.", "FILE")] = None
     features: Annotated[
         _Columns, _about("A further feature. Without it and text, all columns are.")
@@ -40,6 +44,28 @@ class ReadOptions(BaseModel):
     decimal: Annotated[str | None, _about("The decimal mark: . or ,", "MARK")] = None
     encoding: Annotated[
         str | None, _about("The encoding, if not Unicode or Windows-1252.", "NAME")
+    ] = None
+    columns: Annotated[
+        _Columns, _about("The columns' names, in order, if there is no header.", "NAMES")
+    ] = None
+    quote: Annotated[str | None, _about("What encloses fields, if not \": ' or none.", "MARK")] = (
+        None
+    )
+    where: Annotated[
+        _Columns | dict[str, Any],
+        _about("Keep the lines that meet a condition: answer=accept, state!=spam.", "CONDITION"),
+    ] = None
+    label_names: Annotated[
+        _Columns, _about("Names for numbered labels, or a file with one name a line.", "NAMES")
+    ] = None
+    groups: Annotated[
+        str | None, _about("The column whose rows with one value are never split up.")
+    ] = None
+    folds: Annotated[
+        str | None, _about("The column that gives each row's fold, or 'train' and 'test'.")
+    ] = None
+    vectors: Annotated[
+        _Columns, _about("The column of ready-made vectors, or a pattern such as 'dim_*'.")
     ] = None
 
     def given(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Joining a training and a test part that were read from separate files."""
+"""The parts of a dataset: its training and test files, and its groups and folds."""
 
 from dataclasses import replace
 from itertools import zip_longest
@@ -10,10 +10,12 @@ from scipy.sparse import issparse
 
 from labelfold.data.dataset import Dataset
 from labelfold.data.formats.matrices import stack_rows
+from labelfold.data.sources import natural_order
 from labelfold.errors import DataError
+from labelfold.typing import Integers
 
 
-def join_parts(train: Dataset, test: Dataset, test_path: Path) -> Dataset:
+def join_parts(train: Dataset, test: Dataset, test_path: Path, title: str = "Test part") -> Dataset:
     """One dataset whose ``test_rows`` are those of ``test``. The columns must be the same."""
     if train.test_rows is not None or test.test_rows is not None:
         raise DataError(f"{test_path}: one of the two files already holds a test part.")
@@ -26,7 +28,8 @@ def join_parts(train: Dataset, test: Dataset, test_path: Path) -> Dataset:
         Y=Y,
         test_rows=np.arange(len(train.Y), len(Y)),
         row_ids=train.row_ids + test.row_ids if train.row_ids and test.row_ids else None,
-        notes=(*train.notes, *(f"Test part: {n}" for n in test.notes if n not in train.notes)),
+        vectors=None if train.vectors is None else np.vstack([train.vectors, test.vectors]),  # type: ignore[list-item]
+        notes=(*train.notes, *(f"{title}: {n}" for n in test.notes if n not in train.notes)),
     )
 
 
@@ -53,6 +56,34 @@ def share_labels(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
         return replace(part, Y=Y, label_names=list(names.values()), notes=notes)
 
     return widened(train), widened(test)
+
+
+def with_partitions(
+    data: Dataset, path: Path, groups: list[str] | None = None, folds: list[str] | None = None
+) -> Dataset:
+    """The dataset with each row's group and fold, given as the values of the user's columns."""
+    if groups:
+        values, numbers = _number(groups)
+        data = replace(data, groups=numbers, notes=(*data.notes, f"Groups: {len(values):,}."))
+    if not folds:
+        return data
+    values, numbers = _number([fold.casefold() for fold in folds])
+    if len(values) < 2:
+        raise DataError(f"{path}: 'folds' needs two or more values, and has only {folds[0]!r}.")
+    if "test" not in values or not {"train", "training"} & set(values):
+        return replace(data, folds=numbers, notes=(*data.notes, f"Folds: {len(values):,}."))
+    if data.test_rows is not None:
+        raise DataError(f"{path}: both 'test' and 'folds' give a test part. Set only one.")
+    test_rows = np.flatnonzero(numbers == values.index("test"))
+    others = ", ".join(repr(value) for value in values if value != "test")
+    note = f"The test part is the {len(test_rows):,} rows marked 'test'; {others} is for training."
+    return replace(data, test_rows=test_rows, notes=(*data.notes, note))
+
+
+def _number(keys: list[str]) -> tuple[list[str], Integers]:
+    """The distinct keys in order, and the position of each key among them."""
+    index = {key: i for i, key in enumerate(sorted(dict.fromkeys(keys), key=natural_order))}
+    return list(index), np.array([index[key] for key in keys])
 
 
 def _check_same_names(what: str, ours: list[str], theirs: list[str], path: Path) -> None:

@@ -1,17 +1,17 @@
 """Reading a user's file with the reader of its format."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
 from labelfold.data.dataset import Dataset
-from labelfold.data.limits import format_suffix
-from labelfold.data.options import LabelSpec, Names, ReadOptions
+from labelfold.data.limits import format_suffix, open_unpacked, within_memory
+from labelfold.data.options import Conditions, Files, LabelSpec, Names, ReadOptions
 from labelfold.data.parts import join_parts
+from labelfold.data.sources import PLAIN_TEXT, TABLE_SUFFIXES, dataset_name, expand
 from labelfold.errors import DataError
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".parquet", ".pq", ".jsonl", ".ndjson")
-# These say nothing of the format. A table needs `labels`, and svmlight takes none.
-_PLAIN_TEXT = ("", ".txt", ".dat", ".data")
 _FORMATS = {
     ".arff": "arff",
     ".mat": "matlab",
@@ -19,7 +19,7 @@ _FORMATS = {
     **dict.fromkeys((".svm", ".svmlight", ".libsvm"), "svmlight"),
     **dict.fromkeys(TABLE_SUFFIXES, "table"),
 }
-_OPTIONS = {
+FORMAT_OPTIONS = {
     "arff": ("labels", "text", "id", "features", "ignore", "encoding"),
     "matlab": (),
     "mldr": ("encoding",),
@@ -28,12 +28,12 @@ _OPTIONS = {
 
 
 def read_dataset(
-    path: str | Path,
+    path: Files,
     *,
     labels: LabelSpec = None,
     text: Names = None,
     id: str | None = None,  # noqa: A002
-    test: str | Path | None = None,
+    test: Files | None = None,
     features: Names = None,
     categories: Names = None,
     ignore: Names = None,
@@ -41,15 +41,24 @@ def read_dataset(
     tag_separator: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
+    columns: Names = None,
+    quote: str | None = None,
+    where: Conditions = None,
+    label_names: Names | Path = None,
+    groups: str | None = None,
+    folds: str | None = None,
+    vectors: Names = None,
 ) -> Dataset:
-    """Read ARFF, MATLAB, mldr, svmlight or a table, plain or compressed.
+    """Read ARFF, MATLAB, mldr, svmlight, fastText lines or a table, plain or compressed.
 
     The suffix names the format. An option that the format has no use for is refused, except that
     tables only note an unused ``sheet`` or ``encoding``, which may be meant for a second table.
 
     Parameters
     ----------
-    path : str or Path
+    path : str, Path, or a list of those
+        A file, a folder of tables, or a pattern such as ``"part*.csv"``. The rows of several
+        files are put below one another.
     labels : str, list of str, int or Path, optional
         In a table, a column of tags, columns of 0 and 1, or ``[]``. In ARFF, the attributes'
         names, a Mulan XML file, or a count: ``n`` for the first attributes and ``-n`` for the
@@ -57,9 +66,10 @@ def read_dataset(
     text : str or list of str, optional
         Columns of raw text. Other columns are then features only if an option names them.
     id : str, optional
-        The column that identifies rows. It is not a feature.
-    test : str or Path, optional
-        A second file of the same format. Its rows are appended, and listed in ``test_rows``.
+        The column that identifies rows. It is not a feature. Lines of a table that share an id
+        are joined into one row, which has the labels of them all.
+    test : str, Path, or a list of those, optional
+        Further files of the same format. Their rows are appended, and listed in ``test_rows``.
     features : str or list of str, optional
         The columns to use as features, if not all.
     categories : str or list of str, optional
@@ -74,6 +84,22 @@ def read_dataset(
         A table's decimal mark, if its numbers do not show it.
     encoding : str, optional
         The encoding of text, if not Unicode or Windows-1252.
+    columns : str or list of str, optional
+        The names of the columns, in order, of a table that has no header.
+    quote : {'"', "'", "none"}, optional
+        What encloses the fields of a CSV or TSV file.
+    where : str, list of str or dict, optional
+        Conditions on a table's lines: ``"answer=accept"``, ``"state!=spam"`` or
+        ``{"answer": "accept"}``. Several values for one column are alternatives.
+    label_names : list of str, or a file with one name a line, optional
+        The names of labels that a table gives as numbers from 0, or as positions in a vector.
+    groups : str, optional
+        A table's column whose rows with one value must not be split between training and test.
+    folds : str, optional
+        A table's column that gives each row's fold. Values "train" and "test" set ``test_rows``.
+    vectors : str or list of str, optional
+        A table's column of ready-made vectors, or its columns of their entries. They stand beside
+        the text, and are features if there is none.
 
     Returns
     -------
@@ -87,36 +113,60 @@ def read_dataset(
     """
     # Unchecked, since a program may pass any sequence of names, or a NumPy integer.
     options = ReadOptions.model_construct(**locals() | {"test": None})
-    path, test = Path(path).expanduser(), None if test is None else Path(test).expanduser()
-    kind = file_format(path, options)
-    if test is not None and file_format(test, options) != kind:
-        raise DataError(f"{test}: the test part must have the same format as {path}.")
-    if kind == "table":
+    paths, tests = expand(path), [] if test is None else expand(test)
+    kind = file_format(paths[0], options)
+    for other in paths[1:] + tests:
+        if file_format(other, options) != kind:
+            raise DataError(f"{other}: all parts must have the same format as {paths[0]}.")
+    with within_memory(paths[0]):
+        if kind != "table":
+            return _read_matrices(kind, paths, tests, options)
+
         from labelfold.data.tables.read import read_tables
 
-        return read_tables(path, test, options)
-    given = options.given()
-    if unused := [name for name in given if name not in _OPTIONS[kind]]:
-        plain = format_suffix(path) in _PLAIN_TEXT
-        what = "svmlight. If this is a table, name its `labels`" if plain else "this format"
-        raise DataError(f"{path}: the option `{unused[0]}` does not apply to {what}.")
-    reader = _reader(kind)
-    if test is None:
-        return reader(path, **given)
-    if kind in ("arff", "svmlight"):
-        return reader(path, test=test, **given)
-    return join_parts(reader(path, **given), reader(test, **given), test)
+        return read_tables(paths, tests, options).data
 
 
 def file_format(path: Path, options: ReadOptions) -> str:
     """Which of "arff", "matlab", "mldr", "svmlight" and "table" a file is read as."""
     suffix = format_suffix(path)
-    if suffix in _PLAIN_TEXT:
-        return "svmlight" if options.labels is None else "table"
+    if suffix in PLAIN_TEXT:
+        is_table = options.labels is not None or options.columns or _has_fasttext_labels(path)
+        return "table" if is_table else "svmlight"
     if suffix not in _FORMATS:
         known = ", ".join([*_FORMATS, ".txt"])
         raise DataError(f"{path}: the suffix {suffix!r} names no supported format. Use {known}.")
     return _FORMATS[suffix]
+
+
+def _has_fasttext_labels(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with open_unpacked(path) as stream:
+        # Without its zero bytes, UTF-16 shows the prefix too.
+        return b"__label__" in stream.read(2**16).replace(b"\0", b"")
+
+
+def _read_matrices(
+    kind: str, paths: list[Path], tests: list[Path], options: ReadOptions
+) -> Dataset:
+    given = options.given()
+    if unused := [name for name in given if name not in FORMAT_OPTIONS[kind]]:
+        plain = format_suffix(paths[0]) in PLAIN_TEXT
+        what = "svmlight. If this is a table, name its `labels`" if plain else "this format"
+        raise DataError(f"{paths[0]}: the option `{unused[0]}` does not apply to {what}.")
+    reader = _reader(kind)
+    if len(paths) == len(tests) == 1 and kind in ("arff", "svmlight"):
+        return reader(paths[0], test=tests[0], **given)
+
+    def append(data: Dataset, path: Path) -> Dataset:
+        return replace(join_parts(data, reader(path, **given), path, path.name), test_rows=None)
+
+    def read_all(files: list[Path]) -> Dataset:
+        return reduce(append, files[1:], reader(files[0], **given))
+
+    train = replace(read_all(paths), name=dataset_name(paths))
+    return join_parts(train, read_all(tests), tests[0]) if tests else train
 
 
 def _reader(kind: str) -> Callable[..., Dataset]:

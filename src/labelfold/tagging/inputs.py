@@ -1,7 +1,7 @@
 """Read the files that a command names."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,40 +10,63 @@ import numpy as np
 import pandas as pd
 
 from labelfold.data.dataset import Dataset
-from labelfold.data.limits import format_suffix
-from labelfold.data.options import ReadOptions
-from labelfold.data.read import TABLE_SUFFIXES, read_dataset
+from labelfold.data.formats.svmlight import read_svmlight_like
+from labelfold.data.limits import format_suffix, within_memory
+from labelfold.data.options import ReadOptions, as_list
+from labelfold.data.read import FORMAT_OPTIONS, file_format, read_dataset
+from labelfold.data.sources import PLAIN_TEXT, TABLE_SUFFIXES, expand
 from labelfold.data.tables.cells import listed
-from labelfold.data.tables.read import read_table_like
+from labelfold.data.tables.new_rows import read_table_like
+from labelfold.data.tables.own import read_chunks
 from labelfold.errors import DataError
-
-# Formats that declare their columns. What is neither one of these nor a table is svmlight.
-_DECLARED = (".arff", ".mat", ".rda", ".rdata", ".rds")
 
 
 def read_input(path: Path, options: Mapping[str, Any]) -> Dataset:
     """Read a file, given ``labels`` as a list of what was typed. A table needs no labels."""
     labels = options.get("labels")
-    if labels is None and format_suffix(path) in TABLE_SUFFIXES:
+    suffix = format_suffix(expand(path)[0])
+    if labels is None and (suffix in TABLE_SUFFIXES or options.get("columns")):
         labels = []
-    elif labels and len(labels) == 1:
-        is_count = format_suffix(path) == ".arff" and re.fullmatch(r"-?\d+", labels[0])
-        labels = int(labels[0]) if is_count else labels[0]
+    elif len(names := as_list(labels)) == 1:
+        is_count = suffix == ".arff" and re.fullmatch(r"-?\d+", names[0])
+        labels = int(names[0]) if is_count else names[0]
     return read_dataset(path, **{**options, "labels": labels})
 
 
 def read_new_rows(path: Path, known: Dataset, source: Path, options: Mapping[str, Any]) -> Dataset:
     """Read rows into the feature columns of ``known``, which came from ``source``."""
-    suffix = format_suffix(path)
-    if suffix in _DECLARED:
-        same_format = suffix == format_suffix(source)
-        return _with_columns_of(known, read_input(path, options if same_format else {}), path)
-    if suffix in TABLE_SUFFIXES or format_suffix(source) in TABLE_SUFFIXES or "labels" in options:
-        return read_table_like(path, known, ReadOptions(**options))
-    # svmlight does not say how many features there are, or whether they start at 0 or at 1.
-    both = read_dataset(source, test=path, **options)
-    new = replace(both, raw=both.raw[both.test_rows], Y=both.Y[both.test_rows], test_rows=None)
-    return _with_columns_of(known, new, path)
+    if (kind := _format_of_new_rows(path, known, options)) == "table":
+        with within_memory(path):
+            return read_table_like(path, known, ReadOptions.model_construct(**options))
+    same_format = format_suffix(expand(path)[0]) == format_suffix(expand(source)[0])
+    return _read_matrix_like(path, kind, known, options if same_format else {})
+
+
+def read_new_chunks(
+    path: Path, like: Dataset, options: Mapping[str, Any]
+) -> Iterator[tuple[list[str], list[list[Any]], Dataset]]:
+    """As ``read_chunks`` for a table. Any other file is one chunk, with no columns of its own."""
+    if (kind := _format_of_new_rows(path, like, options)) == "table":
+        return read_chunks(path, like, options)
+    return iter([([], [], _read_matrix_like(path, kind, like, options))])
+
+
+def _format_of_new_rows(path: Path, known: Dataset, options: Mapping[str, Any]) -> str:
+    first = expand(path)[0]
+    if format_suffix(first) in PLAIN_TEXT and not _has_numbered_features(known):
+        return "table"
+    return file_format(first, ReadOptions.model_construct(**options))
+
+
+def _has_numbered_features(data: Dataset) -> bool:
+    return all(re.fullmatch(r"feature_\d+", name) for name in data.raw_names)
+
+
+def _read_matrix_like(path: Path, kind: str, known: Dataset, options: Mapping[str, Any]) -> Dataset:
+    if kind == "svmlight" and _has_numbered_features(known):
+        return read_svmlight_like(path, known, options.get("encoding"))
+    usable = {name: value for name, value in options.items() if name in FORMAT_OPTIONS[kind]}
+    return _with_columns_of(known, read_input(path, usable), path)
 
 
 def _with_columns_of(known: Dataset, new: Dataset, path: Path) -> Dataset:

@@ -260,3 +260,24 @@ def test_agrees_with_liac_arff(read, is_sparse, decimals):
     data = read(text, labels=-2)
     assert data.raw_names + data.label_names == [name for name, _ in attributes]
     assert_array_equal(np.column_stack([as_dense(data.X), data.Y]), expected)
+
+
+@pytest.mark.parametrize(
+    ("label", "number", "rows"),
+    [
+        ("{0 1}", "real", "1,2\n0,3"),
+        ("{ '0'\t'1' }", "real", "1 2\n0 3"),
+        ("{0,1,}", "real", "1,2,\n0,3, ,"),
+        ("{0,1}%yes or no", "real%in cm", "1,2%first, it's big\n0,3,% second"),
+        ("{0,1}", "real", "{0 1,1 2,}\n{1 3}%sparse"),
+    ],
+)
+def test_what_weka_accepts(read, label, number, rows):
+    header = declare(f"y {label}", f"x {number}").replace("@data", "@data%rows")
+    data = read(header + rows, labels=1)
+    assert (as_dense(data.X).tolist(), data.Y.tolist()) == ([[2], [3]], [[1], [0]])
+
+
+def test_a_declared_value_keeps_its_percent_sign(read):
+    data = read(declare("y {0,1}", "share {5%,10%}") + "1,10%\n0,5%\n", labels=1)
+    assert data.raw["share"].tolist() == ["10%", "5%"]

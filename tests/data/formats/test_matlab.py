@@ -1,3 +1,6 @@
+import struct
+import zlib
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -99,3 +102,27 @@ def test_damage_that_crashes_scipy(tmp_path):
     path.write_bytes(content)
     with pytest.raises(DataError, match="not a readable MATLAB file"):
         read_dataset(path)
+
+
+@pytest.mark.parametrize("is_compressed", [False, True])
+def test_an_unrelated_object_is_passed_over(save, is_compressed):
+    def element(kind, content):
+        return struct.pack("<II", kind, len(content)) + content + bytes(-len(content) % 8)
+
+    def flags(matlab_class):
+        return element(6, struct.pack("<II", matlab_class, 0))
+
+    # MATLAB saves a datetime as class 17: three names, and a reference into hidden data.
+    shape = element(5, struct.pack("<ii", 1, 1))
+    reference = element(14, flags(13) + shape + element(1, b"") + element(6, b"\0\0\0\xdd"))
+    names = b"".join(element(1, name) for name in (b"saved", b"MCOS", b"datetime"))
+    variable = element(14, flags(17) + names + reference)
+    if is_compressed:
+        packed = zlib.compress(variable)
+        variable = struct.pack("<II", 15, len(packed)) + packed
+    path = save(data=X, target=Y)
+    path.write_bytes(path.read_bytes()[:128] + variable + path.read_bytes()[128:])
+    data = read_dataset(path)
+    assert_array_equal(data.X, X)
+    assert_array_equal(data.Y, Y)
+    assert "a MATLAB object" in " ".join(data.notes)

@@ -67,3 +67,20 @@ def test_parts_share_their_numbering(read, tmp_path):
 def test_broken_files(read, text, message):
     with pytest.raises(DataError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize("empty", [0, 1, 2])
+def test_a_row_with_no_label_and_no_feature_is_kept(tmp_path, empty):
+    X, Y = np.ones((3, 2)), np.ones((3, 2), int)
+    X[empty] = Y[empty] = 0
+    dump_svmlight_file(X, Y, path := str(tmp_path / "a.svm"), multilabel=True)
+    data = read_dataset(path)
+    assert_array_equal(as_dense(data.X), X)
+    assert_array_equal(data.Y, Y)
+
+
+def test_an_empty_line_is_a_row_only_if_the_header_counts_it(read):
+    rows = "0 0:1\n\n1 1:1\n\n"
+    assert read(f"3 2 2\n{rows}").Y.tolist() == [[1, 0], [0, 0], [0, 1]]
+    assert len(read(f"2 2 2\n{rows}").Y) == len(read(rows).Y) == 2
+    assert "Skipped 1 blank lines, first line 2" in read(rows).notes[0]

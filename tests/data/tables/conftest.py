@@ -1,3 +1,5 @@
+from itertools import compress
+
 import pytest
 
 from labelfold.data import read_dataset
@@ -13,3 +15,9 @@ def read(tmp_path):
         return read_dataset(path, labels=labels, **options)
 
     return write_and_read
+
+
+@pytest.fixture
+def tags_of():
+    """The names of each row's labels."""
+    return lambda data: [list(compress(data.label_names, row)) for row in data.Y]

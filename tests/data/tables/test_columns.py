@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from labelfold.data.options import ReadOptions
-from labelfold.data.tables.read import read_table_like
+from labelfold.data.tables.new_rows import read_table_like
 from labelfold.errors import DataError
 
 MIXED = "key,ticketId,opened,plan,zip,paid,price,body,tags\n" + "".join(

@@ -1,5 +1,4 @@
 import json
-from itertools import compress
 
 import numpy as np
 import pytest
@@ -7,15 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from labelfold.data.tables.cells import clean
-from labelfold.data.tables.tags import split_tags
+from labelfold.data.tables.labels.tags import split_tags
 from labelfold.errors import DataError
 
 
-def tags_of(data):
-    return [list(compress(data.label_names, row)) for row in data.Y]
-
-
-def test_every_way_to_write_tags_in_one_column(read):
+def test_every_way_to_write_tags_in_one_column(read, tags_of):
     cells = ["billing,refund", " Refund", "login issue; urgent", "a|b", "['a', 'b']", "", "NA"]
     data = read("x,tags\n" + "".join(f'{x},"{cell}"\n' for x, cell in enumerate(cells)))
     assert tags_of(data) == [
@@ -53,10 +48,39 @@ def test_every_way_to_write_tags_in_one_column(read):
         ("set()", []),
         ("[]", []),
         (7.0, ["7"]),
+        ("(2024)", ["(2024)"]),
+        ("[1.10, 1.2]", ["1.10", "1.2"]),
+        ("('a',)", ["a"]),
+        ("[u'a', None]", ["a"]),
+        ("[np.str_('a'), np.int64(3)]", ["a", "3"]),
+        ("array(['a', 'b'], dtype='<U1')", ["a", "b"]),
+        ("[array(['a'], dtype=object)\n array(['b'], dtype=object)]", ["a", "b"]),
+        ("[{'id': 1, 'name': 'x'}\n {'id': 0, 'name': 'y'}]", ["x", "y"]),
+        ('[{"name": "a", "default": false}, "b"]', ["a", "b"]),
+        ('[{"name": "a", "value": false}, {"name": "b", "value": true}]', ["b"]),
+        ('[{"label": "a", "answer": "reject"}, {"label": "b", "answer": "accept"}]', ["b"]),
+        ('{"totalCount": 1, "edges": [{"node": {"name": "a"}}]}', ["a"]),
+        ('[{"start": 0, "end": 4, "text": "card", "labels": ["a"]}]', ["a"]),
+        ('[{"taxonomy": [["a", "b"], ["c"]]}]', ["a", "b", "c"]),
+        ('[[0, 4, "a"], [5, 9, "b"]]', ["a", "b"]),
+        ('[["a", 1], ["b", 0]]', ["a"]),
+        ('{"name": 0, "price": 1}', ["price"]),
+        ('{"a": 1.0, "b": 0.0, "c": null}', ["a"]),
+        ('[{"label": 1}, {"label": 0}]', ["1", "0"]),
+        ("<c#><.net>", ["c#", ".net"]),
+        ("|c#|.net|", ["c#", ".net"]),
+        ("[a] [b c]", ["a", "b c"]),
+        ("#a #b", ["#a", "#b"]),
+        ("#a;#b", ["#a", "#b"]),
+        ("a;#b", ["a", "b"]),
+        ("3 17", ["3", "17"]),
+        ("3 stars", ["3 stars"]),
+        ("<5 min", ["<5 min"]),
+        ("__label__a __label__b", ["a", "b"]),
     ],
 )
 def test_cells(cell, tags):
-    assert split_tags(cell)[0] == tags
+    assert split_tags(cell)[0].given == tags
 
 
 def test_two_separators_in_a_cell_need_the_option(read):
@@ -68,7 +92,7 @@ def test_two_separators_in_a_cell_need_the_option(read):
 
 @pytest.mark.parametrize(
     ("cell", "cause"),
-    [("['a'; 'b", "list"), ("#REF!", "spreadsheet error"), ("[{'name': 'a'}]", "objects")],
+    [("['a'; 'b", "list"), ("#REF!", "spreadsheet error"), ("[{'name': 'a'", "object")],
 )
 def test_broken_cells_are_refused(read, cell, cause):
     with pytest.raises(DataError, match=f"line 2, column 'tags'.*{cause}"):
@@ -85,11 +109,11 @@ def test_a_column_of_sentences_taken_for_tags_is_pointed_out(read):
     assert any("50 of 50 tags are on one row only" in note for note in data.notes)
 
 
-def test_columns_of_one_name_are_combined(read):
+def test_columns_of_one_name_are_combined(read, tags_of):
     assert tags_of(read("x,tags,tags\n1,a,b\n2,b,\n")) == [["a", "b"], ["b"]]
 
 
-def test_columns_of_several_names_are_combined_on_request(read):
+def test_columns_of_several_names_are_combined_on_request(read, tags_of):
     table = "x,tag1,tag2\n1,a,b\n2,b,\n"
     with pytest.raises(DataError, match="set 'tag_separator' to combine"):
         read(table, labels="tag*")
@@ -108,13 +132,13 @@ seeded = settings(derandomize=True, max_examples=100, deadline=None, database=No
 @seeded
 @given(tag_lists(), st.sampled_from([repr, json.dumps]))
 def test_lists_round_trip(tags, write):
-    assert split_tags(write(tags))[0] == tags
+    assert split_tags(write(tags))[0].given == tags
 
 
 @seeded
 @given(tag_lists(',;|\r\n，；、"[{('), st.sampled_from([",", ", ", ";", " ; ", "|", "\n"]))
 def test_separated_tags_round_trip(tags, separator):
-    assert split_tags(separator.join(tags))[0] == tags
+    assert split_tags(separator.join(tags))[0].given == tags
 
 
 @pytest.mark.parametrize(

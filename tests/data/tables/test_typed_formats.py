@@ -3,6 +3,7 @@ import zipfile
 
 import pandas as pd
 import pytest
+import xlsxwriter
 from numpy.testing import assert_array_equal
 from openpyxl import Workbook
 
@@ -34,13 +35,20 @@ def workbook(**sheets):
     return content.getvalue()
 
 
+def edited(content, replacements):
+    with zipfile.ZipFile(io.BytesIO(content)) as source:
+        parts = {name: source.read(name) for name in source.namelist()}
+    assert all(any(old in part for part in parts.values()) for old in replacements)
+    with zipfile.ZipFile(result := io.BytesIO(), "w") as target:
+        for name, part in parts.items():
+            for old, new in replacements.items():
+                part = part.replace(old, new)
+            target.writestr(name, part)
+    return result.getvalue()
+
+
 def with_sheet_edited(content, old, new):
-    edited = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(edited, "w") as target:
-        assert old in source.read("xl/worksheets/sheet1.xml")
-        for name in source.namelist():
-            target.writestr(name, source.read(name).replace(old, new))
-    return edited.getvalue()
+    return edited(content, {old: new})
 
 
 def saved_as(suffix, frame):
@@ -123,13 +131,6 @@ def test_merged_cells_are_noted(read):
     assert "the others are blank: B2:B3" in " ".join(data.notes)
 
 
-@pytest.mark.parametrize("suffix", ["parquet", "jsonl"])
-def test_objects_are_no_tags(read, suffix):
-    frame = pd.DataFrame({"x": [1], "tags": [[{"id": 4, "name": "bug"}]]})
-    with pytest.raises(DataError, match=r"column 'tags'.*holds objects"):
-        read(saved_as(suffix, frame), f"t.{suffix}")
-
-
 def test_a_wrongly_declared_size_loses_no_row(read):
     content = with_sheet_edited(workbook(Data=[HEADER, [1, "a"], [2, "b"]]), b"A1:B3", b"A1:B2")
     assert read(content, "t.xlsx").label_names == ["a", "b"]
@@ -149,3 +150,38 @@ def test_a_wrongly_declared_size_loses_no_row(read):
 def test_broken_json_lines_are_refused(read, line, cause):
     with pytest.raises(DataError, match=rf"t\.jsonl, line 3: .*{cause}"):
         read('{"x": 1, "tags": "a"}\n\n' + line, "t.jsonl")
+
+
+def written_by_xlsxwriter(formula_values):
+    with xlsxwriter.Workbook(content := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["x", "double", "tags"])
+        for row, value in enumerate(formula_values, start=1):
+            sheet.write_row(row, 0, [row - 1, None, "a"])
+            sheet.write_formula(row, 1, f"=2*A{row + 1}", value=value)
+    return content.getvalue()
+
+
+def test_a_formula_that_was_never_computed_is_not_zero(read):
+    content = written_by_xlsxwriter([0, 0])
+    with pytest.raises(DataError, match="cell B2: a formula was saved without its value"):
+        read(content, "t.xlsx")
+    assert read(content, "t.xlsx", ignore="double").raw.tolist() == [[0], [1]]
+    assert read(written_by_xlsxwriter([0, 2]), "t.xlsx").raw.tolist() == [[0, 0], [1, 2]]
+
+
+def test_a_computed_zero_is_zero(read):
+    content = edited(written_by_xlsxwriter([0]), {b'fullCalcOnLoad="1"': b""})
+    assert read(content, "t.xlsx").raw.tolist() == [[0, 0]]
+
+
+def test_strict_ooxml(read):
+    usual, strict = b"http://schemas.openxmlformats.org/", b"http://purl.oclc.org/ooxml/"
+    changes = {
+        b"%b%b/2006/" % (usual, part): b"%b%b/" % (strict, part)
+        for part in (b"spreadsheetml", b"officeDocument", b"drawingml")
+    }
+    changes |= {b"extended-properties": b"extendedProperties"}
+    changes |= {b"<workbook ": b'<workbook conformance="strict" '}
+    data = read(edited(written_by_xlsxwriter([0, 2]), changes), "t.xlsx")
+    assert (data.raw.tolist(), data.label_names) == ([[0, 0], [1, 2]], ["a"])

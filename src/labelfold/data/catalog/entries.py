@@ -2,9 +2,10 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.resources import files
 from types import MappingProxyType
+from typing import Any
 
 from labelfold.errors import DataError, suggest
 
@@ -21,12 +22,13 @@ class CatalogFile:
 
 @dataclass(frozen=True)
 class CatalogEntry:
-    """A public dataset. If it comes in parts, the training part is listed first."""
+    """A public dataset. ``options`` are those of ``read_dataset``, with bare file names."""
 
     domain: str
     description: str
     credit: str
     files: tuple[CatalogFile, ...]
+    options: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,9 @@ from labelfold.data.read import read_dataset
 
 def read_catalog_dataset(name: str, directory: Path) -> Dataset:
     """Read the dataset ``name`` from the folder into which it was fetched."""
-    paths = [Path(directory) / file.name for file in catalog_entry(name).files]
-    xml = paths.pop() if paths[-1].suffix == ".xml" else None
-    return replace(read_dataset(paths[0], labels=xml, test=next(iter(paths[1:]), None)), name=name)
+    entry = catalog_entry(name)
+    files = {file.name: Path(directory) / file.name for file in entry.files}
+    options = {option: files.pop(str(value), value) for option, value in entry.options.items()}
+    if xml := next((name for name in files if name.endswith(".xml")), None):
+        options["labels"] = files.pop(xml)
+    return replace(read_dataset(list(files.values()), **options), name=name)

@@ -55,6 +55,8 @@ def parse_header(lines: list[str], path: Path) -> Header:
         if not (line := without_comment(line)):
             continue
         keyword, rest = (*line.split(maxsplit=1), "")[:2]
+        if "%" in keyword:
+            keyword, rest = keyword.partition("%")[0], ""
         try:
             match keyword.lower():
                 case "@relation":
@@ -81,8 +83,21 @@ def without_comment(line: str) -> str:
     return line.strip()
 
 
-def split_values(text: str) -> list[str]:
-    """Split at the commas outside quotes. The quotes stay, since ``'?'`` is not ``?``."""
+def before_percent(line: str) -> str:
+    """A line up to its first ``%`` outside quotes, which for Weka always starts a comment."""
+    return re.sub(rf"({QUOTED})|%.*", lambda match: match[1] or "", line).strip()
+
+
+def split_values(text: str, *, several: bool = True) -> list[str]:
+    """Split at the commas outside quotes or, if there are none and ``several`` are due, at spaces.
+
+    The quotes stay, since ``'?'`` is not ``?``. As in Weka, commas at the end mean nothing.
+    """
+    text = text.strip().rstrip(", \t")
+    if several and "," not in (re.sub(QUOTED, "", text) if "'" in text or '"' in text else text):
+        values = re.findall(rf"(?:{QUOTED})(?!\S)|\S+", text)
+        if all(value[0] not in "'\"" or re.fullmatch(QUOTED, value) for value in values):
+            return values
     if "'" not in text and '"' not in text:
         return [value.strip() for value in text.split(",")]
     values, position = [], 0
@@ -122,7 +137,7 @@ def _parse_attribute(text: str) -> Attribute:
         numbers = _flag_numbers(values)
         return Attribute(name, "flag" if numbers else "nominal", values, numbers)
     # A date may be followed by its format, and a number by its range.
-    kind = re.split(r"[\s\[(]", declaration.lower(), maxsplit=1)[0]
+    kind = re.split(r"[\s\[(%]", declaration.lower(), maxsplit=1)[0]
     if kind not in _KINDS:
         raise ValueError(
             f"the attribute {name!r} has the type {declaration[:40]!r}; supported are numeric, "

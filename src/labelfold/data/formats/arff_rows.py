@@ -22,6 +22,7 @@ from labelfold.data.formats.arff_header import (
     QUOTED,
     Attribute,
     Header,
+    before_percent,
     split_values,
     unquote,
     without_comment,
@@ -30,8 +31,8 @@ from labelfold.data.limits import check_dense_cells, check_dimensions
 from labelfold.errors import DataError
 from labelfold.typing import Floats, Integers, Matrix
 
-_ENTRY = re.compile(rf"""\s*([0-9]+)\s+({QUOTED}|[^\s,'"][^,]*)\s*(?:,(?=.)|$)""")
-_WEIGHT = re.compile(r",\s*\{[^{},]*\}$")
+_ENTRY = re.compile(rf"""\s*([0-9]+)\s+({QUOTED}|[^\s,'"][^,]*)\s*(?:,|$)""")
+_WEIGHT = re.compile(r""",\s*\{[^{},'"]*\}$""")
 # Rows parsed at once: this bounds the memory that their split-up text takes.
 _BLOCK_ROWS = 1000
 
@@ -128,24 +129,34 @@ def _parse_by_value(
     values, columns, starts = array("d"), array("q"), [0]
     for number, row in rows.items():
         try:
-            for column, token in _tokens(row, len(attributes)):
-                values.append(math.nan if token == "?" else converters[column](unquote(token)))
-                columns.append(column)
+            entries = _entries(row, converters)
         except ValueError as error:
             raise DataError(f"{path}, line {number}: {error}.") from None
+        columns.extend(entries)
+        values.extend(entries.values())
         starts.append(len(values))
     return sparse.csr_array((values, columns, starts), shape=(len(rows), len(attributes)))
+
+
+def _entries(row: str, converters: list[Callable[[str], float]]) -> dict[int, float]:
+    try:
+        return {
+            column: math.nan if token == "?" else converters[column](unquote(token))
+            for column, token in _tokens(row, len(converters))
+        }
+    except ValueError:
+        # A % within a value may be part of it, so it starts a comment only if the row needs that.
+        if (shorter := before_percent(row)) in (row, ""):
+            raise
+        return _entries(shorter, converters)
 
 
 def _tokens(row: str, n_columns: int) -> Iterator[tuple[int, str]]:
     if _WEIGHT.search(row):
         raise ValueError("the row has a weight, and weights are not supported")
     if row.startswith("{"):
-        return _sparse_tokens(row, n_columns)
-    tokens = split_values(row)
-    if len(tokens) == 1 < n_columns:
-        # Weka also takes tabs and spaces as separators.
-        tokens = re.findall(rf"{QUOTED}|\S+", row)
+        return _sparse_tokens(row.rstrip(", \t"), n_columns)
+    tokens = split_values(row, several=n_columns > 1)
     if len(tokens) != n_columns:
         raise ValueError(f"{len(tokens)} values, but {n_columns} attributes are declared")
     return enumerate(tokens)
@@ -154,7 +165,7 @@ def _tokens(row: str, n_columns: int) -> Iterator[tuple[int, str]]:
 def _sparse_tokens(row: str, n_columns: int) -> Iterator[tuple[int, str]]:
     if not row.endswith("}"):
         raise ValueError("the sparse row does not end with '}'")
-    text, position, seen = row[1:-1].strip(), 0, set()
+    text, position, seen = row[1:-1].strip().rstrip(", \t"), 0, set()
     while position < len(text):
         if not (entry := _ENTRY.match(text, position)):
             raise ValueError(f"expected an index and a value, not {text[position:][:40]!r}")

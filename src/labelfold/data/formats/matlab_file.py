@@ -18,6 +18,7 @@ from labelfold.errors import DataError
 
 _HEADER_BYTES = 128
 _COMPRESSED_ELEMENT = 15
+_OPAQUE_CLASS = 17
 _TRIAL = (
     "import io, sys, scipy.io; "
     "scipy.io.loadmat(io.BytesIO(sys.stdin.buffer.read()), variable_names=sys.argv[1:])"
@@ -37,7 +38,7 @@ def load_variables(path: Path, wanted: Collection[str]) -> tuple[dict[str, Any],
             # SciPy only warns of a variable that is damaged or stored twice.
             warnings.simplefilter("error", UserWarning)
             return _load(raw, wanted, path)
-    except DataError:
+    except (DataError, MemoryError):
         raise
     except Exception as error:  # SciPy reports a damaged file with errors of many types.
         raise DataError(f"{path}: not a readable MATLAB file: {error}.") from error
@@ -46,10 +47,13 @@ def load_variables(path: Path, wanted: Collection[str]) -> tuple[dict[str, Any],
 def _load(raw: bytes, wanted: Collection[str], path: Path) -> tuple[dict[str, Any], list[str]]:
     is_version_5 = matlab.matfile_version(io.BytesIO(raw))[0] == 1
     elements = list(_elements(raw)) if is_version_5 else []
-    compressed = [content for kind, content in elements if kind == _COMPRESSED_ELEMENT]
+    compressed = [content[8:] for kind, content in elements if kind == _COMPRESSED_ELEMENT]
     _check_unpacked_size(compressed, path)
-    chosen, others = [], []
-    for name, shape, kind in matlab.whosmat(io.BytesIO(raw)):
+    plain = [content for _, content in elements if not _is_object(raw, content)]
+    chosen, others = [], ["(a MATLAB object)"] * (len(elements) - len(plain))
+    if others:
+        raw = b"".join([raw[:_HEADER_BYTES], *plain])
+    for name, shape, kind in matlab.whosmat(io.BytesIO(raw)) if plain or not others else ():
         if name.lower() not in wanted:
             others.append(name)
             continue
@@ -61,6 +65,15 @@ def _load(raw: bytes, wanted: Collection[str], path: Path) -> tuple[dict[str, An
         _try_in_another_process(raw, chosen)
     variables = matlab.loadmat(io.BytesIO(raw), variable_names=chosen, spmatrix=False)
     return {name: variables[name] for name in chosen}, others
+
+
+def _is_object(raw: bytes, element: memoryview) -> bool:
+    """Whether a variable is a table, string, date or the like, which SciPy cannot even list."""
+    kind, _ = _tag(raw).unpack_from(element)
+    if kind == _COMPRESSED_ELEMENT:
+        element = memoryview(zlib.decompressobj().decompress(element[8:], 24))
+    # After the variable's tag come the tag of its flags, and the flags with its class.
+    return len(element) >= 24 and _tag(raw).unpack_from(element, 16)[0] & 0xFF == _OPAQUE_CLASS
 
 
 def _try_in_another_process(raw: bytes, names: list[str]) -> None:
@@ -82,12 +95,17 @@ def _check_unpacked_size(compressed: list[memoryview], path: Path) -> None:
             check_size(path, total)
 
 
+def _tag(raw: bytes) -> struct.Struct:
+    return struct.Struct("<II" if raw[_HEADER_BYTES - 2 : _HEADER_BYTES] == b"IM" else ">II")
+
+
 def _elements(raw: bytes) -> Iterator[tuple[int, memoryview]]:
-    tag = struct.Struct("<II" if raw[_HEADER_BYTES - 2 : _HEADER_BYTES] == b"IM" else ">II")
+    """The type of each variable's element, and its bytes with their tag."""
+    tag = _tag(raw)
     position = _HEADER_BYTES
     while position + tag.size <= len(raw):
         kind, length = tag.unpack_from(raw, position)
         position += tag.size + length
         if position > len(raw):
             raise ValueError("it is cut short")
-        yield kind, memoryview(raw)[position - length : position]
+        yield kind, memoryview(raw)[position - length - tag.size : position]

@@ -26,7 +26,7 @@ def load_objects(path: Path, encoding: str | None) -> tuple[dict[str, Any], list
             altrep_constructor_dict=_bounded_sequences(path),
         )
         converted, notes = _convert(parsed, encoding)
-    except DataError:
+    except (DataError, MemoryError):
         raise
     except Exception as error:  # rdata reports a damaged file with errors of many types.
         cause = str(error) or "it is damaged"

@@ -68,23 +68,54 @@ def read_svmlight(path: Path, *, test: Path | None = None, encoding: str | None 
     )
 
 
+def read_svmlight_like(path: Path, like: Dataset, encoding: str | None = None) -> Dataset:
+    """Rows, which need no labels, in the features of ``like``: a file does not say how many."""
+    rows = _Rows()
+    _read_part(path, rows, encoding)
+    numbers = [int(name.removeprefix("feature_")) for name in like.raw_names]
+    shape = len(rows.labels), max(max(numbers), max(rows.indices, default=0)) + 1
+    values = sparse.csr_array((rows.values, rows.indices, rows.starts), shape=shape)
+    if n_extra := len(set(rows.indices).difference(numbers)):
+        rows.notes.append(f"Left out {n_extra:,} features that the first file does not have.")
+    X = feature_matrix(values[:, numbers], like.raw_names, path)
+    Y = np.zeros((shape[0], 0), np.int8)
+    return Dataset(without_compression(path).stem, X, like.raw_names, Y, [], notes=(*rows.notes,))
+
+
 def _read_part(path: Path, rows: _Rows, encoding: str | None) -> None:
     text, notes = decode_text(read_bytes(path), path, encoding)
     rows.notes += notes
-    stripped = (line.partition("#")[0].strip() for line in split_lines(text))
+    every = split_lines(text)
+    stripped = (line.partition("#")[0].strip() for line in every)
     lines = [(number, line) for number, line in enumerate(stripped, start=1) if line]
+    blank = [number for number, line in enumerate(every[:-1], start=1) if not line.strip()]
     n_features, n_labels = MAX_COLUMNS, None
     if lines and (header := _HEADER.fullmatch(lines[0][1])):
         n_rows, n_features, n_labels = map(int, header.groups())
         check_dimensions(path, n_rows, max(n_features, n_labels))
-        lines = lines[1:]
-        if n_rows != len(lines):
+        blank, lines = [number for number in blank if number > lines[0][0]], lines[1:]
+        # Blank lines are rows if the header counts them.
+        inner = [number for number in blank if lines and number < lines[-1][0]]
+        if n_rows != len(lines) and not len(inner) <= n_rows - len(lines) <= len(blank):
             raise DataError(f"{path}: the header declares {n_rows} rows, but {len(lines)} follow.")
+        empty = blank[: n_rows - len(lines)]
         rows.declared_features = max(rows.declared_features, n_features)
         rows.declared_labels = max(rows.declared_labels, n_labels)
+    else:
+        # For a row with no label and no feature, scikit-learn writes a line of one space.
+        empty = [number for number in blank if every[number - 1] == " "]
+        if skipped := [n for n in blank if lines and n < lines[-1][0] and every[n - 1] != " "]:
+            rows.notes.append(
+                f"Skipped {len(skipped):,} blank lines, first line {skipped[0]}. "
+                "For a row with no label and no feature, put one space on its line."
+            )
     if not lines:
         raise DataError(f"{path}: there are no rows.")
-    for number, line in lines:
+    if empty:
+        rows.notes.append(
+            f"{len(empty):,} rows have no label and no feature, first line {empty[0]}."
+        )
+    for number, line in sorted(lines + [(number, "") for number in empty]):
         try:
             _add_row(line, rows, n_features, n_labels)
         except ValueError as error:

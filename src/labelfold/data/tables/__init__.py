@@ -1,1 +1,1 @@
-"""Readers for tables with named columns: CSV, TSV, xlsx, Parquet and JSON Lines."""
+"""Readers for tables: CSV, TSV, xlsx, Parquet, JSON and fastText lines."""

@@ -1,5 +1,6 @@
 """The values of a table, in one form for all formats."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
@@ -8,15 +9,30 @@ from decimal import Decimal
 from typing import TypeAlias
 
 # Trimmed text, which is empty for a blank; a number that the format stored as one; or a list.
-Cell: TypeAlias = str | int | float | tuple[str, ...]
+Cell: TypeAlias = "str | int | float | tuple[Cell, ...]"
 
+_CODE = re.compile(r"(\+?1|-1|0)([.,]0*)?([eE][+-]?0+)?")
+_TICKS = frozenset("xX✓✔")
 _TRUTH = dict.fromkeys(("yes", "y", "true", "t", "wahr", "vrai", "ja", "oui"), 1) | dict.fromkeys(
     ("no", "n", "false", "f", "falsch", "faux", "nein", "non"), 0
 )
 
 
+class Fields(tuple[tuple[str, Cell], ...]):
+    """The cell for an object: pairs of a key and a value. Unlike a dict, it can be hashed."""
+
+    __slots__ = ()
+
+
+class Uncomputed(int):
+    """Stands where a workbook has a formula but no value. It is an error only if it is used."""
+
+    address: str
+
+
 def clean(text: str) -> str:
     """Trim text, and give accents and spaces their usual code points."""
+    text = text.replace("\0", "")
     if text.isascii():
         return text.strip()
     return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip().strip("\u200b\ufeff")
@@ -36,7 +52,9 @@ def to_cell(value: object) -> Cell:
         case Decimal():
             return int(value) if value == value.to_integral_value() else float(value)
         case list() | tuple():
-            return tuple(as_text(to_cell(item)) for item in value)
+            return tuple(map(to_cell, value))
+        case dict():
+            return Fields((clean(str(key)), to_cell(item)) for key, item in value.items())
         case datetime() if value.time() == time():
             return value.date().isoformat()
         case date() | time():
@@ -49,13 +67,23 @@ def to_cell(value: object) -> Cell:
 def as_text(cell: Cell) -> str:
     """A cell as a person would type it."""
     if isinstance(cell, tuple):
-        return ", ".join(cell)
+        parts = dict(cell).values() if isinstance(cell, Fields) else cell
+        return ", ".join(map(as_text, parts))
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
 def as_truth(cell: Cell) -> int | None:
     """1 for a word that means yes, 0 for one that means no, and otherwise None."""
     return _TRUTH.get(cell.casefold()) if isinstance(cell, str) else None
+
+
+def as_code(cell: Cell) -> int | None:
+    """1 for any way to say yes, 0 or -1 for no, and None for anything else."""
+    if isinstance(cell, tuple):
+        return None
+    if match := _CODE.fullmatch(as_text(cell)):
+        return int(match[1])
+    return 1 if cell in _TICKS else as_truth(cell)
 
 
 def fold(text: str) -> str:

@@ -1,62 +1,124 @@
 """Read the feature columns of a table, each according to its kind."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from labelfold.data.decoding import note_nuls
+from labelfold.data.formats.matrices import numbered
 from labelfold.data.tables.cells import (
+    Uncomputed,
     as_text,
     as_truth,
     describe_merges,
     listed,
+    shown,
     unify_spellings,
 )
+from labelfold.data.tables.html import visible_text
 from labelfold.data.tables.kinds import Kind
 from labelfold.data.tables.numbers import NumberReader
 from labelfold.data.tables.table import Column, Table
 from labelfold.errors import DataError
 from labelfold.typing import Floats
 
-_FEATURE_KINDS = (Kind.TEXT, Kind.NUMBER, Kind.TRUTH, Kind.CATEGORY)
+FEATURE_KINDS = (Kind.TEXT, Kind.NUMBER, Kind.TRUTH, Kind.CATEGORY)
 
 
 def read_features(
-    table: Table, kinds: Mapping[Column, Kind], decimal: str | None
+    table: Table, kinds: Mapping[Column, Kind], vectors: np.ndarray | None, decimal: str | None
 ) -> tuple[Floats | pd.DataFrame, list[str]]:
     """A matrix if all features are numbers and otherwise a DataFrame, and the columns' names.
 
-    Columns of a kind that cannot be a feature are left out, with a note.
+    Columns of a kind that cannot be a feature are left out, with a note. The ``vectors`` are
+    features only where there is no text for them to stand beside.
     """
     summary = []
     for kind in Kind:
         if names := [repr(c.name) if c.name else str(c) for c in kinds if kinds[c] is kind]:
-            verb = "Read" if kind in _FEATURE_KINDS else "Left out"
-            summary.append(f"{verb} as {kind.value}: {listed(names)}.")
+            verb = "Read" if kind in FEATURE_KINDS else "Left out"
+            summary.append(f"{verb} as {kind.value}: {listed(dict.fromkeys(names))}.")
     table.notes.extend(summary)
-    columns = [column for column, kind in kinds.items() if kind in _FEATURE_KINDS]
-    if not columns:
-        raise DataError(" ".join([f"{table.path} has no column to use as a feature.", *summary]))
-    table.refuse_namesakes(columns)
+    used = _join_texts(table, {c: kind for c, kind in kinds.items() if kind in FEATURE_KINDS})
+    table.refuse_namesakes(used)
     numbers = NumberReader(table, decimal)
-    values = {column.name: _read(table, column, kinds[column], numbers) for column in columns}
+    values = {column.name: _read(table, column, kind, numbers) for column, kind in used.items()}
+    if vectors is not None and Kind.TEXT not in used.values():
+        values |= zip(vector_names(vectors), vectors.T.astype(float), strict=True)
+    if not values:
+        raise DataError(" ".join([f"{table.path} has no column to use as a feature.", *summary]))
     if all(isinstance(array, np.ndarray) for array in values.values()):
         return np.column_stack(list(values.values())), list(values)
     return pd.DataFrame(values), list(values)
 
 
+def vector_names(vectors: np.ndarray) -> list[str]:
+    """The names that the entries of ready-made vectors have as features."""
+    return numbered("vector", vectors.shape[1])
+
+
+def refuse_uncomputed(table: Table, columns: Iterable[Column]) -> None:
+    """Raise if one of these columns has a formula without a value."""
+    for column in columns:
+        if Uncomputed in set(map(type, column.values)):
+            formula = next(value for value in column.values if isinstance(value, Uncomputed))
+            raise DataError(
+                f"{table.path}, cell {formula.address}: a formula was saved without its value. "
+                "Open the file in a spreadsheet program, recalculate it and save it again."
+            )
+
+
+def note_repeats(texts: list[str] | None) -> list[str]:
+    """A note on texts that are on several rows, such as stock answers."""
+    counts = Counter(filter(None, texts or ()))
+    if not (repeated := [(text, n) for text, n in counts.most_common() if n > 1]):
+        return []
+    n_rows = sum(n - 1 for _, n in repeated)
+    examples = listed((f"{shown(text)} ({n:,} times)" for text, n in repeated), limit=3)
+    return [f"{n_rows:,} of {len(texts or ()):,} rows repeat an earlier text: {examples}."]
+
+
+def _join_texts(table: Table, kinds: dict[Column, Kind]) -> dict[Column, Kind]:
+    """Trackers export each comment of a row in a column of its own, all with one name."""
+    namesakes: dict[str, list[Column]] = {}
+    for column in kinds:
+        namesakes.setdefault(column.name, []).append(column)
+    joined = {}
+    for name, columns in namesakes.items():
+        if len(columns) > 1 and any(kinds[column] is Kind.TEXT for column in columns):
+            rows = zip(*(map(as_text, column.cells) for column in columns), strict=True)
+            values = ["\n\n".join(filter(None, row)) for row in rows]
+            joined[replace(columns[0], values=values)] = Kind.TEXT
+            table.notes.append(f"The {len(columns)} columns named {name!r} are read as one text.")
+        else:
+            joined |= {column: kinds[column] for column in columns}
+    return joined
+
+
 def _read(table: Table, column: Column, kind: Kind, numbers: NumberReader) -> Floats | pd.Series:
     if kind is Kind.TEXT:
-        if blanks := column.cells.count(""):
-            table.notes.append(f"In {column}, {blanks:,} of {len(column.cells):,} texts are empty.")
-        texts = (as_text(cell).replace("\r\n", "\n").replace("\r", "\n") for cell in column.cells)
-        return pd.Series(list(texts), dtype="str")
+        return _read_texts(table, column)
     if kind is Kind.CATEGORY:
         return _read_categories(table, column)
     if kind is Kind.TRUTH:
         cells = [cell if (truth := as_truth(cell)) is None else truth for cell in column.cells]
-        column = Column(column.name, column.position, cells)
+        column = replace(column, values=cells)
     return numbers.read(column)
+
+
+def _read_texts(table: Table, column: Column) -> pd.Series:
+    written = [as_text(cell).replace("\r\n", "\n").replace("\r", "\n") for cell in column.cells]
+    visible = {text: visible_text(text) for text in set(written)}
+    texts = [visible[text] for text in written]
+    if n_html := sum(text != visible[text] for text in written):
+        table.notes.append(f"In {column}, {n_html:,} texts hold HTML, and give what is visible.")
+    if blanks := texts.count(""):
+        table.notes.append(f"In {column}, {blanks:,} of {len(texts):,} texts are empty.")
+    table.notes.extend(note_nuls(sum(v.count("\0") for v in column.values if isinstance(v, str))))
+    return pd.Series(texts, dtype="str")
 
 
 def _read_categories(table: Table, column: Column) -> pd.Series:

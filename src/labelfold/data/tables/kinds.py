@@ -34,6 +34,12 @@ _DAY = (
 )
 _TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?\d\d)?"
 _DATE = re.compile(rf"(?:{_DAY})((t|,? ){_TIME})?|{_TIME}", re.I)
+# A spreadsheet's date without its format is a number of days: these span 1982 to 2036.
+_DAY_NUMBER = re.compile(r"[34]\d{4}(\.\d+)?")
+_DATE_NAME = re.compile(
+    r"(?<![a-z])(date|datum|timestamp|created|opened|closed|updated|resolved|due)(?![a-z])|_at$",
+    re.I,
+)
 _PADDED_CODE = re.compile(r"0\d+")
 # Below this many rows, distinct values do not show that a column is an identifier.
 _ROWS_TO_SPOT_IDENTIFIERS = 20
@@ -56,6 +62,8 @@ def infer_kind(column: Column, *, chosen: bool = False) -> Kind:
         return Kind.TRUTH
     if 2 * sum(_DATE.fullmatch(text) is not None for text in texts) > len(texts):
         return Kind.DATE
+    if not chosen and _DATE_NAME.search(column.name) and all(map(_DAY_NUMBER.fullmatch, texts)):
+        return Kind.DATE
     if _is_mostly_numeric(column):
         return Kind.CATEGORY if any(map(_PADDED_CODE.fullmatch, texts)) else Kind.NUMBER
     n_terms = fmean(len(split_terms(text)) for text in texts)
@@ -63,10 +71,15 @@ def infer_kind(column: Column, *, chosen: bool = False) -> Kind:
     return Kind.TEXT if n_terms >= (1.5 if mostly_distinct else 4) else Kind.CATEGORY
 
 
+def is_named_as_id(column: Column) -> bool:
+    """Whether a column has a name such as ``id`` or ``ticket_id``."""
+    return bool(_ID_NAME.fullmatch(column.name))
+
+
 def _is_identifier(column: Column, texts: list[str]) -> bool:
     all_distinct = len(column.distinct) == len(column.cells)
     # In a table of word counts, "id" is a word.
-    if _ID_NAME.fullmatch(column.name) and (all_distinct or "0" not in texts):
+    if is_named_as_id(column) and (all_distinct or "0" not in texts):
         return True
     if not all_distinct or len(column.cells) < _ROWS_TO_SPOT_IDENTIFIERS:
         return False

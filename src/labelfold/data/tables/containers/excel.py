@@ -1,0 +1,156 @@
+"""One sheet of an xlsx workbook. Formulas give the values that were saved with them."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.utils.escape import unescape
+
+from labelfold.data.limits import check_size, read_bytes
+from labelfold.data.tables.cells import Uncomputed, fold, listed
+from labelfold.data.tables.containers.layout import HEAD_ROWS, Row, build_tables, split_header
+from labelfold.data.tables.containers.request import Request
+from labelfold.data.tables.table import Table, check_shape
+from labelfold.errors import DataError, suggest
+
+# The container of the old .xls format, and of workbooks that have a password.
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_MERGED_RANGE = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z0-9:]+)""")
+_RECALCULATES = re.compile(rb"""fullCalcOnLoad=["'](?:1|true)""")
+# Strict OOXML differs from the usual kind in its namespaces, which is all that openpyxl minds.
+_STRICT = re.compile(rb"""(?<=["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
+
+
+def parse_excel(request: Request) -> Iterator[Table]:
+    """The named sheet, or else the only visible one that has the wanted columns."""
+    path = request.path
+    if not (content := read_bytes(path)):
+        raise DataError(f"{path} is empty.")
+    if content.startswith(_COMPOUND_FILE):
+        raise DataError(f"{path} has a password or is an old .xls file. Save it as plain .xlsx.")
+    try:
+        # openpyxl warns of styles and extensions, which do not change any value.
+        with warnings.catch_warnings(action="ignore"):
+            rows, notes = _read_sheet(request, _as_transitional(request, content))
+    except (DataError, MemoryError):
+        raise
+    except Exception as error:  # A damaged workbook raises zip, XML, key and value errors.
+        raise DataError(f"{path} is not an xlsx workbook, or is damaged: {error}") from error
+    return build_tables(request, *split_header(request, iter(rows), "row", notes), "row", notes)
+
+
+def _as_transitional(request: Request, content: bytes) -> bytes:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        # zipfile never yields more than a member declares.
+        check_size(request.path, sum(member.file_size for member in archive.infolist()))
+        links = [name for name in archive.namelist() if name.endswith(".rels")]
+        if not any(_STRICT.search(archive.read(name)) for name in links):
+            return content
+        with zipfile.ZipFile(converted := io.BytesIO(), "w") as copy:
+            usual = rb"http://schemas.openxmlformats.org/\1/2006/"
+            for name in archive.namelist():
+                copy.writestr(name, _STRICT.sub(usual, archive.read(name)))
+    return converted.getvalue()
+
+
+def _read_sheet(request: Request, content: bytes) -> tuple[list[Row], list[str]]:
+    book, sheets = _open(content, data_only=False)
+    name = _choose_sheet(request, sheets)
+    notes = []
+    if others := [repr(other) for other in sheets if other != name]:
+        notes.append(f"Read sheet {name!r}, and not {listed(others)}.")
+    formulas: set[str] = set()
+    rows, width = [], 1
+    for row in _rows(sheets[name], formulas):
+        rows.append(row)
+        check_shape(request.path, len(rows), width := max(width, len(row.cells)))
+    if formulas:
+        recalculates = _RECALCULATES.search(book.archive.read(book.parser.workbook_part_name))
+        saved = _open(content, data_only=True)[1][name]
+        rows = _with_saved_values(rows, saved, formulas, zero_is_unsaved=bool(recalculates))
+        notes.append(f"{len(formulas):,} formulas are read as the values saved with them.")
+    if merged := _merged_ranges(book, name):
+        notes.append(
+            "Merged cells have their value in the first cell, and the others are blank: "
+            f"{listed(merged)}. If it holds for them all, unmerge them and fill it in."
+        )
+    return rows, notes
+
+
+def _merged_ranges(book: ExcelReader, name: str) -> list[str]:
+    # A read-only sheet does not list them.
+    part = next(link.target for sheet, link in book.parser.find_sheets() if sheet.name == name)
+    return [found.decode() for found in _MERGED_RANGE.findall(book.archive.read(part))]
+
+
+def _open(content: bytes, *, data_only: bool) -> tuple[ExcelReader, dict[str, Any]]:
+    book = ExcelReader(io.BytesIO(content), read_only=True, data_only=data_only, keep_links=False)
+    book.read()
+    for sheet in book.wb.worksheets:
+        # Some programs declare a wrong size, which would cut the table short.
+        sheet.reset_dimensions()
+    return book, {sheet.title: sheet for sheet in book.wb.worksheets}
+
+
+def _choose_sheet(request: Request, sheets: dict[str, Any]) -> str:
+    path, name = request.path, request.options.sheet
+    if name is not None:
+        if found := [title for title in sheets if fold(title) == fold(name)]:
+            return found[0]
+        raise DataError(f"{path} has no sheet {name!r}. {suggest(name, sheets)}")
+    merits = {}
+    for title, sheet in sheets.items():
+        counts = [row.count_names(request.wanted) for row in islice(_rows(sheet, set()), HEAD_ROWS)]
+        merits[title] = (max(counts, default=-1), sheet.sheet_state == "visible")
+    best = [title for title, merit in merits.items() if merit == max(merits.values())]
+    if len(best) > 1 and merits[best[0]][0] >= 0:
+        raise DataError(
+            f"{path}: any of the sheets {listed(map(repr, best))} may be meant. "
+            "Name one with the option 'sheet'."
+        )
+    return best[0]
+
+
+def _rows(sheet: Any, formulas: set[str]) -> Iterator[Row]:
+    """The rows that have content. The addresses of formulas are added to ``formulas``."""
+    for place, cells in enumerate(sheet.iter_rows(), start=1):
+        # A cell that only has a style is no content, and may stand in the very last column.
+        if filled := [cell for cell in cells if cell.value is not None]:
+            formulas.update(cell.coordinate for cell in filled if cell.data_type == "f")
+            if (row := Row(place, list(map(_value, cells[: filled[-1].column])))).n_filled:
+                yield row
+
+
+def _with_saved_values(
+    rows: list[Row], sheet: Any, formulas: set[str], *, zero_is_unsaved: bool
+) -> list[Row]:
+    """Libraries compute no formula. They store nothing, or store 0 and ask for a recalculation."""
+    by_column = defaultdict(list)
+    for cells in sheet.iter_rows():
+        for cell in cells:
+            if getattr(cell, "coordinate", None) in formulas:
+                by_column[cell.column].append(cell)
+    values = {row.place: list(row.values) for row in rows}
+    for column, cells in by_column.items():
+        # Where a library was given the results, not all of them are 0.
+        are_placeholders = zero_is_unsaved and all(cell.value == 0 for cell in cells)
+        for cell in cells:
+            value = _value(cell)
+            # A formula that gave an empty string has the type "str".
+            if cell.data_type == "n" and (value is None or are_placeholders):
+                value = Uncomputed()
+                value.address = cell.coordinate
+            values[cell.row][column - 1] = value
+    return [row for row in map(Row, values, values.values()) if row.n_filled]
+
+
+def _value(cell: Any) -> Any:
+    # The format writes a carriage return as _x000D_.
+    value = cell.value
+    return unescape(value) if isinstance(value, str) and "_x00" in value else value

@@ -1,0 +1,199 @@
+"""JSON: one object a line, an array of objects, or the table inside an object."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, TypeAlias
+
+from labelfold.data.limits import check_size, format_suffix
+from labelfold.data.tables.cells import clean, fold, listed, shown
+from labelfold.data.tables.containers.request import Request
+from labelfold.data.tables.containers.text_file import TextFile
+from labelfold.data.tables.table import Column, Table, check_shape, count_names
+from labelfold.errors import DataError, suggest
+
+Record: TypeAlias = dict[str, Any]
+
+_SPACE = re.compile(r"\s*")
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_STARTS_DOCUMENT = re.compile(r"\s*(\[\s*(\{.*)?|\{)\s*")
+# The keys of a wrapper's own tables are looked for this deep, and in this many of their rows.
+_MAX_DEPTH = 6
+_SAMPLE = 1000
+
+
+def parse_json(request: Request, lines: TextFile) -> Iterator[Table]:
+    """The table whose rows are the file's objects."""
+    notes = list(lines.notes)
+    if _is_lines(request, lines):
+        unit = "line"
+        # Pieces must agree on their columns, so those take a pass of their own.
+        whole = None if request.piece_rows else list(_read_lines(request, lines))
+    else:
+        unit, whole = "record", list(enumerate(_read_documents(request, lines, notes), start=1))
+
+    def records() -> Iterator[tuple[int, Record]]:
+        return _read_lines(request, lines) if whole is None else iter(whole)
+
+    counts = Counter(key for _, record in records() for key in record)
+    if not counts and not request.piece_rows:
+        raise DataError(f"{request.path} is empty.")
+    n_rows = 0 if whole is None else len(whole)
+    if gaps := [f"{name!r} on {n_rows - n:,}" for name, n in counts.items() if n < n_rows]:
+        notes.append(f"Keys that some {unit}s lack are blank there: {listed(gaps)}.")
+    remaining, names = records(), list(counts or request.wanted)
+    piece = dict(islice(remaining, request.piece_rows))
+    while True:
+        check_shape(request.path, len(piece), len(names))
+        columns = [
+            Column(name, position, [record.get(name) for record in piece.values()])
+            for position, name in enumerate(names, start=1)
+        ]
+        yield Table(request.path, columns, list(piece), unit, notes)
+        if not (piece := dict(islice(remaining, request.piece_rows))):
+            return
+
+
+def _is_lines(request: Request, lines: TextFile) -> bool:
+    first = next(filter(str.strip, lines), "")
+    if format_suffix(request.path) != ".json":
+        return not _STARTS_DOCUMENT.fullmatch(first)
+    try:
+        value = any(islice(filter(str.strip, lines), 1, 2)) and json.loads(first)
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(value, dict) and _choose(request, value, []) == [value]
+
+
+def _read_lines(request: Request, lines: TextFile) -> Iterator[tuple[int, Record]]:
+    for place, line in enumerate(lines, start=1):
+        if not line.strip():
+            continue
+        with _explained(where := f"{request.path}, line {place}"):
+            try:
+                value = json.loads(line, object_pairs_hook=_without_repeats)
+            except json.JSONDecodeError as error:
+                raise DataError(
+                    f"{where}: {shown(line.strip())} is not one whole JSON object "
+                    f"({error.msg.removesuffix(' at')} at character {error.pos + 1}). JSON Lines "
+                    "has one {...} on each line, with no brackets, commas or comments between."
+                ) from None
+            _check_surrogates(line, value)
+            record = _as_record(request, value)
+        yield place, record
+
+
+def _read_documents(request: Request, lines: TextFile, notes: list[str]) -> Iterator[Record]:
+    """A file holds several documents if pages were saved one after another."""
+    text = "".join(lines).rstrip()
+    check_size(request.path, len(text))
+    decoder, end = json.JSONDecoder(object_pairs_hook=_without_repeats), 0
+    found: list[str] = []
+    with _explained(str(request.path)):
+        while end < len(text):
+            start = _SPACE.match(text, end).end()  # type: ignore[union-attr]
+            document, end = decoder.raw_decode(text, start)
+            _check_surrogates(text[start:end], document)
+            yield from (_as_record(request, row) for row in _choose(request, document, found))
+    notes += dict.fromkeys(found)
+
+
+def _choose(request: Request, document: Any, notes: list[str]) -> list[Any]:
+    """The rows of the table that has the most wanted columns; of those, the outermost."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    tables = list(_tables_in(document, ""))
+    if (name := request.options.sheet) is not None:
+        if not (tables := [table for table in tables if fold(table[0]) == fold(name)]):
+            paths = [path for path, _ in _tables_in(document, "") if path]
+            raise DataError(f"{request.path} has no table {name!r}. {suggest(name, paths)}")
+    elif not request.wanted:
+        # With no name to go by, an object is a row unless it holds a table of several.
+        tables = [table for table in tables if len(table[1]) > 1][:1] or tables
+
+    def merit(table: tuple[str, list[Record]]) -> tuple[int, int]:
+        keys = {key for row in table[1][:_SAMPLE] for key in row}
+        return count_names(keys, request.wanted), -len(table[0].split(".")) - bool(table[0])
+
+    best = max(map(merit, tables))
+    if not best[0] and request.wanted:
+        # The largest table gives the most helpful list of columns.
+        return max((rows for _, rows in tables), key=len)
+    (path, rows), *others = [table for table in tables if merit(table) == best]
+    if rivals := [repr(other) for other, _ in others if other != path]:
+        raise DataError(
+            f"{request.path}: any of the tables {listed([repr(path), *rivals])} may be meant. "
+            "Name one with the option 'sheet'."
+        )
+    if path:
+        notes.append(f"The rows are those under {path!r}.")
+    return rows
+
+
+def _tables_in(node: Record, path: str) -> Iterator[tuple[str, list[Record]]]:
+    """Each way to see a table in an object, the likelier first. pandas writes all of these."""
+    values = list(node.values())
+    if isinstance(node.get("columns"), list) and _all(node.get("data"), list):
+        names = list(map(str, node["columns"]))
+        yield path, [_without_repeats(zip(names, row, strict=True)) for row in node["data"]]
+    elif _all(values, list) and len(set(map(len, values))) == 1:
+        yield path, [dict(zip(node, row, strict=True)) for row in zip(*values, strict=True)]
+    elif _all(values, dict) and len(values) > 1:
+        if all(value.keys() == values[0].keys() for value in values):
+            yield path, [{name: node[name][row] for name in node} for row in values[0]]
+        yield path, [value if "key" in value else {"key": k} | value for k, value in node.items()]
+    if not path:
+        yield path, [node]
+    if path.count(".") < _MAX_DEPTH:
+        for key, value in islice(node.items(), _SAMPLE):
+            inner = f"{path}.{key}" if path else key
+            if isinstance(value, dict):
+                yield from _tables_in(value, inner)
+            elif _all(value, dict):
+                yield inner, value
+
+
+def _all(values: Any, kind: type) -> bool:
+    return isinstance(values, list) and set(map(type, values)) == {kind}
+
+
+def _as_record(request: Request, value: Any) -> Record:
+    if isinstance(value, dict):
+        return _without_repeats((clean(key), item) for key, item in value.items())
+    if not isinstance(value, list) or len(value) != len(names := request.given_header):
+        raise ValueError("each row must be one object, {...}, or a list that 'columns' names")
+    return _without_repeats(zip(names, value, strict=True))
+
+
+def _without_repeats(pairs: Iterable[tuple[str, Any]]) -> Record:
+    record = dict(pairs := list(pairs))
+    if len(record) < len(pairs):
+        key, _ = Counter(key for key, _ in pairs).most_common(1)[0]
+        raise ValueError(f"the key {key!r} occurs twice")
+    return record
+
+
+def _check_surrogates(text: str, value: Any) -> None:
+    # JSON can spell half of a surrogate pair, which no output could hold.
+    if _SURROGATE.search(text):
+        json.dumps(value, ensure_ascii=False).encode()
+
+
+@contextmanager
+def _explained(where: str) -> Iterator[None]:
+    try:
+        yield
+    except DataError:
+        raise
+    except json.JSONDecodeError as error:
+        cause = f"{error.msg.removesuffix(' at')} at character {error.colno}"
+        raise DataError(f"{where}, line {error.lineno}: not valid JSON ({cause}).") from None
+    except UnicodeEncodeError:
+        raise DataError(f"{where}: a text holds half of a surrogate pair.") from None
+    except RecursionError:
+        raise DataError(f"{where}: the values are nested too deeply.") from None
+    except ValueError as error:
+        raise DataError(f"{where}: {error}.") from None

@@ -1,0 +1,58 @@
+"""Spot tags that are really several, joined by a separator that tags may also hold."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from labelfold.data.tables.cells import fold
+
+_JOINT = re.compile(r" (?:and|und|et) |[\W_]+")
+# Hardly any tag has one of these between two words.
+_FOREIGN = re.compile(r"\s*[#~^§¦•·\t]+\s*")
+_N_CANDIDATES = 8
+
+
+class Suspicion(NamedTuple):
+    """A separator, a tag that it would split, and whether the tag can hardly be a single one."""
+
+    separator: str
+    example: str
+    is_grave: bool
+
+    @property
+    def advice(self) -> str:
+        name = "a space" if self.separator == " " else repr(self.separator)
+        return (
+            f"Tags such as {self.example!r} look like several tags joined by {name}. "
+            f"To split them, set 'tag_separator' to {self.separator!r}."
+        )
+
+
+def find_combinations(names: list[str], *, is_split: bool, are_rare: bool) -> Suspicion | None:
+    """The separator that best explains tags as combinations of others, if any does.
+
+    More is needed if the cells were already ``is_split`` at a separator, and less if most tags
+    ``are_rare``, as combinations would be.
+    """
+    joints = Counter(joint for name in names for joint in set(_JOINT.findall(name)))
+    known = set(map(fold, names))
+    found = []
+    for joint, _ in joints.most_common(_N_CANDIDATES):
+        separator = joint if joint.strip().isalpha() else joint.strip(" ") or " "
+        split = {name: [fold(part) for part in name.split(separator)] for name in names}
+        compounds = {name: parts for name, parts in split.items() if len(parts) > 1 and all(parts)}
+        if not compounds:
+            continue
+        explained = [name for name, parts in compounds.items() if known.issuperset(parts)]
+        shrinks = len({part for parts in split.values() for part in parts}) < len(names)
+        is_foreign = bool(_FOREIGN.fullmatch(separator))
+        if is_split:
+            is_likely = len(explained) > max(len(compounds) / 2, 1)
+        else:
+            is_usual = are_rare and 2 * len(compounds) > len(names)
+            is_likely = 4 * len(explained) >= len(compounds) or shrinks or is_foreign or is_usual
+        if is_likely:
+            is_grave = is_foreign and not is_split and (bool(explained) or shrinks)
+            suspicion = Suspicion(separator, (explained or list(compounds))[0], is_grave)
+            found.append(((is_grave, len(explained), shrinks, len(compounds)), suspicion))
+    return max(found)[1] if found else None

@@ -1,0 +1,229 @@
+"""Labels from 0/1 columns, or from columns of tags."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from labelfold.data.limits import check_dense_cells
+from labelfold.data.options import ReadOptions
+from labelfold.data.tables.cells import (
+    Cell,
+    as_code,
+    as_text,
+    describe_merges,
+    fold,
+    listed,
+    shown,
+    unify_spellings,
+)
+from labelfold.data.tables.labels.combinations import find_combinations
+from labelfold.data.tables.labels.numbered import (
+    holds_vectors,
+    name_numbers,
+    name_positions,
+    read_label_names,
+)
+from labelfold.data.tables.labels.objects import Tags
+from labelfold.data.tables.labels.tags import Writing, split_tags
+from labelfold.data.tables.numbers import is_missing
+from labelfold.data.tables.table import Column, Table
+from labelfold.errors import DataError
+from labelfold.typing import Integers, Labels
+
+_MANY_TAGS = 40
+_MAX_REMARKS = 3
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|NAME\?|VALUE!|DIV/0!|NUM!|NULL!|SPILL!)")
+
+
+@dataclass(frozen=True)
+class TableLabels:
+    """A label matrix, the labels' names, and how the file writes them."""
+
+    Y: Labels
+    names: list[str]
+    form: Literal["binary", "tags", "vectors"]
+    writing: Writing | None = None
+
+
+def read_labels(
+    table: Table,
+    columns: list[Column],
+    items: Integers,
+    options: ReadOptions,
+    like: TableLabels | None = None,
+) -> TableLabels:
+    """The labels of each item, which has those of all its lines. ``items`` numbers the lines.
+
+    A test part is read ``like`` its training part, where its own few cells leave a doubt.
+    """
+    if not columns:
+        return TableLabels(np.zeros((items.max(initial=-1) + 1, 0), np.int8), [], "tags")
+    names = read_label_names(options.label_names)
+    stored = table.class_names.get(columns[0].name)
+    binary = [_is_binary(column) for column in columns]
+    # Some trackers export each tag of a row in a column of its own, all with one name.
+    if len({stem(column.name, columns[0].name) for column in columns}) == 1:
+        is_tags = bool(options.tag_separator or names or len(stored or ()) > 2) or not all(binary)
+    else:
+        # Columns of different names may hold ratings or foreign words for yes, so users must ask.
+        is_tags = bool(options.tag_separator) and not any(binary)
+    if is_tags or (like and like.form != "binary"):
+        return _read_tags(table, columns, items, options.tag_separator, names or stored, like)
+    if names:
+        raise DataError(f"{table.path}: 'label_names' does not apply to columns of 0 and 1.")
+    table.refuse_namesakes(columns)
+    Y = np.zeros((items.max() + 1, len(columns)), np.int8)
+    for label, column in enumerate(columns):
+        Y[items[_read_binary(table, column)], label] = 1
+    table.notes.append(f"Labels are the yes-or-no columns {listed(repr(c.name) for c in columns)}.")
+    if ticked := [repr(column.name) for column in columns if "" in column.cells]:
+        table.notes.append(f"A blank is read as 0 in {listed(ticked)}, where nothing else says no.")
+    return TableLabels(Y, [column.name for column in columns], "binary")
+
+
+def stem(name: str, first: str) -> str:
+    """``first`` if ``name`` is what pandas makes of its repeats, such as ``Labels.1``."""
+    return first if re.fullmatch(rf"{re.escape(first)}\.\d+", name) else name
+
+
+def _is_binary(column: Column) -> bool:
+    return bool(column.distinct) and all(as_code(cell) is not None for cell in column.distinct)
+
+
+def _read_binary(table: Table, column: Column) -> np.ndarray:
+    codes: dict[Cell, int] = {}
+    for cell in column.distinct:
+        if (code := as_code(cell)) is None:
+            cause = (
+                f"{shown(cell)} is not a label value. Use 0 and 1, yes and no, or true and false. "
+                "If all these columns hold tags, set 'tag_separator' to combine them."
+            )
+            raise table.error(column, cell, cause)
+        codes[cell] = code
+    used = set(codes.values())
+    if {0, -1} <= used:
+        cell = next(cell for cell, code in codes.items() if code == -1)
+        raise table.error(column, cell, "-1 stands beside 0, so one of them may mean unknown.")
+    if used - {1} and "" in column.cells:
+        cause = "a label is blank where other rows say yes or no. Fill it in, or remove the row."
+        raise table.error(column, "", cause)
+    return np.array([codes.get(cell) == 1 for cell in column.cells], bool)
+
+
+def _read_tags(
+    table: Table,
+    columns: list[Column],
+    items: Integers,
+    separator: str | None,
+    declared: list[str] | None,
+    like: TableLabels | None,
+) -> TableLabels:
+    rows: list[list[str]] = [[] for _ in range(items.max() + 1)]
+    writings: Counter[Writing] = Counter()
+    denied: dict[str, None] = {}
+    is_vectors = False
+    for column in map(_with_plain_values, columns):
+        tags_of = _split_cells(table, column, separator, writings)
+        is_vectors = (
+            like.form == "vectors" if like else len(columns) == 1 and holds_vectors(tags_of)
+        )
+        if is_vectors:
+            declared = name_positions(table, column, tags_of, like.names if like else declared)
+        elif declared:
+            name_numbers(table, column, tags_of, declared)
+        denied |= dict.fromkeys(tag for tags in tags_of.values() for tag in tags.denied)
+        for item, cell in zip(items.tolist(), column.cells, strict=True):
+            rows[item] += tags_of[cell].given if cell != "" else ()
+    if declared:
+        spellings = {name: name for name in declared}
+        names = list(spellings)
+    else:
+        spellings = unify_spellings([*(tag for tags in rows for tag in tags), *denied])
+        names = sorted(set(spellings.values()), key=fold)
+    if not names:
+        raise DataError(f"{table.path}: {columns[0]} holds no tag.")
+    check_dense_cells(table.path, len(rows), len(names))
+    index = {name: position for position, name in enumerate(names)}
+    Y = np.zeros((len(rows), len(names)), np.int8)
+    owners = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+    Y[owners, [index[spellings[tag]] for tags in rows for tag in tags]] = 1
+
+    if is_vectors:
+        table.notes.append(
+            f"Labels are the {len(names):,} positions of the vectors in {columns[0]}."
+        )
+    else:
+        ways = " or ".join(dict.fromkeys(str(writing) for writing, _ in writings.most_common()))
+        ways = ways or "one in each cell (set 'tag_separator' if a cell holds several)"
+        table.notes.append(f"Labels are the tags in {columns[0]}, {ways}.")
+    if len(columns) > 1:
+        table.notes.append(f"Tags are combined from {listed(repr(c.name) for c in columns)}.")
+    if not declared:
+        _check_tags(table, columns[0], Y, names, None if separator else writings)
+    if merges := describe_merges(spellings):
+        table.notes.append(f"Spellings of a tag are merged: {merges}.")
+    writing = max(writings, key=writings.__getitem__, default=None)
+    return TableLabels(Y, names, "vectors" if is_vectors else "tags", writing)
+
+
+def _with_plain_values(column: Column) -> Column:
+    """Some tools write a single tag as it is, and several as an object."""
+    if column.parent is None:
+        return column
+    plain = (
+        outer if inner is None and isinstance(outer, str) and not _has_brackets(outer) else inner
+        for inner, outer in zip(column.values, column.parent.values, strict=True)
+    )
+    return Column(column.name, column.position, list(plain))
+
+
+def _has_brackets(text: str) -> bool:
+    return text.lstrip().startswith(("{", "["))
+
+
+def _split_cells(
+    table: Table, column: Column, separator: str | None, writings: Counter[Writing]
+) -> dict[Cell, Tags]:
+    tags_of = {}
+    for cell in column.distinct:
+        if _SPREADSHEET_ERROR.fullmatch(as_text(cell)):
+            raise table.error(column, cell, f"{shown(cell)} is a spreadsheet error, not a tag.")
+        try:
+            tags_of[cell], writing = split_tags(cell, separator)
+        except ValueError as error:
+            raise table.error(column, cell, str(error)) from None
+        if writing:
+            writings[writing] += len(tags_of[cell].given) ** 2
+    remarks = dict.fromkeys(remark for tags in tags_of.values() for remark in tags.remarks)
+    table.notes.extend(list(remarks)[:_MAX_REMARKS])
+    return tags_of
+
+
+def _check_tags(
+    table: Table, column: Column, Y: Labels, names: list[str], writings: Counter[Writing] | None
+) -> None:
+    """Point out what suggests a misreading. ``writings`` is None if the user set the separator."""
+    if placeholders := [repr(name) for name in names if is_missing(name)]:
+        table.notes.append(f"Read as tags: {listed(placeholders)}. For no tag, empty the cell.")
+    if min(Y.shape) > 1 and Y.all():
+        table.notes.append("Every row has every tag. Check that the column lists only true ones.")
+    n_single = int((Y.sum(axis=0) == 1).sum())
+    if are_rare := 2 * n_single > max(len(names), _MANY_TAGS):
+        table.notes.append(
+            f"{n_single:,} of {len(names):,} tags are on one row only. "
+            "Check that this is the column of tags, and what separates them."
+        )
+    if writings is None or any(writing.kind != "text" for writing in writings):
+        return
+    # A comma within a tag or two does not show that commas separate.
+    n_split = len(set(column.distinct).difference(names)) if writings else 0
+    is_split = 10 * n_split > len(column.distinct)
+    if suspicion := find_combinations(names, is_split=is_split, are_rare=are_rare):
+        if suspicion.is_grave:
+            raise DataError(
+                f"{table.path}, {column}: {suspicion.advice} To keep them whole, set it to ','."
+            )
+        table.notes.append(suspicion.advice)

@@ -1,0 +1,146 @@
+"""Split a cell into tags."""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from labelfold.data.tables.cells import Cell, as_text, clean, shown, to_cell
+from labelfold.data.tables.labels.objects import Tags, gather_tags
+from labelfold.data.tables.literals import parse_literal
+
+_SEPARATOR = re.compile(r"[,;|\n，；、]")
+_EMPTY_LISTS = ("set()", "character(0)")
+_BARE_LIST = re.compile(r"\[[^\[\]]*\]|\{[^{}]*\}")
+_CUT_LIST = re.compile(
+    r"""[\[\s]*\[\s*['"]|[\[\s]*\{\s*(['"])[^'"]*\1\s*:|\[[-\d.\s,]+(\.\.\.|$)"""
+)
+# A remark follows a word, which the "(" of a smiley does not.
+_REMARK = re.compile(r'(?<=\w) ?\([^()"\n]*\)')
+_QUOTED_TAG = re.compile(r'\s*"([^"]*)"\s*')
+# Cells whose tags show by themselves where they end: what stands before one, it, and what follows.
+_SELF_DELIMITING = (
+    ("<", r"[^<>]+", ">"),
+    ("[", r"[^\[\]]+", "]"),
+    ("__label__", r"[^\s,]+", ""),
+    ("", r"#[^\s#,;|]+", ""),
+    ("", r"https?://[^\s,;|]+", ""),
+    ("", r"-?\d+(?:\.0*)?(?!\S)", ""),
+)
+_PATTERNS = {
+    re.compile(rf"{re.escape(before)}({tag}){re.escape(after)}"): (before, after)
+    for before, tag, after in _SELF_DELIMITING
+}
+
+
+@dataclass(frozen=True)
+class Writing:
+    """A way to write tags: as a real list, as a printed one, or as text with a separator."""
+
+    kind: Literal["list", "json", "python", "text"]
+    separator: str = ""
+    before: str = ""
+    after: str = ""
+
+    def write(self, tags: Sequence[str]) -> str | list[str]:
+        """A value that is read back as these tags, provided that the separator is known."""
+        if self.kind == "list":
+            return list(tags)
+        if self.kind != "text":
+            listed = list(tags)
+            return json.dumps(listed, ensure_ascii=False) if self.kind == "json" else repr(listed)
+        marks = self.separator.strip() or self.separator
+        parts = []
+        for tag in tags:
+            would_split = not self.before and (marks in tag or _SEPARATOR.search(tag))
+            parts.append(f'"{tag}"' if would_split else f"{self.before}{tag}{self.after}")
+        text = self.separator.join(parts)
+        is_found = self.before or _SEPARATOR.match(marks)
+        with suppress(ValueError):
+            if split_tags(text, None if is_found else marks)[0].given == list(tags):
+                return text
+        return json.dumps(list(tags), ensure_ascii=False)
+
+    def __str__(self) -> str:
+        if self.kind != "text":
+            return "written as lists"
+        if self.before:
+            return f"written as {self.before}tag{self.after}"
+        return f"separated by {self.separator.strip(' ') or ' '!r}"
+
+
+def split_tags(cell: Cell, separator: str | None = None) -> tuple[Tags, Writing | None]:
+    """The trimmed tags of a cell, and how they are written, unless it is one plain tag.
+
+    Without ``separator``, any one of comma, semicolon, vertical bar and line break separates,
+    except in parentheses. ``ValueError`` is raised for a cell that holds two of those, a broken
+    list, or objects whose meaning is unclear.
+    """
+    if isinstance(cell, tuple):
+        return gather_tags(cell, Tags()), Writing("list")
+    text = as_text(cell).replace("\r\n", "\n")
+    if (literal := [] if text in _EMPTY_LISTS else parse_literal(text)) is not None:
+        is_json = '"' in text and "'" not in text
+        return gather_tags(to_cell(literal), Tags()), Writing("json" if is_json else "python")
+    if _CUT_LIST.match(text):
+        raise ValueError(f"{shown(cell)} starts as a list or an object, but is not a whole one.")
+    if separator is None and _BARE_LIST.fullmatch(text):
+        return Tags(_split(text[1:-1], ",", _without_remarks(text[1:-1]))), Writing("python")
+    if found := _split_self_delimiting(text, separator):
+        return found
+    searched = text if separator else _without_remarks(text)
+    separator = separator or _find_separator(text, searched)
+    if separator is None or separator not in text:
+        return Tags(_split(text, "\0\0", searched)), None
+    spaced = f"{separator} " if f"{separator} " in text and separator.strip() else separator
+    return Tags(_split(text, separator, searched)), Writing("text", spaced)
+
+
+def _split_self_delimiting(text: str, separator: str | None) -> tuple[Tags, Writing] | None:
+    for pattern, (before, after) in _PATTERNS.items():
+        if not pattern.match(text):
+            continue
+        first, *parts, last = pattern.split(text)
+        tags, gaps = list(map(clean, parts[0::2])), parts[1::2]
+        # A lone [tag], #tag or number is a tag as it stands, and so are those that the user splits.
+        is_plain = before in ("", "[") and (len(tags) == 1 or separator is not None)
+        allowed = ("", ",", ";", "|") if before else ("",)
+        if not (is_plain or first or last) and all(gap.strip() in allowed for gap in gaps):
+            gap = gaps[0] if gaps else "" if after else " "
+            return Tags(list(filter(None, tags))), Writing("text", gap, before, after)
+    return None
+
+
+def _without_remarks(text: str) -> str:
+    """Blank out what is in parentheses, as in "Billing (card, invoice)", keeping the length."""
+    return _REMARK.sub(lambda remark: " " * len(remark[0]), text)
+
+
+def _find_separator(text: str, searched: str) -> str | None:
+    if ";#" in text and not text.startswith("#"):
+        # SharePoint's separator.
+        return ";#"
+    outside_quotes = re.sub(r'"[^"]*"', "", searched)
+    # A line break beside another separator is only layout.
+    found = sorted(set(_SEPARATOR.findall(re.sub(r"(?<=[,;|]) *\n", "", outside_quotes))))
+    if len(found) > 1:
+        raise ValueError(
+            f"{shown(text)} holds both {found[0]!r} and {found[1]!r}. "
+            "Set the option 'tag_separator' to the one that separates tags."
+        )
+    return found[0] if found else None
+
+
+def _split(text: str, separator: str, searched: str) -> list[str]:
+    """Split where ``searched`` has the separator, except within a tag that is in double quotes."""
+    tags = []
+    start = 0
+    while start < len(text):
+        quoted = _QUOTED_TAG.match(text, start)
+        end = searched.find(separator, quoted.end(1) if quoted else start)
+        end = len(text) if end < 0 else end
+        tags.append(clean(quoted[1] if quoted and quoted.end() >= end else text[start:end]))
+        start = end + len(separator)
+    return [tag for tag in tags if tag]

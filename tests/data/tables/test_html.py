@@ -1,0 +1,59 @@
+import pytest
+
+from labelfold.data.tables.html import visible_text
+
+
+@pytest.mark.parametrize(
+    ("page", "text"),
+    [
+        ("<p>One</p><p>two<br>three</p>", "One\n\ntwo\nthree"),
+        ("un<b>believ</b>able", "unbelievable"),
+        ("<table><tr><td>a</td><td>b</td></tr></table>", "a\n\nb"),
+        ("Hi <script>if (a<b) alert('</p>')</script>there", "Hi there"),
+        ('<div style="DISPLAY: none">preview</div><a href="x?a=1&b=2>">link</a>', "link"),
+        ("<!DOCTYPE html><HTML><TITLE>Mail</TITLE><BODY><P>Text</BODY></HTML>", "Text"),
+        ("<!--[if mso]><xml><o:a>96</o:a></xml><![endif]--><p>Text<o:p>&nbsp;</o:p></p>", "Text"),
+        ("Tom &amp; Jerry &#x1F600; &lt;b&gt;", "Tom & Jerry 😀 <b>"),
+        (
+            "<p>Use Vec<T>, Box<Table> or <code>Vec&lt;u8&gt;</code></p>",
+            "Use Vec<T>, Box<Table> or Vec<u8>",
+        ),
+        (
+            "<!-- say why -->\nIt fails on `<br>`:\n```\n<b>x</b>\n```",
+            "It fails on `<br>`:\n```\n<b>x</b>\n```",
+        ),
+        ("<p>it`s <b>what</b> it`s</p>", "it`s what it`s"),
+        ("Put it in a <style> tag.<br>Thanks", "Put it in a <style> tag.\nThanks"),
+    ],
+)
+def test_what_a_browser_shows(page, text):
+    assert visible_text(page) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Vec<T> and Option<S> of Map<A, B> in Foo<P>",
+        "<T as Iterator<Item=u8>>::next and <std::fs::File>",
+        "if a<b and c>d, or x < 3",
+        "From: Ann <ann@example.org>",
+        "AT&T, fn f(x: &notify), ?a=1&copy=2",
+        "An open <!-- comment",
+        "<3  spaces   stay ",
+    ],
+)
+def test_what_only_looks_like_markup_stays(text):
+    assert visible_text(text) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.csv", "body,tags\nCard\0 lost,a\n"),
+        ("t.jsonl", '{"body":"Card\\u0000 lost","tags":"a"}'),
+    ],
+)
+def test_a_stray_nul_is_dropped_with_a_note(read, name, content):
+    data = read(content, name, text="body")
+    assert data.texts == ["Card lost"]
+    assert "Dropped stray NUL characters: 1." in data.notes

@@ -1,0 +1,140 @@
+"""The user's own table, whole or in chunks."""
+
+import gzip
+import json
+import tracemalloc
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from labelfold.data import limits, read_dataset
+from labelfold.data.tables.containers import text_file
+from labelfold.data.tables.own import read_chunks, read_own_table
+from labelfold.errors import DataError
+from labelfold.tagging.inputs import read_new_chunks
+
+
+def without_rows(data):
+    return replace(data, raw=getattr(data.raw, "iloc", data.raw)[:0], Y=data.Y[:0])
+
+
+@pytest.fixture
+def like(read):
+    return without_rows(read("body,plan,tags\nCard lost,Pro,a\n", text="body", categories="plan"))
+
+
+def test_values_are_untouched_and_lines_know_their_rows(tmp_path):
+    path = tmp_path / "t.csv"
+    path.write_text("id;body;ok;tags\n007;<b>Hi</b> ;y;a\n8;x;n;a\n9;z;y;\n007;<b>Hi</b>;y;b\n")
+    own = read_own_table(path, {"labels": "tags", "text": "body", "id": "id", "where": "ok=y"})
+    assert own.names == ["id", "body", "ok", "tags"]
+    assert own.columns[:2] == [["007", "8", "9", "007"], ["<b>Hi</b> ", "x", "z", "<b>Hi</b>"]]
+    assert own.rows.tolist() == [0, -1, 1, 0]
+    assert (own.layout, own.label_columns, own.delimiter) == ("lines", [3], ";")
+    assert own.data.texts == ["Hi", "z"]
+
+
+@pytest.mark.parametrize(
+    ("table", "labels", "layout", "columns", "separator"),
+    [
+        ("x,t\n1,a; b\n", "t", "cell", [1], "; "),
+        ("t,x,t\na,1,b\n", "t", "columns", [0, 2], ","),
+        ("a,x,b\n1,1,0\n", ["b", "a"], "binary", [2, 0], ","),
+        ("x,t\n1,['a']\n", "t", "cell", [1], None),
+        ("x\n1\n", None, "cell", [], ","),
+    ],
+)
+def test_layouts(tmp_path, table, labels, layout, columns, separator):
+    (path := tmp_path / "t.csv").write_text(table)
+    own = read_own_table(path, {"labels": labels})
+    assert (own.layout, own.label_columns, own.tag_separator) == (layout, columns, separator)
+
+
+def save(frame, path):
+    if path.suffix == ".parquet":
+        frame.to_parquet(path, row_group_size=500)
+    elif path.suffix == ".xlsx":
+        frame.to_excel(path, index=False)
+    elif path.suffix in (".json", ".jsonl"):
+        frame.to_json(path, orient="records", lines=path.suffix == ".jsonl")
+    else:
+        frame.to_csv(path, index=False, sep="\t" if ".tsv" in path.name else ",")
+    return path
+
+
+def rows(n):
+    texts = [f'Row "{i}",\nof café ' + "word " * 40 for i in range(n)]
+    return pd.DataFrame({"extra": [f"e{i}" for i in range(n)], "Body": texts, "plan": "PRO"})
+
+
+@pytest.mark.parametrize("n_rows", [1, 4, 5, 11])
+@pytest.mark.parametrize("suffix", ["csv", "tsv.gz", "jsonl", "json", "parquet", "xlsx"])
+def test_chunks_add_up_to_the_table(tmp_path, like, suffix, n_rows):
+    frame = rows(n_rows)
+    chunks = list(read_chunks(save(frame, tmp_path / f"new.{suffix}"), like, {}, chunk_rows=4))
+    assert all(names == list(frame) and len(data.Y) <= 5 for names, _, data in chunks)
+    assert [value for _, columns, _ in chunks for value in columns[1]] == frame["Body"].tolist()
+    raw = pd.concat(data.raw for *_, data in chunks)
+    assert raw.to_dict("list") == {
+        "body": list(frame["Body"].str.strip()),
+        "plan": ["Pro"] * n_rows,
+    }
+
+
+@pytest.mark.parametrize("suffix", ["csv", "json", "jsonl", "parquet", "xlsx"])
+def test_no_rows_give_one_empty_chunk(tmp_path, like, suffix):
+    [(names, columns, data)] = read_chunks(save(rows(1)[:0], tmp_path / f"new.{suffix}"), like, {})
+    assert "plan" in names
+    assert (columns, data.raw.shape) == ([[]] * len(names), (0, 2))
+
+
+def test_chunks_agree_on_keys_that_come_late(tmp_path, like):
+    records = [{"body": "a", "plan": "b"}, {"late": {"x": 1}}]
+    (path := tmp_path / "new.jsonl").write_text("\n".join(map(json.dumps, records)))
+    first, second = read_chunks(path, like, {"where": "plan=c", "id": "id"}, chunk_rows=1)
+    assert first[:2] == (["body", "plan", "late"], [["a"], ["b"], [None]])
+    assert second[1] == [[None], [None], [{"x": 1}]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_an_encoding_that_shows_only_late(tmp_path, like, monkeypatch, encoding):
+    monkeypatch.setattr(text_file, "CHUNK_BYTES", 64)
+    path = tmp_path / "new.csv"
+    path.write_text("body,plan\n" + "plain,a\n" * 50 + "café,a\n", encoding)
+    [(*_, data)] = read_chunks(path, like, {})
+    assert data.texts[-1] == "café"
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+def test_memory_does_not_grow_with_the_rows(tmp_path, like, monkeypatch, suffix):
+    monkeypatch.setattr(text_file, "CHUNK_BYTES", 2**12)
+    monkeypatch.setattr("labelfold.data.tables.containers.delimited._HEAD_CHARACTERS", 2**12)
+    monkeypatch.setattr(limits, "MAX_BYTES", 2**12)
+
+    def peak(n_rows):
+        path = save(rows(n_rows), tmp_path / f"new.{suffix}")
+        tracemalloc.start()
+        assert sum(len(data.Y) for *_, data in read_chunks(path, like, {}, 200)) == n_rows
+        highest = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return highest
+
+    assert peak(600) * 2 > peak(3000)
+
+
+def test_new_svmlight_rows_need_no_labels_and_no_first_file(tmp_path):
+    (tmp_path / "old.svm").write_text("1 1:1 3:1\n")
+    (tmp_path / "new.txt").write_text("2:5 9:1\n")
+    like = without_rows(read_dataset(tmp_path / "old.svm"))
+    [(names, _, data)] = read_new_chunks(tmp_path / "new.txt", like, {})
+    assert (names, data.X.tolist()) == ([], [[0, 5, 0]])
+
+
+def test_running_out_of_memory_is_one_clear_error(read, monkeypatch):
+    def fail(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(limits, "_decompress", fail)
+    with pytest.raises(DataError, match=r"t\.csv\.gz: there is not enough memory"):
+        read(gzip.compress(b"x,tags\n1,a\n"), "t.csv.gz")
