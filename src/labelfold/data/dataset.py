@@ -69,7 +69,7 @@ class Dataset:
 
     @property
     def X(self) -> Matrix:
-        """The features as numbers. Vocabulary and imputation, if any, come from all rows."""
+        """The features as numbers, with text as tf-idf of plain words, fitted on all rows."""
         return self._encoded[0]
 
     @property
@@ -78,41 +78,40 @@ class Dataset:
         return self._encoded[1]
 
     def encode(self, train: Integers, test: Integers) -> tuple[Matrix, Matrix, list[str]]:
-        """Two sets of rows as numbers, and the columns' names, with all fitting on ``train``."""
+        """Two sets of rows encoded as in ``X``, and the columns' names, all fitted on ``train``."""
         return self.encode_with_encoder(train, test)[:3]
 
     def encode_with_encoder(
-        self, train: Integers, test: Integers
+        self, train: Integers, test: Integers, *, plain_words: bool = True
     ) -> "tuple[Matrix, Matrix, list[str], FeatureEncoder | None]":
-        """As ``encode``, and the fitted encoder, which is None if ``raw`` needs no encoding."""
+        """As ``encode``, and the fitted encoder, which is None if ``raw`` needs no encoding.
+
+        Without ``plain_words``, text gives stems, phrases and function words.
+        """
         if self._is_numeric:
             return self.raw[train], self.raw[test], self.raw_names, None
         rows = getattr(self.raw, "iloc", self.raw)
-        encoder = self._new_encoder()
+        encoder = self._new_encoder(plain_words=plain_words)
         X_train = encoder.fit_transform(rows[train])
-        return (
-            X_train,
-            encoder.transform(rows[test]),
-            list(encoder.get_feature_names_out()),
-            encoder,
-        )
+        names = list(encoder.get_feature_names_out())
+        return X_train, encoder.transform(rows[test]), names, encoder
 
     @cached_property
     def _encoded(self) -> tuple[Matrix, list[str]]:
         if self._is_numeric:
             return self.raw, self.raw_names
-        encoder = self._new_encoder()
+        encoder = self._new_encoder(plain_words=True)
         return encoder.fit_transform(self.raw), list(encoder.get_feature_names_out())
 
     @cached_property
     def _is_numeric(self) -> bool:
         return not hasattr(self.raw, "iloc") and not np.isnan(self.raw.sum())
 
-    def _new_encoder(self) -> "FeatureEncoder":
+    def _new_encoder(self, *, plain_words: bool) -> "FeatureEncoder":
         # Imported here, since most datasets need neither pandas nor scikit-learn's transformers.
         from labelfold.features.encoder import FeatureEncoder
 
-        return FeatureEncoder(self.raw_names)
+        return FeatureEncoder(self.raw_names, plain_words=plain_words)
 
     def __repr__(self) -> str:
         rows, columns = self.raw.shape

@@ -1,12 +1,12 @@
 """Datasets by name."""
 
-import os
 from pathlib import Path
 from pkgutil import resolve_name
 
 from labelfold.data.catalog.entries import BUILTIN
 from labelfold.data.catalog.reader import read_catalog_dataset
 from labelfold.data.dataset import Dataset
+from labelfold.files import cache_folder
 
 
 def load_dataset(
@@ -26,11 +26,8 @@ def load_dataset(
     if name in BUILTIN:
         return resolve_name(BUILTIN[name].function)()
 
-    import pooch
-
     from labelfold.data.catalog.download import fetch_dataset
 
-    root = cache or os.environ.get("LABELFOLD_CACHE") or pooch.os_cache("labelfold")
-    directory = Path(root).expanduser() / name
+    directory = Path(cache or cache_folder()).expanduser() / name
     fetch_dataset(name, directory, mirror)
     return read_catalog_dataset(name, directory)

@@ -1,10 +1,13 @@
 """Files shaped like other tools' exports. Their text is made up."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
+from labelfold.cli import app
 from labelfold.data import read_dataset
 from labelfold.errors import DataError
 
@@ -124,3 +127,29 @@ def test_repeated_texts_are_reported():
     n_repeats = len(data.texts) - len(set(data.texts))
     assert f"{n_repeats} of {len(data.texts)} rows repeat an earlier text" in notes(data)
     assert f"'Not sure' ({data.texts.count('Not sure')} times)" in notes(data)
+
+
+# What the manual's table calls a tool, and a file of that shape with the base rows.
+DOCUMENTED = {
+    "Annif": "annif.tsv",
+    "doccano": "doccano_hash.csv",
+    "fastText": "fasttext.txt",
+    "GitHub": "gh_issues.json",
+    "Hugging Face datasets, `to_csv`": "hf_to_csv_int_lists.csv",
+    "Jira, CSV": "jira.csv",
+    "Label Studio, CSV": "labelstudio.csv",
+    "Prodigy, yes or no": "prodigy_binary.jsonl",
+    "SetFit": "setfit_multihot.jsonl",
+    "A SQL join": "long_table.csv",
+    "Stack Exchange": "stackexchange_angle.csv",
+    "Zendesk": "zendesk_spaces.csv",
+}
+
+
+@pytest.mark.parametrize(("tool", "name"), DOCUMENTED.items())
+def test_the_manuals_commands(tool, name):
+    manual = (Path(__file__).parents[3] / "docs" / "tables.md").read_text("utf-8")
+    command = re.search(rf"(?m)^\| {re.escape(tool)}.* `(.*)` \|$", manual)[1]
+    result = CliRunner().invoke(app, ["describe", str(EXPORTS / name), *shlex.split(command)[1:]])
+    labels = result.output.partition("\nLabels\n")[2].partition("\n\n")[0]
+    assert [line.split()[0] for line in labels.splitlines()] == ["3", "2", "2"], result.output

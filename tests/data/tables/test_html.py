@@ -38,6 +38,7 @@ def test_what_a_browser_shows(page, text):
         "if a<b and c>d, or x < 3",
         "From: Ann <ann@example.org>",
         "AT&T, fn f(x: &notify), ?a=1&copy=2",
+        'My file: <robot><link name="arm"><!-- heavy --></link></robot><gazebo></gazebo>',
         "An open <!-- comment",
         "<3  spaces   stay ",
     ],

@@ -33,7 +33,7 @@ _MARKUP = re.compile(
 )
 _MARKUP_OR_CODE = re.compile(rf"```(?s:.*?)```|`[^`\n]+`|{_MARKUP.pattern}", re.X)
 _END_TAG = re.compile(r"</([A-Za-z][\w:-]*)\s*>")
-_STARTS_AS_PAGE = re.compile(r"<(?:!doctype|html|body|div|p|pre|table|[uo]l|h\d)\b", re.I)
+_STARTS_AS_PAGE = re.compile(r"<(?:!doctype|html|head|meta|body|div|p|pre|table|[uo]l|h\d)\b", re.I)
 _HIDDEN = "[hidden], [style*='display:none' i], [style*='display: none' i]"
 
 
@@ -63,6 +63,10 @@ def visible_text(text: str) -> str:
 def _protect_plain_text(text: str) -> tuple[str, int]:
     """Escape each ``<`` and ``&`` that starts no markup, and count the markup."""
     closed = {name.lower() for name in _END_TAG.findall(text)}
+    is_page = _STARTS_AS_PAGE.match(text)
+    if not is_page and sum(name not in _ELEMENTS and name.isalnum() for name in closed) > 1:
+        # Quoted XML, some of whose names may also be those of HTML.
+        return text, 0
     last_comment_end = text.rfind("-->")
     n_found = 0
 
@@ -78,7 +82,7 @@ def _protect_plain_text(text: str) -> tuple[str, int]:
         return match[0] if is_markup else escape(match[0], quote=False)
 
     # In a page, a backtick is only a character.
-    markup = _MARKUP if _STARTS_AS_PAGE.match(text) else _MARKUP_OR_CODE
+    markup = _MARKUP if is_page else _MARKUP_OR_CODE
     return markup.sub(protect, text), n_found
 
 

@@ -24,6 +24,7 @@ _DIGITS = {
 # A currency sign on either side, a percent sign, or a short word after a space.
 _UNIT = re.compile(r"([+-]?)([$€£¥₹]?) ?(.*?)( ?[%$€£¥₹]| [^\W\d_]{1,3}|)")
 _NEGATIVE = re.compile(r"\(([^+-]+)\)|([^+-]+)-")
+_PLAIN = re.compile(r"-?[0-9]{1,99}(\.[0-9]{1,99})?([eE][+-]?[0-9]{1,2})?")
 _INFINITY = re.compile(r"[+-]?(inf|infinity|∞)", re.I)
 
 
@@ -35,6 +36,8 @@ def is_missing(cell: Cell) -> bool:
 def looks_numeric(cell: Cell) -> bool:
     """Whether a cell is a number under either decimal mark."""
     if isinstance(cell, str):
+        if _PLAIN.fullmatch(cell):
+            return True
         return len(cell) < 400 and any(_parse(cell, mark) is not None for mark in _DIGITS)
     return not isinstance(cell, tuple)
 
@@ -75,6 +78,10 @@ class NumberReader:
         return numbers
 
     def _read_written(self, column: Column, cells: list[str]) -> dict[Cell, float]:
+        has_points = self._decimal == "." or not (self._decimal or self._table.delimiter == ";")
+        if has_points and all(map(_PLAIN.fullmatch, cells)):
+            # As programs write them, numbers leave no doubt and are read many times as fast.
+            return {cell: float(cell) for cell in cells}
         self._check_units(column, cells)
         mark = self._decimal or self._choose_mark(column, cells)
         values: dict[Cell, float] = {}
