@@ -4,6 +4,7 @@ import hashlib
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -83,6 +84,11 @@ def test_passing_failures_are_retried(server, monkeypatch, tmp_path, failure):
     server.replies[PUBLIC][:0] = [failure, failure]
     assert fetch_dataset("toy", tmp_path)[0].read_bytes() == FILES["toy.arff"]
     assert pauses == ([7, 7] if failure == 429 else [])
+
+
+def test_paths_are_as_relative_as_the_folder(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    assert fetch_dataset("toy", Path("here")) == [Path("here", name) for name in FILES]
 
 
 def test_a_wrong_ca_bundle_is_named(server, monkeypatch, tmp_path):

@@ -88,6 +88,15 @@ $defs:
         default: null
         description: A feature to read as categories.
         title: COLUMN
+      columns:
+        anyOf:
+        - {type: string}
+        - items: {}
+          type: array
+        - {type: 'null'}
+        default: null
+        description: The columns' names, in order, if there is no header.
+        title: NAMES
       decimal:
         anyOf:
         - {type: string}
@@ -112,12 +121,26 @@ $defs:
         default: null
         description: A further feature. Without it and text, all columns are.
         title: COLUMN
+      folds:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        description: The column that gives each row's fold, or 'train' and 'test'.
+        title: COLUMN
+      groups:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        description: The column whose rows with one value are never split up.
+        title: COLUMN
       id:
         anyOf:
         - {type: string}
         - {type: 'null'}
         default: null
-        description: The column that identifies rows.
+        description: The column that identifies rows. Lines that share an id are joined.
         title: COLUMN
       ignore:
         anyOf:
@@ -128,6 +151,15 @@ $defs:
         default: null
         description: A column to leave out.
         title: COLUMN
+      label_names:
+        anyOf:
+        - {type: string}
+        - items: {}
+          type: array
+        - {type: 'null'}
+        default: null
+        description: Names for numbered labels, or a file with one name a line.
+        title: NAMES
       labels:
         anyOf:
         - {type: string}
@@ -139,6 +171,13 @@ $defs:
         description: The column of tags. For 0/1 columns, name each or use 'tag_*'.
         title: COLUMN
       path: {title: Path, type: string}
+      quote:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        description: 'What encloses fields, if not ": '' or none.'
+        title: MARK
       sheet:
         anyOf:
         - {type: string}
@@ -169,6 +208,25 @@ $defs:
         default: null
         description: A column of text.
         title: COLUMN
+      vectors:
+        anyOf:
+        - {type: string}
+        - items: {}
+          type: array
+        - {type: 'null'}
+        default: null
+        description: The column of ready-made vectors, or a pattern such as 'dim_*'.
+        title: COLUMN
+      where:
+        anyOf:
+        - {type: string}
+        - items: {}
+          type: array
+        - {additionalProperties: true, type: object}
+        - {type: 'null'}
+        default: null
+        description: 'Keep the lines that meet a condition: answer=accept, state!=spam.'
+        title: CONDITION
     required: [path]
     title: LocalDataset
     type: object

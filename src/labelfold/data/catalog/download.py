@@ -55,7 +55,8 @@ def _fetch_file(dataset: str, file: CatalogFile, directory: Path, mirror: str | 
     for source in [_in_mirror(str(mirror), file), file.url] if mirror else [file.url]:
         receive = partial(_receive, source, file)
         try:
-            return Path(pooch.retrieve(file.name, file.sha256, file.name, directory, None, receive))
+            pooch.retrieve(file.name, file.sha256, file.name, directory, downloader=receive)
+            return directory / file.name
         except (OSError, ValueError) as error:
             # Messages end up in logs, and an address may hold a login.
             failures.append(re.sub(r"//[^/\s]*@", "//", f"  {source}: {error}\n"))
