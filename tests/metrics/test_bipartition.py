@@ -30,5 +30,32 @@ def test_f1_is_undefined_without_any_positive():
 
 
 def test_scores_are_not_taken_for_predictions():
-    with pytest.raises(DataError, match="predictions contains 0.9"):
+    with pytest.raises(DataError, match=r"predictions contains 0\.9"):
         metrics.hamming_loss([[1, 0]], [[0.9, 0.2]])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_counting_empty_rows_and_absent_labels_gives_scikit_learns_averages(seed):
+    Y, predicted = np.random.default_rng(seed).random((2, 30, 8)) < 0.15
+    Y[:, :2], predicted[:, 1:3] = False, False
+    ways = {
+        "example": ("samples", {"empty_rows": "count"}),
+        "macro": ("macro", {"absent_labels": "count"}),
+        "micro": ("micro", {}),
+    }
+    names = [f"{way}_{kind}" for way in ways for kind in ("f1", "precision", "recall")]
+    for name in [*names, "example_jaccard"]:
+        way, kind = name.split("_")
+        average, keywords = ways[way]
+        score = getattr(reference, f"{kind}_score")
+        expected = score(Y, predicted, average=average, zero_division=0)
+        assert getattr(metrics, name)(Y, predicted, **keywords) == pytest.approx(expected), name
+
+
+def test_abstaining_gains_no_precision_and_false_alarms_cost_no_recall():
+    Y = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]])
+    predicted = np.array([[1, 0, 0, 0], [0, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 0]])
+    for way in ("example", "macro"):
+        assert getattr(metrics, f"{way}_precision")(Y, predicted) == pytest.approx(1 / 3)
+        assert getattr(metrics, f"{way}_recall")(Y, predicted) == 1 / 2
+    assert metrics.micro_precision(Y, 0 * Y) == 0

@@ -114,3 +114,13 @@ def test_bad_input_is_refused_by_name(Y, scores, message):
 def test_an_unknown_convention_is_refused():
     with pytest.raises(ValueError, match="'skip' or 'count'"):
         metrics.coverage([[1, 0]], [[1, 0]], empty_rows="drop")
+
+
+@pytest.mark.parametrize("levels", [1, 4, 10**6])
+def test_mean_average_precision_and_micro_auc_equal_scikit_learns(levels):
+    Y, scores = problem(7, levels)
+    Y[:, 0] = 0
+    expected = reference.average_precision_score(Y[:, 1:], scores[:, 1:])
+    assert metrics.mean_average_precision(Y, scores) == pytest.approx(expected)
+    expected = reference.roc_auc_score(Y, scores, average="micro")
+    assert metrics.micro_auc(Y, scores) == pytest.approx(expected)

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 from labelfold import metrics
+from labelfold.errors import ConfigError, LabelfoldError
+from labelfold.metrics.metric import Metric
 from labelfold.metrics.registry import METRICS, find_metric
 
 # An empty row, a label that is never true, and one that is only predicted.
@@ -12,23 +14,74 @@ Y = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 0]])
 WRONG = np.array([[0, 0, 1, 0], [0, 0, 1, 0], [0, 0, 1, 0]])
 
 
+CONVENTIONS = ("skip", "count")
+
+
+def arrays(Y, output):
+    truths = dict.fromkeys(["Y", "Y_train", "hidden", "hidden_train"], Y)
+    kinds = ["scores", "predictions", "probabilities", "latent", "latent_train"]
+    return truths | dict.fromkeys(kinds, output)
+
+
 def left_out(name, Y, output, empty_rows="skip"):
-    arrays = {"Y": Y, "scores": output, "predictions": output}
-    omitted = find_metric(name, empty_rows=empty_rows).left_out(arrays)
+    omitted = find_metric(name, empty_rows=empty_rows).left_out(arrays(Y, output))
     return omitted and tuple(omitted.values())
 
 
-@pytest.mark.parametrize("metric", METRICS.values(), ids=METRICS)
-def test_a_record_describes_its_function(metric):
+@pytest.mark.parametrize("known", METRICS)
+def test_a_record_describes_its_function(known):
+    metric = find_metric(known.replace("_at_k", "_at_1"))
     function = pkgutil.resolve_name(metric.function)
-    assert function is getattr(metrics, metric.name)
-    assert metric.has_empty_rows == ("empty_rows" in inspect.signature(function).parameters)
-    repeats = 2 if metric.takes == "latent_with_training" else 1
-    perfect, poor = function(*[Y, Y] * repeats), function(*[Y, WRONG] * repeats)
+    assert function is getattr(metrics, known)
+    keywords = inspect.signature(function).parameters.keys() & {"k", "empty_rows", "absent_labels"}
+    assert metric.params.keys() == keywords
+    perfect, poor = (metric.measure(arrays(Y, output)) for output in (Y, WRONG))
     assert perfect > poor if metric.higher_is_better else perfect < poor
-    if metric.has_empty_rows:
-        assert left_out(metric.name, Y, Y, "skip") == ("rows", 1, 3)
-        assert left_out(metric.name, Y, Y, "count") == ("rows", 0, 3)
+
+
+@pytest.mark.parametrize("known", [name for name, m in METRICS.items() if m.params])
+def test_what_is_said_to_be_left_out_is_what_counting_adds(known):
+    name = known.replace("_at_k", "_at_2")
+    given = arrays(Y, np.array([[1, 0, 1, 0], [1, 0, 0, 0], [0, 0, 0, 0]]))
+    skipping, counting = (find_metric(name, empty_rows=c, absent_labels=c) for c in CONVENTIONS)
+    _, count, total = skipping.left_out(given).values()
+    assert count > 0 == counting.left_out(given)["count"]
+    each = {"one_error": 1, "coverage": -1 / 4}.get(name, 0)
+    expected = (skipping.measure(given) * (total - count) + each * count) / total
+    assert counting.measure(given) == pytest.approx(expected)
+
+
+def test_any_k_is_a_metric():
+    metric = find_metric("psndcg_at_120")
+    assert (metric.title, metric.params) == ("PSnDCG@120", {"k": 120})
+
+
+@pytest.mark.parametrize(
+    ("name", "nearest"),
+    [("precison_at_3", "precision_at_3"), ("ndcg_at_0", "ndcg_at_5"), ("ndcg_at_k", "ndcg_at_5")],
+)
+def test_a_wrong_name_gets_the_nearest(name, nearest):
+    with pytest.raises(ConfigError, match=f"in metrics. Did you mean '{nearest}'"):
+        find_metric(name, place="metrics")
+
+
+def spoil(Y, predictions, result=None):
+    agreement = (Y.T @ predictions).trace()
+    Y[:] = 0
+    return agreement if result is None else result
+
+
+def test_a_users_function_gets_wide_copies():
+    given = {"Y": np.ones((300, 1), np.int8), "predictions": np.ones((300, 1), bool)}
+    assert Metric("mine", "", f"{__name__}.spoil", "predictions", True).measure(given) == 300
+    assert given["Y"].all()
+
+
+@pytest.mark.parametrize("result", [np.inf, np.zeros(2), "0.5"])
+def test_a_users_function_must_return_a_number(result):
+    metric = Metric("mine", "", f"{__name__}.spoil", "predictions", True, {"result": result})
+    with pytest.raises(LabelfoldError, match="mine must return one finite number"):
+        metric.measure(arrays(Y, Y))
 
 
 def test_what_is_left_out():

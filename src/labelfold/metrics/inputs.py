@@ -30,6 +30,23 @@ def labels_and_scores(Y: MatrixLike, scores: MatrixLike) -> tuple[Booleans, Floa
     return truth, values
 
 
+def labels_and_probabilities(Y: MatrixLike, probabilities: MatrixLike) -> tuple[Booleans, Floats]:
+    """True labels and probabilities of one shape."""
+    truth, values = label_matrix(Y, "Y"), _as_matrix(probabilities, "probabilities")
+    _check_shapes(truth, values, "probabilities")
+    low, high = values.min(), values.max()
+    # A mean of votes can pass 1 by rounding.
+    if not -1e-6 <= low <= high <= 1 + 1e-6:
+        raise DataError(f"probabilities must be from 0 to 1, but they go from {low} to {high}.")
+    return truth, values.astype(np.float64)
+
+
+def check_count(value: int, name: str) -> None:
+    """Refuse what is not a whole number from 1."""
+    if not isinstance(value, int | np.integer) or value < 1:
+        raise ValueError(f"{name} must be a whole number from 1, not {value!r}.")
+
+
 def _as_matrix(values: MatrixLike, name: str) -> np.ndarray:
     matrix = np.asarray(values.toarray() if hasattr(values, "toarray") else values)
     if matrix.ndim != 2:

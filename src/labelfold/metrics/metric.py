@@ -1,9 +1,14 @@
 """A metric as a record, which config, tuning, scoring, tests and reports pass along."""
 
+import math
+import reprlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from pkgutil import resolve_name
 from typing import Any, Literal, Self, TypeAlias
+
+from labelfold.errors import LabelfoldError
 
 Takes: TypeAlias = Literal[
     "predictions",
@@ -37,9 +42,9 @@ class Metric:
     function: str
     takes: Takes
     higher_is_better: bool
-    has_empty_rows: bool = False
     params: dict[str, Any] = field(default_factory=dict)
     leaves_out: str | None = None
+    latex_title: str = ""
 
     @property
     def is_latent(self) -> bool:
@@ -58,22 +63,32 @@ class Metric:
 
     def untitled(self) -> Self:
         """The record without what only a report shows, so that a new title recomputes nothing."""
-        return replace(self, title="")
+        return replace(self, title="", latex_title="")
 
     def applies_to(self, arrays: Mapping[str, Any]) -> bool:
         """Whether ``arrays``, named as in ``ARGUMENTS``, hold what it takes."""
         return all(name in arrays for name in ARGUMENTS[self.takes])
 
     def measure(self, arrays: Mapping[str, Any]) -> float:
-        """Its value."""
-        return float(self._call(self.function, arrays))
+        """Its value, which is NaN where the metric is not defined."""
+        arguments = self._arguments(arrays)
+        if not self.function.startswith("labelfold."):
+            # Copies that a user's function may change, in types whose products do not overflow.
+            arguments = [a.astype(float if a.dtype.kind == "f" else int) for a in arguments]
+        value = resolve_name(self.function)(*arguments, **self.params)
+        if not isinstance(value, Real) or math.isinf(value):
+            raise LabelfoldError(
+                f"The metric {self.name} must return one finite number, or NaN where it is not "
+                f"defined, but {self.function} returned {reprlib.repr(value)}."
+            )
+        return float(value)
 
     def left_out(self, arrays: Mapping[str, Any]) -> dict[str, Any] | None:
         """The unit ("rows" or "labels"), count and total of what it leaves out, if it can."""
         if self.leaves_out is None:
             return None
-        unit, omitted = self._call(self.leaves_out, arrays)
+        unit, omitted = resolve_name(self.leaves_out)(*self._arguments(arrays), **self.params)
         return {"unit": unit, "count": int(omitted.sum()), "total": omitted.size}
 
-    def _call(self, path: str, arrays: Mapping[str, Any]) -> Any:
-        return resolve_name(path)(*(arrays[name] for name in ARGUMENTS[self.takes]), **self.params)
+    def _arguments(self, arrays: Mapping[str, Any]) -> list[Any]:
+        return [arrays[name] for name in ARGUMENTS[self.takes]]

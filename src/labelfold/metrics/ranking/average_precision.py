@@ -1,13 +1,14 @@
 """Label-ranking average precision."""
 
+from labelfold.metrics.averaging import Convention
 from labelfold.metrics.inputs import labels_and_scores
 from labelfold.metrics.ranking.ranks import rank_true_labels
-from labelfold.metrics.ranking.rows import EmptyRows, mean_over_rows
+from labelfold.metrics.ranking.rows import mean_over_rows
 from labelfold.typing import MatrixLike
 
 
 def average_precision(
-    Y: MatrixLike, scores: MatrixLike, *, empty_rows: EmptyRows = "skip"
+    Y: MatrixLike, scores: MatrixLike, *, empty_rows: Convention = "skip"
 ) -> float:
     """The share of true labels among those scored at least as high as a true label.
 

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from labelfold.metrics.averaging import Convention
 from labelfold.metrics.inputs import labels_and_scores
-from labelfold.metrics.ranking.rows import EmptyRows, mean_over_rows
+from labelfold.metrics.ranking.rows import mean_over_rows
 from labelfold.typing import MatrixLike
 
 
-def coverage(Y: MatrixLike, scores: MatrixLike, *, empty_rows: EmptyRows = "skip") -> float:
+def coverage(Y: MatrixLike, scores: MatrixLike, *, empty_rows: Convention = "skip") -> float:
     """How far down the ranking the last true label is: (its rank - 1) / n_labels.
 
     Tied labels all take the worst of their ranks. Lower is better.

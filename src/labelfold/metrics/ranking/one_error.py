@@ -1,11 +1,12 @@
 """One-error."""
 
+from labelfold.metrics.averaging import Convention
 from labelfold.metrics.inputs import labels_and_scores
-from labelfold.metrics.ranking.rows import EmptyRows, mean_over_rows
+from labelfold.metrics.ranking.rows import mean_over_rows
 from labelfold.typing import MatrixLike
 
 
-def one_error(Y: MatrixLike, scores: MatrixLike, *, empty_rows: EmptyRows = "skip") -> float:
+def one_error(Y: MatrixLike, scores: MatrixLike, *, empty_rows: Convention = "skip") -> float:
     """The share of rows whose top label is false.
 
     A tie at the top is an error if any of the tied labels is false. Lower is better.

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from labelfold.data.dataset import Dataset
-from labelfold.metrics.bipartition.label_f1 import label_f1
+from labelfold.metrics.bipartition.per_label import label_f1
 from labelfold.metrics.latent.matching import pairwise_f1
 from labelfold.pipeline.cache.receipts import facts_of
 from labelfold.pipeline.job import Job
