@@ -10,7 +10,8 @@ from labelfold.metrics.registry import find_metric
 from labelfold.report.study.results import StudyResults
 from labelfold.stats.compare import TESTS, compare_methods
 
-AWKWARD = ["=1+1", "<b>x</b>", "50%_a&b", "$x$", "_a|b", "Ελληνικά", r"$\frac$", "[x]*"]
+AWKWARD = ["=1+1", "<b>x</b>", "50%_a&b", "$x$", "_a|b", "Ελληνικά", r"$\frac$", "[x]* λ₂≤é"]
+REASON = "LinAlgError: <b>singular</b> matrix_50%"
 
 
 def grid(**levels):
@@ -21,6 +22,8 @@ def make_study(
     methods=("a", "b", "c"),
     datasets=("d0", "d1", "d2", "d3"),
     shares=(0.7,),
+    training=(("none", 0.0),),
+    failing=(),
     splits=3,
     metrics=("average_precision", "ranking_loss", "f_novel"),
     tests=("nemenyi", "paired_t"),
@@ -28,20 +31,31 @@ def make_study(
 ):
     """A value is 0.1 per method + 0.01 per dataset + 0.001 per split, counting each from 0.
 
-    Only the last method and the reference, which beats it, have the latent metrics.
+    Only the last method and the reference, which beats it, have the latent metrics. Damage
+    costs a tenth of its level. Each (method, dataset) of ``failing`` fails on the first split.
     """
     methods, datasets = list(methods), list(datasets)
-    blocks = {"dataset": datasets, "known_share": shares}
+    blocks = grid(dataset=datasets, known_share=shares).merge(
+        pd.DataFrame(training, columns=["condition", "level"]), how="cross"
+    )
     everyone = [*methods, "ceiling"]
-    rows = grid(**blocks, method=everyone, split=range(splits), metric=metrics)
+    rows = blocks.merge(grid(method=everyone, split=range(splits), metric=metrics), how="cross")
     rows["value"] = (
         rows["method"].map(everyone.index) / 10
         + rows["dataset"].map(datasets.index) / 100
         + rows["split"] / 1000
+        - rows["level"] / 10
     )
     latent = rows["metric"].map(lambda name: find_metric(name).is_latent)
     rows = rows[np.where(latent, rows["method"].isin(everyone[-2:]), rows["method"].isin(methods))]
-    runs = grid(**blocks, method=methods, split=range(splits))
+    runs = blocks.merge(grid(method=methods, split=range(splits)), how="cross")
+
+    def failed(frame):
+        places = frame[["method", "dataset"]].apply(tuple, axis=1)
+        return places.isin(failing) & (frame["split"] == 0)
+
+    rows = rows[~failed(rows)]
+    found = blocks.merge(grid(method=methods[-1:], latent=range(7)), how="cross")
     return StudyResults(
         name="made_up",
         title=f"A study of {words[0]}",
@@ -58,11 +72,16 @@ def make_study(
         metrics=rows,
         omissions=runs.assign(metric=metrics[0], unit="rows", count=5, total=40),
         datasets=_datasets(datasets, words),
-        runs=_runs(runs, iterative=methods[-1]),
-        labels=_labels(runs, methods),
-        discoveries=_discoveries(grid(**blocks, method=methods[-1:], latent=range(7)), words),
+        runs=_runs(runs, methods, words).assign(failure=np.where(failed(runs), REASON, None)),
+        labels=_labels(runs, methods).loc[lambda labels: ~failed(labels)],
+        discoveries=_discoveries(found, words),
         tests=compare_methods(
-            rows, methods=methods, tests=list(tests), alpha=0.05, control=methods[-1]
+            rows,
+            methods=methods,
+            tests=list(tests),
+            alpha=0.05,
+            control=methods[-1],
+            failures=runs[failed(runs)],
         ),
         control=methods[-1],
         figures=["imbalance_gain", "convergence"],
@@ -72,10 +91,17 @@ def make_study(
 def awkward_study():
     """Every name that a user can choose is one that some format would act on."""
     names = {"methods": AWKWARD[:5], "datasets": AWKWARD[1:], "words": AWKWARD}
+    names["failing"] = [(AWKWARD[0], AWKWARD[1])]
     study = make_study(**names, metrics=("average_precision", "f_novel"), tests=sorted(TESTS)[:2])
     for name, method in study.methods.items():
         method["title"] = name
     return with_published(study)
+
+
+def damaged_study(**changes):
+    training = [("none", 0.0), ("missing_labels", 0.3), ("missing_labels", 0.6), ("rows", 0.5)]
+    settings = {"shares": [1.0], "training": training, "metrics": ["precision_at_1"]}
+    return replace(make_study(**settings | changes), figures=[])
 
 
 def with_published(study, shifts=(0.0, 0.02, 0.05, -0.05)):
@@ -96,6 +122,9 @@ def sweep_study():
             "parameter": ["penalty"] * 4 + ["start"] * 2,
             "value": [100, 0.1, 1, 0.1, "ridge", None],
             "series": ["k=1", "k=1", "k=1", "k=2", "", ""],
+            "base": "A",
+            "by": ["k"] * 4 + [""] * 2,
+            "by_value": [1, 1, 1, 2, None, None],
         }
     )
     return replace(study, sweep=sweep, tests={"alpha": 0.05, "metrics": {}}, figures=[])
@@ -115,8 +144,9 @@ def _datasets(names, words):
     return pd.DataFrame(about | sizes | imbalance)
 
 
-def _runs(runs, iterative):
-    iterates = runs["method"] == iterative
+def _runs(runs, methods, words):
+    """The last method iterates and is tuned. A fit takes 10 times as long as the one before."""
+    iterates, place = runs["method"] == methods[-1], runs["method"].map(methods.index)
     return runs.assign(
         params=[json.dumps({"tol": 0.001, "penalty": 10**split}) for split in runs["split"]],
         tuned=[json.dumps({"penalty": 10**split}) for split in runs["split"]],
@@ -126,6 +156,15 @@ def _runs(runs, iterative):
         tune_seconds=2.0,
         fit_seconds=0.5,
         predict_seconds=0.01,
+        tune_cpu_seconds=iterates * 300.0,
+        fit_cpu_seconds=0.09 * 10.0**place,
+        predict_cpu_seconds=0.01 * 10.0**place,
+        peak_memory_mb=50.0 * place + runs["split"] / 10,
+        threshold=np.where(iterates, "global_f1", "0.5"),
+        candidates=iterates * 3,
+        grid_size=iterates * 25,
+        failed_candidates=iterates * runs["split"],
+        hidden_labels=[[*words, "unfound"]] * len(runs),
         n_iter=[4 if yes else None for yes in iterates],
         converged=(runs["split"] > 0).astype(object).where(iterates, None),
         objective=[np.array([9.0, 5, 4, 3.9] if yes else []) for yes in iterates],
@@ -135,7 +174,16 @@ def _runs(runs, iterative):
 def _labels(runs, methods):
     labels = runs.merge(pd.DataFrame({"label": range(10)}), how="cross")
     f1 = labels["method"].map(methods.index) * labels["label"] / 100
-    return labels.assign(imbalance_ratio=1.0 + 3 * labels["label"], f1=f1)
+    return labels.assign(
+        label="tag " + labels["label"].astype(str),
+        imbalance_ratio=1.0 + 3 * labels["label"],
+        positives=100 - 10 * labels["label"],
+        support=9 - labels["label"],
+        precision=f1 / 2,
+        recall=f1 * 2,
+        f1=f1,
+        auc=0.5 + f1,
+    )
 
 
 def _discoveries(found, words):
@@ -143,6 +191,11 @@ def _discoveries(found, words):
     return found.assign(
         split=0,
         size=30,
+        name=[f"{words[index % len(words)]} {index}" for index in found["latent"]],
+        partner=[
+            words[index - 1] if 0 < index <= len(words) else None for index in found["latent"]
+        ],
+        partner_f1=found["latent"] / 10,
         hidden_label=[words[index % len(words)] if index else None for index in found["latent"]],
         f1=(found["latent"] / 10).where(found["latent"] > 0),
         confidence=None,

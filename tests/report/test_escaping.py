@@ -1,6 +1,7 @@
 import pytest
 
-from labelfold.report.escaping import csv_cell, figure_text, latex, markdown
+from labelfold.report.escaping import csv_cell, figure_text, markdown
+from labelfold.report.latex_text import latex, unsupported
 from labelfold.report.study.naming import slug
 
 
@@ -18,6 +19,24 @@ def test_markup_stays_text():
     assert latex("50%_a&b $x$ \\") == r"50\%\_a\&b \$x\$ \textbackslash{}"
     assert markdown("<b>a|b</b>\n_x_ a_b") == r"\<b\>a\|b\</b\> \_x\_ a_b"
     assert figure_text("$x$") == r"\$x\$"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("LLSF, λ≤0.1", r"LLSF, $\lambda$$\leq$0.1"),
+        ("\N{MICRO SIGN}-SVM 𝜆", r"$\mu$-SVM $\lambda$"),
+        ("ℓ₂ x⁻¹", r"$\ell$$_\mathrm{2}$ x$^{-}$$^\mathrm{1}$"),
+        ("cafe\N{COMBINING ACUTE ACCENT} ％", r"café \%"),
+        ("Ελληνικά", "Ελληνικά"),
+    ],
+)
+def test_symbols_become_formulas_and_words_stay(text, expected):
+    assert latex(text) == expected
+
+
+def test_other_scripts_are_named():
+    assert unsupported(latex("é λ – 日本 日")) == "日本"
 
 
 def test_file_names_are_plain_and_distinct():

@@ -1,11 +1,14 @@
+import numpy as np
 import pytest
 
 from labelfold.report.study.figures import write_figures
+from labelfold.report.study.figures.conditions import condition_curves
+from labelfold.report.study.figures.cost import quality_against_time
 from labelfold.report.study.figures.critical_difference import joined_groups
 from labelfold.report.study.figures.imbalance import binned, label_gains
 from labelfold.report.study.figures.overview import overviews
 from labelfold.report.study.figures.sweep import sweeps
-from tests.report.studies import bare_study, make_study, sweep_study
+from tests.report.studies import bare_study, damaged_study, make_study, sweep_study
 
 
 @pytest.mark.parametrize(
@@ -43,6 +46,34 @@ def test_a_sweep_over_powers_is_drawn_in_order_on_a_log_scale():
     ax = next(sweeps(study)).figure.axes[0]
     assert ax.get_xscale() == "log"
     assert ax.lines[0].get_xydata().round(3).tolist() == [[0.1, 0.101], [1, 0.201], [100, 0.001]]
+
+
+def test_a_heat_map_puts_each_mean_at_its_two_values():
+    _, heat, _ = sweeps(sweep_study())
+    ax = heat.figure.axes[0]
+    across, up = ([t.get_text() for t in ts] for ts in (ax.get_xticklabels(), ax.get_yticklabels()))
+    found = {(across[int(t.get_position()[0])], up[int(t.get_position()[1])]): t for t in ax.texts}
+    expected = {("100", "1"): 0.001, ("0.1", "1"): 0.101, ("1", "1"): 0.201, ("0.1", "2"): 0.301}
+    assert {place: float(text.get_text()) for place, text in found.items()} == expected
+
+
+def test_each_curve_starts_from_the_intact_data_and_skips_failures():
+    missing, rows = condition_curves(damaged_study(datasets=["d0", "d1"], failing=[("b", "d1")]))
+    overall, first, _ = missing.figure.axes
+    expected = [[0, 0.206], [0.3, 0.176], [0.6, 0.146]]
+    assert overall.lines[2].get_xydata().round(3).tolist() == expected
+    assert np.isnan(overall.lines[1].get_ydata()).all()
+    assert first.lines[1].get_ydata().round(3).tolist() == [0.101, 0.071, 0.041]
+    assert rows.figure.axes[1].lines[0].get_xydata().round(3).tolist() == [
+        [0.5, -0.049],
+        [1, 0.001],
+    ]
+
+
+def test_quality_is_drawn_against_time_with_and_without_tuning():
+    (ax,) = next(quality_against_time(make_study(datasets=["d0"]))).figure.axes
+    points = {tuple(point) for line in ax.lines for point in line.get_xydata().round(3)}
+    assert points == {(0.1, 0.001), (1, 0.101), (10, 0.201), (310, 0.201)}
 
 
 def test_equal_results_give_equal_files(tmp_path):

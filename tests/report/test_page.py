@@ -3,15 +3,21 @@ from dataclasses import replace
 from html import escape
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from labelfold.report.study.figures import write_figures
 from labelfold.report.study.gallery import read_index, write_index
 from labelfold.report.study.page import write_page
-from labelfold.report.study.page.sentences import findings, findings_by_share
+from labelfold.report.study.page.sentences import findings, findings_by_setting
 from tests.browser import visit
-from tests.report.studies import AWKWARD, awkward_study, bare_study, make_study, sweep_study
+from tests.report.studies import (
+    AWKWARD,
+    awkward_study,
+    bare_study,
+    damaged_study,
+    make_study,
+    sweep_study,
+)
 
 
 def page_of(study, directory, draw=True):
@@ -33,6 +39,7 @@ def test_every_figure_is_saved_and_shown_once(awkward):
     directory, page = awkward
     entries = read_index(directory)
     sections = {"overview", "ranks", "discovery", "images", "imbalance", "convergence", "published"}
+    sections |= {"cost"}
     assert {entry.section for entry in entries} == sections
     assert page.count('src="data:image/png') == len(entries)
     assert all((directory / f"{e.name}.pdf").read_bytes().startswith(b"%PDF") for e in entries)
@@ -72,7 +79,7 @@ def test_findings_are_plain_sentences():
     assert ranks.startswith("A has the best average rank, 1.00. Over 8 blocks, Friedman's test")
     assert "By Nemenyi's test, A is better than C. Blocks from one dataset" in ranks
     assert "C wins 0, ties 0 and loses 16." in paired
-    assert list(findings_by_share(study, "ranking_loss")) == ["70%", "90%"]
+    assert list(findings_by_setting(study, "ranking_loss")) == ["70% known", "90% known"]
     assert findings(study, "f_novel")[0].endswith("for lack of this metric: A and B.")
 
 
@@ -84,9 +91,23 @@ def test_no_post_hoc_claim_follows_a_friedman_test_that_finds_nothing():
 
 def test_a_sweep_shows_curves_instead_of_tests(tmp_path):
     page = page_of(sweep_study(), tmp_path)
-    assert [entry.name for entry in read_index(tmp_path)] == ["sweep_1_penalty", "sweep_2_start"]
-    assert page.count("<img") == 2
+    assert [entry.name for entry in read_index(tmp_path)] == [
+        "sweep_1_penalty",
+        "sweep_1_penalty_heatmap",
+        "sweep_2_start",
+    ]
+    assert page.count("<img") == 3
     assert 'id="tests"' not in page
+
+
+def test_each_level_has_its_own_test(tmp_path):
+    study = damaged_study()
+    found = findings_by_setting(study, "precision_at_1")
+    assert list(found) == ["Complete data", "30% missing", "60% missing", "50% of rows"]
+    assert all("Over 4 blocks, Friedman's test" in text for text in found.values())
+    assert escape(found["60% missing"]).replace("&#x27;", "&#39;") in page_of(
+        study, tmp_path, False
+    )
 
 
 def test_studies_with_little_or_nothing_to_show(tmp_path):
@@ -94,5 +115,5 @@ def test_studies_with_little_or_nothing_to_show(tmp_path):
     assert "nothing to test" in page_of(study, tmp_path)
     undefined = page_of(replace(study, metrics=study.metrics.assign(value=np.nan)), tmp_path)
     assert not re.search(r"\bnan\b", undefined)
-    empty = page_of(bare_study(metrics=pd.DataFrame(), datasets=pd.DataFrame()), tmp_path)
+    empty = page_of(bare_study(metrics=study.metrics[:0], datasets=study.datasets[:0]), tmp_path)
     assert "0 datasets" in empty

@@ -116,7 +116,7 @@ def test_the_smallest_studies(tmp_path):
     assert rows(tmp_path / "macro_f1.csv") == [["Dataset", "A"], ["d0", "0.000"]]
     write_tables(bare_study(metrics=study.metrics.assign(value=np.nan)), tmp_path)
     assert rows(tmp_path / "macro_f1.csv")[1] == ["d0", "–"]
-    assert main_table_text(bare_study(metrics=pd.DataFrame())) == "The study has no results."
+    assert main_table_text(bare_study(metrics=study.metrics[:0])) == "The study has no results."
 
 
 def test_no_csv_cell_is_a_formula(awkward):
@@ -127,7 +127,7 @@ def test_no_csv_cell_is_a_formula(awkward):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 def test_every_latex_table_compiles(awkward):
-    # pdfLaTeX has no Greek letters without a package of the author's choice.
+    # pdfLaTeX has no Greek words without a package of the author's choice.
     tables = [p.read_text(encoding="utf-8").replace("Ελληνικά", "") for p in awkward.glob("*.tex")]
     preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
     document = "\\clearpage\n".join([preamble, *tables, r"\end{document}"])

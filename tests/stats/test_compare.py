@@ -3,8 +3,10 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from labelfold.errors import ArtifactError, ConfigError
+from labelfold.metrics.metric import Metric
 from labelfold.stats.compare import TESTS, compare_methods
 
 
@@ -114,3 +116,53 @@ def test_one_split_or_one_method_gets_a_sentence():
 def test_bad_settings_are_named(settings, message):
     with pytest.raises(ConfigError, match=message):
         compare(results(), **settings)
+
+
+def with_failures(rows, *failed):
+    """The first split of each (method, dataset) fails."""
+    hit = rows[["method", "dataset"]].apply(tuple, axis=1).isin(failed) & (rows["split"] == 0)
+    found = compare_methods(
+        rows[~hit],
+        methods=list("abc"),
+        tests=list(TESTS),
+        alpha=0.05,
+        control="c",
+        failures=rows[hit],
+    )
+    return json.loads(json.dumps(found, allow_nan=False))["metrics"]
+
+
+def test_a_failure_ranks_last_whatever_the_direction_and_has_no_t_test():
+    found = with_failures(results(), ("c", "d0"), ("a", "d1"), ("c", "d1"))
+    # By dataset, c ranks 3, 2.5 and then 1 on F1; on the loss a ranks 1, 2.5 and then 1.
+    assert found["macro_f1"]["scopes"][0]["average_ranks"]["c"] == pytest.approx(9.5 / 6)
+    assert found["hamming_loss"]["scopes"][0]["average_ranks"]["a"] == pytest.approx(7.5 / 6)
+    assert found["macro_f1"]["paired_t"]["counts"]["b"] == {"win": 4, "tie": 0, "loss": 0}
+    assert "failed it ranks last" in found["macro_f1"]["notes"][0]
+
+
+def test_a_failure_is_the_largest_loss_in_wilcoxons_test():
+    rows = results(datasets=8, metrics=["macro_f1"])
+    pairs = with_failures(rows, ("c", "d0"))["macro_f1"]["scopes"][0]["wilcoxon_holm"]["pairs"]
+    (p_value,) = [pair["p_value"] for pair in pairs if pair["methods"] == ["c", "a"]]
+    assert p_value == pytest.approx(stats.wilcoxon([1, 2, 3, 4, 5, 6, 7, -8]).pvalue)
+
+
+def test_a_method_that_always_fails_enters_no_test():
+    found = with_failures(results(datasets=2), ("b", "d0"), ("b", "d1"))["macro_f1"]
+    assert (found["methods"], found["lacking"]) == (["a", "c"], ["b"])
+
+
+def test_each_level_of_a_condition_is_tested_alone():
+    intact = results(metrics=["macro_f1"]).assign(condition="none", level=0.0)
+    reversed_ = intact.assign(condition="rows", level=0.5, value=1 - intact["value"])
+    scopes = compare(pd.concat([intact, reversed_]))["macro_f1"]["scopes"]
+    found = {(s["condition"], s["level"]): s["nemenyi"]["different"] for s in scopes}
+    assert found == {(None, None): [], ("none", 0): [["c", "a"]], ("rows", 0.5): [["a", "c"]]}
+
+
+def test_a_users_metric_has_the_direction_of_its_record():
+    cost = Metric("cost", "Cost", "mine.cost", "predictions", higher_is_better=False)
+    settings = {"methods": list("abc"), "tests": [], "alpha": 0.05, "control": None}
+    found = compare_methods(results(metrics=["cost"]), **settings, records=[cost])
+    assert found["metrics"]["cost"]["scopes"][0]["average_ranks"] == {"a": 1, "b": 2, "c": 3}

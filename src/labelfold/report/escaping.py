@@ -4,21 +4,6 @@ import re
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
-_LATEX = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        # At the start of a table row these would be read as arguments of the line break before.
-        "[": "{[}",
-        "]": "{]}",
-        "*": "{*}",
-    }
-)
 # An underscore inside a word is no emphasis in Markdown, so "stackex_cs" stays readable.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])")
 
@@ -35,11 +20,6 @@ def csv_cell(text: str) -> str:
 def one_line(text: str) -> str:
     """Replace line breaks and other control characters, terminal escapes included, by a space."""
     return _CONTROL.sub(" ", text)
-
-
-def latex(text: str) -> str:
-    """Text for a LaTeX paragraph or table cell."""
-    return one_line(text).translate(_LATEX)
 
 
 def markdown(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Comparing methods over blocks, each a dataset at one share of known labels."""
+"""Comparing methods over blocks, each a dataset in one setting."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import asdict
@@ -22,7 +22,8 @@ def compare_over_blocks(
 ) -> dict[str, Any]:
     """Average ranks, and those of ``tests`` that apply.
 
-    ``merits`` has a row per (dataset, known_share) and a column per method; higher is better.
+    ``merits`` has a row per block and a column per method. Higher is better, and a failure is
+    -infinity.
     """
     n_blocks, n_methods = merits.shape
     n_datasets = len(merits.index.unique("dataset"))
@@ -76,7 +77,9 @@ def _wilcoxon_holm(merits: pd.DataFrame, alpha: float) -> dict[str, Any]:
     columns = dict(zip(merits.columns, merits.to_numpy().T, strict=True))
     pairs = []
     for a, b in combinations(columns, 2):
-        lead, p_value = signed_rank(columns[a] - columns[b])
+        # Two failures tie, and their difference would be NaN.
+        unequal = columns[a] != columns[b]
+        lead, p_value = signed_rank(columns[a][unequal] - columns[b][unequal])
         pairs.append({"methods": [a, b] if lead >= 0 else [b, a], "p_value": p_value})
     adjusted = holm(np.array([pair["p_value"] for pair in pairs])).tolist()
     pairs = [pair | {"adjusted_p_value": p} for pair, p in zip(pairs, adjusted, strict=True)]

@@ -3,17 +3,22 @@
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from labelfold.errors import ArtifactError, ConfigError, suggest
 from labelfold.metrics.metric import Metric
 from labelfold.metrics.registry import find_metric
 from labelfold.stats.blocks import OVER_BLOCKS, compare_over_blocks
+from labelfold.stats.design import BLOCK, INTACT, SETTING
 from labelfold.stats.paired_t import against_control
 
 TESTS = OVER_BLOCKS | {"paired_t"}
-_BLOCK = ["dataset", "known_share"]
-_RUN = [*_BLOCK, "split"]
+_RUN = [*BLOCK, "split"]
+_FAILED = (
+    "Where a method failed it ranks last, and loses by the largest margin in Wilcoxon's test. "
+    "Methods that fail in the same block tie. No t-test is made of a failed cell."
+)
 
 
 def compare_methods(
@@ -24,13 +29,15 @@ def compare_methods(
     alpha: float,
     control: str | None,
     records: Iterable[Metric] = (),
+    failures: pd.DataFrame | None = None,
 ) -> dict[str, Any]:
     """Compare methods on each metric.
 
     Parameters
     ----------
     metrics : DataFrame
-        dataset, known_share, method, split, metric, value. Rows of other methods are ignored.
+        dataset, known_share, method, split, metric, value, and optionally condition and level.
+        Rows of other methods are ignored.
     methods : list of str
     tests : list of {"nemenyi", "bonferroni_dunn", "wilcoxon_holm", "paired_t"}
         Where one does not apply, the test that does is made instead, or a note says why none is.
@@ -40,6 +47,8 @@ def compare_methods(
         The method that "bonferroni_dunn" and "paired_t" compare with; by default the first.
     records : iterable of Metric
         Needed only for metrics that are not labelfold's.
+    failures : DataFrame or None
+        The block and method of each run that failed. The method is the worst in that block.
 
     Returns
     -------
@@ -49,9 +58,9 @@ def compare_methods(
         - "methods", those compared, and "lacking", those without this metric;
         - "notes", sentences on what was not tested and why;
         - "paired_t": None, or "control", "cells" and "counts" of the control's wins;
-        - "scopes": all blocks ("known_share" None), then each share if there are several. Each
-          has "n_blocks", "average_ranks" (best first), "notes" and a key per test made, where
-          "different" lists the significant pairs as [better, worse].
+        - "scopes": all blocks ("known_share" None), then each known share, condition and level
+          if there are several. Each has "n_blocks", "average_ranks" (best first), "notes" and a key
+          per test made, where "different" lists the significant pairs as [better, worse].
 
     Raises
     ------
@@ -59,12 +68,18 @@ def compare_methods(
         If a run is missing or repeated.
     """
     _check_settings(methods, tests, alpha, control)
-    rows = metrics[metrics["method"].isin(methods)]
+    rows = _of_methods(metrics, methods)
+    failed = _of_methods(rows.head(0) if failures is None else failures, methods)
+    failed = failed[[*BLOCK, "method"]].drop_duplicates()
+    # The splits that a method survived are no fair sample of a block.
+    rows = _without(rows, failed)
     given = {metric.name: metric for metric in records}
     measures = {name: given.get(name) or find_metric(name) for name in rows["metric"].unique()}
-    _check_runs(rows, methods, measures.values())
+    _check_runs(rows, methods, measures.values(), failed)
     comparisons = {
-        name: _compare(_merits(measures[name], values, methods), methods, tests, alpha, control)
+        name: _compare(
+            _merits(measures[name], values, methods, failed), methods, tests, alpha, control
+        )
         for name, values in rows.groupby("metric", sort=False)
     }
     return {"alpha": alpha, "metrics": comparisons}
@@ -96,11 +111,13 @@ def _compare(
         return result
 
     control = control or present[0]
-    means = complete.groupby(level=_BLOCK, sort=False).mean()
+    means = complete.groupby(level=BLOCK, sort=False).mean()
     result["scopes"] = [
-        {"known_share": share} | compare_over_blocks(blocks, tests, alpha, control)
-        for share, blocks in _scopes(means)
+        setting | compare_over_blocks(blocks, tests, alpha, control)
+        for setting, blocks in _scopes(means)
     ]
+    if np.isinf(means).any(axis=None):
+        notes.append(_FAILED)
     one_dataset = len(means.index.unique("dataset")) == 1
     wants_t = "paired_t" in tests or (one_dataset and bool(tests))
     if control not in present:
@@ -108,24 +125,44 @@ def _compare(
             notes.append("The control lacks this metric, so no test against it is made.")
     elif wants_t:
         result["paired_t"] = against_control(complete, control, alpha)
-        if single := int((complete.groupby(level=_BLOCK).size() < 2).sum()):
+        if single := int((complete.groupby(level=BLOCK).size() < 2).sum()):
             where = "there is one" if single == len(means) else f"{single} of the blocks have one"
             notes.append(f"A paired t-test needs at least two splits, and {where}.")
     return result
 
 
-def _scopes(means: pd.DataFrame) -> list[tuple[float | None, pd.DataFrame]]:
-    by_share = [(float(share), blocks) for share, blocks in means.groupby(level="known_share")]
-    return [(None, means), *(by_share if len(by_share) > 1 else [])]
+def _scopes(means: pd.DataFrame) -> list[tuple[dict[str, Any], pd.DataFrame]]:
+    each = [
+        (dict(zip(SETTING, (float(share), condition, float(level)), strict=True)), blocks)
+        for (share, condition, level), blocks in means.groupby(level=SETTING)
+    ]
+    return [(dict.fromkeys(SETTING), means), *(each if len(each) > 1 else [])]
 
 
-def _merits(metric: Metric, values: pd.DataFrame, methods: list[str]) -> pd.DataFrame:
-    """Runs by the methods that have this metric, signed so that higher is better."""
-    reporting = set(values["method"])
-    _require_every_run(values, [method for method in methods if method in reporting], metric.name)
+def _merits(
+    metric: Metric, values: pd.DataFrame, methods: list[str], failed: pd.DataFrame
+) -> pd.DataFrame:
+    """Runs by the methods that have this metric. Higher is better, and a failure is -infinity."""
+    reporting = [method for method in methods if method in set(values["method"])]
+    _require_every_run(values, reporting, metric.name, failed)
     table = values.pivot(index=_RUN, columns="method", values="value").dropna(axis=1, how="all")
     table = table[[method for method in methods if method in table]].astype(float)
-    return table if metric.higher_is_better else -table
+    table = table if metric.higher_is_better else -table
+    blocks = table.index.droplevel("split")
+    for *block, method in failed[failed["method"].isin(table.columns)].itertuples(index=False):
+        table.loc[blocks.isin([tuple(block)]), method] = -np.inf
+    return table
+
+
+def _of_methods(rows: pd.DataFrame, methods: list[str]) -> pd.DataFrame:
+    unstated = {name: value for name, value in INTACT.items() if name not in rows}
+    return rows[rows["method"].isin(methods)].assign(**unstated)
+
+
+def _without(rows: pd.DataFrame, others: pd.DataFrame) -> pd.DataFrame:
+    """The rows that agree with none of ``others`` in all of its columns."""
+    keys = pd.MultiIndex.from_frame(rows[others.columns])
+    return rows[~keys.isin(list(others.itertuples(index=False, name=None)))]
 
 
 def _check_settings(
@@ -140,26 +177,31 @@ def _check_settings(
         raise ConfigError(f"The control {control!r} is not compared. {suggest(control, methods)}")
 
 
-def _check_runs(rows: pd.DataFrame, methods: list[str], metrics: Iterable[Metric]) -> None:
+def _check_runs(
+    rows: pd.DataFrame, methods: list[str], metrics: Iterable[Metric], failed: pd.DataFrame
+) -> None:
     repeated = rows[rows.duplicated([*_RUN, "method", "metric"])]
     if len(repeated):
         run = repeated.iloc[0]
-        raise ArtifactError(f"{run['method']!r} has two results on {_describe(*run[_RUN])}.")
-    # If only discovery is measured, a method that discovers nothing rightly has no row at all.
-    if all(metric.is_latent for metric in metrics):
+        raise ArtifactError(f"{run['method']!r} has two results on {_describe(run)}.")
+    # If every metric takes what a method need not give, that method rightly has no row at all.
+    if all(metric.is_latent or metric.takes == "probabilities" for metric in metrics):
         methods = list(rows["method"].unique())
-    _require_every_run(rows, methods, "result")
+    _require_every_run(rows, methods, "result", failed)
 
 
-def _require_every_run(rows: pd.DataFrame, methods: list[str], what: str) -> None:
-    found = rows[[*_RUN, "method"]].drop_duplicates()
+def _require_every_run(
+    rows: pd.DataFrame, methods: list[str], what: str, failed: pd.DataFrame
+) -> None:
     expected = rows[_RUN].drop_duplicates().merge(pd.DataFrame({"method": methods}), how="cross")
-    if len(found) < len(expected):
-        run = pd.concat([expected, found]).drop_duplicates(keep=False).iloc[0]
+    missing = _without(_without(expected, failed), rows[[*_RUN, "method"]])
+    if len(missing):
+        run = missing.iloc[0]
         raise ArtifactError(
-            f"A run is missing: {run['method']!r} has no {what} on {_describe(*run[_RUN])}."
+            f"A run is missing: {run['method']!r} has no {what} on {_describe(run)}."
         )
 
 
-def _describe(dataset: str, known_share: float, split: object) -> str:
-    return f"{dataset!r} at known share {known_share:g}, split {split}"
+def _describe(run: pd.Series) -> str:
+    damage = f", {run['condition']} {run['level']:g}" * (run["condition"] != INTACT["condition"])
+    return f"{run['dataset']!r} at known share {run['known_share']:g}{damage}, split {run['split']}"

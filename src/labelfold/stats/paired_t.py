@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from labelfold.stats.design import BLOCK
 from labelfold.stats.ranks import DECIMALS
 from labelfold.typing import Floats
 
@@ -24,19 +25,22 @@ def paired_t(differences: Floats) -> float:
 def against_control(merits: pd.DataFrame, control: str, alpha: float) -> dict[str, Any] | None:
     """Test the control against each other method, in each block that has two splits or more.
 
-    ``merits`` has a row per (dataset, known_share, split) and a column per method; higher is
-    better. A "win" is the control's. The result is None if no block can be tested.
+    ``merits`` has a row per block and split, and a column per method. Higher is better, and a
+    failure, which is not tested, is -infinity. A "win" is the control's. The result is None if no
+    block can be tested.
     """
     leads = merits.drop(columns=control).rsub(merits[control], axis=0)
     counts = {method: dict.fromkeys(OUTCOMES, 0) for method in leads}
     cells = []
-    for (dataset, share), block in leads.groupby(level=["dataset", "known_share"], sort=False):
+    for (dataset, share, condition, level), block in leads.groupby(level=BLOCK, sort=False):
         if len(block) < 2:
             continue
+        where = dict(zip(BLOCK, (dataset, float(share), condition, float(level)), strict=True))
         for method, lead in zip(block.columns, block.to_numpy().T, strict=True):
+            if not np.isfinite(lead).all():
+                continue
             p_value = paired_t(lead)
             outcome = "tie" if p_value >= alpha else "win" if lead.mean() > 0 else "loss"
             counts[method][outcome] += 1
-            where = {"dataset": dataset, "known_share": float(share), "method": method}
-            cells.append(where | {"p_value": p_value, "outcome": outcome})
+            cells.append(where | {"method": method, "p_value": p_value, "outcome": outcome})
     return {"control": control, "cells": cells, "counts": counts} if cells else None

@@ -1,53 +1,66 @@
 """Measure one method on all splits of one dataset, from its stored predictions."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 import numpy as np
 
 from labelfold.data.dataset import Dataset
-from labelfold.metrics.bipartition.per_label import label_f1
-from labelfold.metrics.latent.matching import pairwise_f1
+from labelfold.metrics.bipartition.counts import Counts
+from labelfold.metrics.latent.matching import match_labels, pairwise_f1
+from labelfold.metrics.ranking.auc import row_auc
 from labelfold.pipeline.cache.receipts import facts_of
 from labelfold.pipeline.job import Job
 from labelfold.pipeline.settings import Scoring
 from labelfold.pipeline.steps.shared.scoring import measure, metric_arguments, omissions
 from labelfold.pipeline.store.arrays import read_arrays
 from labelfold.pipeline.store.dataset import read_stored_dataset
+from labelfold.pipeline.store.layout import LAYOUTS
 from labelfold.pipeline.store.records import Record, write_records
 from labelfold.pipeline.store.split import Split
 from labelfold.selection.labels import imbalance_ratios
 
 
 def run(job: Job[Scoring]) -> None:
-    """Write the metrics, what they left out, F1 per label, discovered labels and provenance."""
+    """Write the metrics, what they left out, each label's scores, discoveries and provenance."""
     settings = job.settings
     dataset = read_stored_dataset(job.input("dataset", "dataset.npz"))
-    tables: dict[str, list[Record]] = defaultdict(list)
+    tables: dict[str, list[Record]] = {Path(name).stem: [] for name in LAYOUTS["score"].outputs}
     runs = zip(settings.splits, job.needs["split"], job.needs["fit"], strict=True)
     for index, (name, split_job, fit_job) in enumerate(runs):
-        split = Split.read(split_job.folder / "split.npz")
-        output = read_arrays(fit_job.folder / "predictions.npz")
-        arguments = metric_arguments(dataset.Y, split, output)
-        found = {
-            "metrics": measure(settings.metrics, arguments),
-            "omissions": omissions(settings.metrics, arguments),
-            "labels": _labels(dataset, split, label_f1(arguments["Y"], output["predictions"])),
-            # Discovered labels differ between splits and cannot be averaged.
-            "discoveries": _discoveries(dataset, split, output) if index == 0 else [],
-            "runs": [facts_of(fit_job)],
-        }
+        split, facts = Split.read(split_job.folder / "split.npz"), facts_of(fit_job)
+        hidden = [dataset.label_names[label] for label in split.hidden]
+        found: dict[str, Iterable[Record]] = {"runs": [{**facts, "hidden_labels": hidden}]}
+        if not facts.get("failure"):
+            output = read_arrays(fit_job.folder / "predictions.npz")
+            arrays = metric_arguments(dataset.Y, split, output)
+            found |= {
+                "metrics": measure(settings.metrics, arrays),
+                "omissions": omissions(settings.metrics, arrays),
+                "labels": _labels(dataset, split, arrays),
+                # Discovered labels differ between splits and cannot be averaged.
+                "discoveries": _discoveries(dataset, split, output) if index == 0 else [],
+            }
         for table, records in found.items():
             tables[table] += [{**settings.ids, "split": name, **record} for record in records]
     for table, records in tables.items():
         write_records(job.folder / f"{table}.parquet", records)
 
 
-def _labels(dataset: Dataset, split: Split, f1: np.ndarray) -> Iterator[Record]:
-    ratios = imbalance_ratios(dataset.Y[:, split.known])
-    for label, ratio, value in zip(split.known, ratios, f1, strict=True):
-        yield {"label": dataset.label_names[label], "imbalance_ratio": ratio, "f1": value}
+def _labels(dataset: Dataset, split: Split, arrays: dict[str, np.ndarray]) -> Iterator[Record]:
+    known, counts = dataset.Y[:, split.known], Counts.of(arrays["Y"], arrays["predictions"], axis=0)
+    columns = {
+        "imbalance_ratio": imbalance_ratios(known),
+        "positives": known.sum(axis=0),
+        "support": counts.true,
+        "precision": counts.precision(),
+        "recall": counts.recall(),
+        "f1": counts.f1(),
+        "auc": row_auc(arrays["Y"].T == 1, np.ascontiguousarray(arrays["scores"].T)),
+    }
+    for index, label in enumerate(split.known):
+        yield {"label": dataset.label_names[label]} | {k: v[index] for k, v in columns.items()}
 
 
 def _discoveries(dataset: Dataset, split: Split, output: dict[str, np.ndarray]) -> Iterator[Record]:
@@ -61,6 +74,7 @@ def _discoveries(dataset: Dataset, split: Split, output: dict[str, np.ndarray]) 
         top = top_features[latent] if top_features else []
         yield {
             "latent": latent,
+            "name": str(output["latent_names"][latent]) if "latent_names" in output else None,
             "size": members[:, latent].sum(),
             "confidence": None if confidences is None else confidences[latent],
             "features": [name for name, _ in top],
@@ -73,13 +87,16 @@ def _discoveries(dataset: Dataset, split: Split, output: dict[str, np.ndarray]) 
 def _best_matches(
     dataset: Dataset, split: Split, output: dict[str, np.ndarray]
 ) -> dict[int, Record]:
-    """Each discovered label's closest hidden label in training, and their F1 on the test rows."""
+    """Each discovered label's closest hidden label, and its partner in the one-to-one matching.
+
+    Both are chosen on the training rows, and their F1 is that on the test rows.
+    """
     if not len(split.hidden):
         return {}
     hidden = dataset.Y[:, split.hidden]
     on_train = pairwise_f1(hidden[split.train], output["latent_train"])
     on_test = pairwise_f1(hidden[split.test], output["latent"])
-    return {
+    matches = {
         latent: {
             "hidden_label": dataset.label_names[split.hidden[best]],
             "f1": on_test[best, latent],
@@ -87,6 +104,11 @@ def _best_matches(
         for latent, best in enumerate(on_train.argmax(axis=0))
         if on_train[best, latent] > 0
     }
+    pairs = match_labels(hidden[split.train], output["latent_train"])
+    for partner, latent in zip(*pairs, strict=True):
+        name = dataset.label_names[split.hidden[partner]]
+        matches[latent] |= {"partner": name, "partner_f1": on_test[partner, latent]}
+    return matches
 
 
 def _images(dataset: Dataset, split: Split, members: np.ndarray) -> list[list[list[float]]]:

@@ -9,24 +9,39 @@ import pyarrow.parquet as pq
 
 from labelfold.files import atomic_path
 from labelfold.pipeline.store.versions import FORMAT_KEY, FORMAT_VERSION, check_format
+from labelfold.stats.design import INTACT
 
 Record: TypeAlias = dict[str, Any]
 
 _TEXT, _REAL, _COUNT = pa.string(), pa.float64(), pa.int64()
-_RUN = {"dataset": _TEXT, "known_share": _REAL, "method": _TEXT, "split": _TEXT}
+_BLOCK = {"dataset": _TEXT, "known_share": _REAL, "condition": _TEXT, "level": _REAL}
+_RUN = {**_BLOCK, "method": _TEXT, "split": _TEXT}
 
 # By the stem of the file's name.
 COLUMNS = {
     "search": {"candidate": _COUNT, "params": _TEXT, "fold": _COUNT, "value": _REAL},
     "metrics": {**_RUN, "metric": _TEXT, "value": _REAL},
     "omissions": {**_RUN, "metric": _TEXT, "unit": _TEXT, "count": _COUNT, "total": _COUNT},
-    "labels": {**_RUN, "label": _TEXT, "imbalance_ratio": _REAL, "f1": _REAL},
+    "labels": {
+        **_RUN,
+        "label": _TEXT,
+        "imbalance_ratio": _REAL,
+        "positives": _COUNT,
+        "support": _COUNT,
+        "precision": _REAL,
+        "recall": _REAL,
+        "f1": _REAL,
+        "auc": _REAL,
+    },
     "discoveries": {
         **_RUN,
         "latent": _COUNT,
+        "name": _TEXT,
         "size": _COUNT,
         "hidden_label": _TEXT,
         "f1": _REAL,
+        "partner": _TEXT,
+        "partner_f1": _REAL,
         "confidence": _REAL,
         "features": pa.list_(_TEXT),
         "weights": pa.list_(_REAL),
@@ -43,6 +58,16 @@ COLUMNS = {
         "tune_seconds": _REAL,
         "fit_seconds": _REAL,
         "predict_seconds": _REAL,
+        "tune_cpu_seconds": _REAL,
+        "fit_cpu_seconds": _REAL,
+        "predict_cpu_seconds": _REAL,
+        "peak_memory_mb": _REAL,
+        "threshold": _TEXT,
+        "candidates": _COUNT,
+        "grid_size": _COUNT,
+        "failed_candidates": _COUNT,
+        "failure": _TEXT,
+        "hidden_labels": pa.list_(_TEXT),
         "n_iter": _COUNT,
         "converged": pa.bool_(),
         "objective": pa.list_(_REAL),
@@ -65,7 +90,8 @@ COLUMNS = {
 
 def write_records(path: Path, records: Iterable[Record]) -> None:
     """Write rows under the columns that belong to the file's name."""
-    write_table(path, pa.Table.from_pylist(list(records), pa.schema(COLUMNS[path.stem])))
+    rows = [INTACT | record for record in records]
+    write_table(path, pa.Table.from_pylist(rows, pa.schema(COLUMNS[path.stem])))
 
 
 def write_table(path: Path, table: pa.Table) -> None:
@@ -81,3 +107,13 @@ def read_table(path: Path) -> pa.Table:
         table = file.read()
     check_format(path, (table.schema.metadata or {}).get(FORMAT_KEY.encode(), b"none").decode())
     return table
+
+
+def read_records(path: Path) -> pa.Table:
+    """Read what ``write_records`` wrote. Columns that the file predates are empty, or intact."""
+    table, schema = read_table(path), pa.schema(COLUMNS[path.stem])
+    for column in schema:
+        if column.name not in table.column_names:
+            filler = pa.scalar(INTACT.get(column.name), column.type)
+            table = table.append_column(column, pa.repeat(filler, len(table)))
+    return table.select(schema.names)

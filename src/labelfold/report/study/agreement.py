@@ -4,7 +4,8 @@ import pandas as pd
 
 from labelfold.metrics.metric import Metric
 from labelfold.report.study.means import by_method
-from labelfold.report.study.results import BLOCK, StudyResults
+from labelfold.report.study.results import StudyResults
+from labelfold.stats.design import BLOCK, INTACT
 from labelfold.stats.ranks import DECIMALS, average_ranks
 
 TOLERANCE = 0.02
@@ -18,7 +19,7 @@ def beside_published(study: StudyResults) -> pd.DataFrame:
     if study.published is None or study.published.empty or study.means.empty:
         return study.means.head(0)
     keys = [*BLOCK, "method", "metric"]
-    published = study.published.rename(columns={"mean": "published"})
+    published = study.published.rename(columns={"mean": "published"}).assign(**INTACT)
     cells = study.means.merge(published[[*keys, "published", "certain"]], on=keys)
     cells = cells.dropna(subset=["mean", "published"])
     sign = [1 if study.measures[name].higher_is_better else -1 for name in cells["metric"]]

@@ -4,7 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from labelfold.report.study.results import BLOCK, StudyResults
+from labelfold.report.study.results import StudyResults
+from labelfold.stats.design import BLOCK
 
 N_BEST = 5
 N_FEATURES = 20

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from labelfold.metrics.metric import Metric
-from labelfold.report.study.results import BLOCK
+from labelfold.stats.design import BLOCK
 
 
 def of_metric(rows: pd.DataFrame, metric: Metric) -> pd.DataFrame:
@@ -20,5 +20,14 @@ def by_method(means: pd.DataFrame, metric: Metric, column: str = "mean") -> pd.D
 
 
 def overall_means(means: pd.DataFrame, metric: Metric) -> pd.Series:
-    """Each method's mean over the blocks on which all of them have a value."""
-    return by_method(means, metric).dropna(axis=1, how="all").dropna().mean()
+    """Each method's mean over the blocks on which all of them have a value.
+
+    A method that failed somewhere has none, and takes no block from the others.
+    """
+    complete = means[~means["method"].isin(failed_methods(means))]
+    return by_method(complete, metric).dropna(axis=1, how="all").dropna().mean()
+
+
+def failed_methods(means: pd.DataFrame) -> list[str]:
+    """The methods that failed in some block."""
+    return list(means.loc[means["failed"], "method"].unique())

@@ -10,7 +10,7 @@ from labelfold.pipeline.job import Job
 from labelfold.pipeline.settings import Summary
 from labelfold.pipeline.steps.shared.protocol_text import describe_protocol
 from labelfold.pipeline.store.layout import LAYOUTS
-from labelfold.pipeline.store.records import read_table
+from labelfold.pipeline.store.records import read_records
 from labelfold.pipeline.store.versions import read_json
 from labelfold.report.study.results import StudyResults
 
@@ -22,11 +22,11 @@ def load_results(job: Job[Summary]) -> StudyResults:
     """The study that a summary job is about."""
     settings, entry = job.settings, job.settings.entry
     tables = {
-        Path(name).stem: read_table(job.input("collect", name)).to_pandas()
+        Path(name).stem: read_records(job.input("collect", name)).to_pandas()
         for name in LAYOUTS["collect"].outputs
     }
+    sweep = pd.DataFrame(settings.sweep)
     scored = set(tables["metrics"]["method"])
-    measured = set(tables["metrics"]["metric"])
     return StudyResults(
         name=settings.name,
         title=entry.title or settings.name,
@@ -35,12 +35,12 @@ def load_results(job: Job[Summary]) -> StudyResults:
         protocol=describe_protocol(settings),
         methods={name: each.model_dump(by_alias=True) for name, each in settings.methods.items()},
         references={name: title for name, title in REFERENCES.items() if name in scored},
-        measures={metric.name: metric for metric in settings.metrics if metric.name in measured},
+        measures={metric.name: metric for metric in settings.metrics},
         left_out=settings.left_out,
         tests=read_json(job.input("compare", "tests.json")),
         control=settings.control,
         figures=list(entry.figures),
-        sweep=pd.DataFrame(settings.sweep) if settings.sweep else None,
+        sweep=sweep.assign(by="", by_value=None, base="") if len(sweep) else None,
         published=_published(job.options["published_files"]),
         published_credit=entry.published.credit if entry.published else "",
         **tables,

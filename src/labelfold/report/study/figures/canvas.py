@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib
+import pandas as pd
 import seaborn as sns
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from labelfold.files import atomic_path
 from labelfold.report.escaping import figure_text, one_line
@@ -98,6 +100,24 @@ def label(text: str, width: int = 32) -> str:
     """A user's text, wrapped so that it cannot crowd out the plot."""
     lines = textwrap.wrap(one_line(text), width, max_lines=3, placeholder="…")
     return "\n".join(map(figure_text, lines))
+
+
+def draw_curve(ax: Axes, x: Any, mean: pd.Series, sd: pd.Series, style: Style) -> None:
+    """A line in a band of one standard deviation, with a gap where the mean is missing."""
+    spread = sd.fillna(0)
+    ax.fill_between(x, mean - spread, mean + spread, color=style.color, alpha=0.12, linewidth=0)
+    ax.plot(x, mean, markersize=4, **style._asdict())
+
+
+def logarithmic_x(ax: Axes) -> None:
+    """Put what is drawn on a logarithmic axis with a few round ticks."""
+    ax.set_xscale("log")
+    low, high = ax.get_xlim()
+    # A span of 6 holds two round ticks. With fewer, Matplotlib crowds the axis with its own.
+    margin = max(1.3, math.sqrt(6 * low / high))
+    ax.set_xlim(low / margin, high * margin)
+    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 60 else (1,)))
+    ax.xaxis.set(major_formatter=StrMethodFormatter("{x:g}"), minor_formatter=NullFormatter())
 
 
 def add_legend(figure: Figure, styles: Mapping[str, Style], titles: Mapping[str, str]) -> None:

@@ -15,8 +15,9 @@ from labelfold.report.study.figures.canvas import (
     series_styles,
 )
 from labelfold.report.study.gallery import Entry
-from labelfold.report.study.naming import percent, slug
-from labelfold.report.study.results import BLOCK, StudyResults
+from labelfold.report.study.naming import setting_heading, slug
+from labelfold.report.study.results import StudyResults
+from labelfold.stats.design import BLOCK, SETTING
 
 
 def convergence(study: StudyResults) -> Iterator[Drawing]:
@@ -31,15 +32,16 @@ def convergence(study: StudyResults) -> Iterator[Drawing]:
 
 
 def _curves(method: str, title: str, runs: pd.DataFrame) -> Drawing:
-    styles = series_styles(map(percent, runs["known_share"].unique()))
-    # Each share is tuned apart, and the chosen weights scale its objective.
+    runs = runs.assign(setting=[setting_heading(*each) for each in runs[SETTING].to_numpy()])
+    styles = series_styles(runs["setting"].unique())
+    # Each setting is tuned apart, and the chosen weights scale its objective.
     relative = len(styles) > 1
     datasets = list(runs.groupby("dataset", sort=False))
     figure, axes = panel_grid(len(datasets), (2.5, 1.9) if len(datasets) > 2 else (3.6, 2.5))
     for ax, (dataset, rows) in zip(axes, datasets, strict=True):
         for run in rows.itertuples():
             steps = range(1, len(run.objective) + 1)
-            style = styles[percent(run.known_share)]._asdict()
+            style = styles[run.setting]._asdict()
             values = np.divide(run.objective, (abs(run.objective[0]) or 1) if relative else 1)
             ax.plot(steps, values, markersize=3, markevery=len(steps) // 30 + 1, **style)
         ax.set_title(label(dataset))
@@ -48,6 +50,6 @@ def _curves(method: str, title: str, runs: pd.DataFrame) -> Drawing:
     figure.supxlabel("Iteration", fontsize="medium")
     figure.supylabel("Objective / its first value" if relative else "Objective", fontsize="medium")
     if relative:
-        add_legend(figure, styles, {share: f"{share} known" for share in styles})
+        add_legend(figure, styles, {setting: setting for setting in styles})
     caption = f"The objective of {title} on the first split, as recorded. It need not always fall."
     return Drawing(figure, Entry(f"convergence_{slug(method)}", "convergence", caption))

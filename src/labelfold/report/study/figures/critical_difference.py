@@ -10,15 +10,16 @@ from matplotlib.figure import Figure
 from labelfold.metrics.metric import Metric
 from labelfold.report.study.figures.canvas import INK, Drawing, label, method_styles, panel_grid
 from labelfold.report.study.gallery import Entry
-from labelfold.report.study.naming import TEST_TITLES, percent
+from labelfold.report.study.naming import TEST_TITLES, percent, setting_heading
 from labelfold.report.study.results import StudyResults
+from labelfold.stats.design import INTACT, SETTING
 
 # Heights are in inches, downwards from the rank axis.
 _ABOVE_AXIS, _BAR_STEP, _NAME_STEP = 0.55, 0.09, 0.2
 
 
 def critical_differences(study: StudyResults) -> Iterator[Drawing]:
-    """Per metric and test, a diagram of all blocks, and one of each known share alone."""
+    """Per metric and test, a diagram of all blocks, and one of each setting alone."""
     for name, comparison in study.comparisons.items():
         metric = study.measures[name]
         for test in TEST_TITLES:
@@ -27,10 +28,12 @@ def critical_differences(study: StudyResults) -> Iterator[Drawing]:
             if pooled:
                 entry = Entry(f"{test}_{name}", "ranks", _caption(study, metric, test), name)
                 yield Drawing(_figure(study, pooled, test), entry)
-            if by_share := scopes[len(pooled) :]:
-                caption = f"{metric.title} at each known share, by {TEST_TITLES[test]}."
-                entry = Entry(f"{test}_{name}_by_share", "ranks_by_share", caption, name)
-                yield Drawing(_figure(study, by_share, test), entry)
+            if each := scopes[len(pooled) :]:
+                caption = f"{metric.title} in each setting, by {TEST_TITLES[test]}."
+                damaged = any(scope["condition"] != INTACT["condition"] for scope in each)
+                file = f"{test}_{name}_by_{'level' if damaged else 'share'}"
+                entry = Entry(file, "ranks_by_setting", caption, name)
+                yield Drawing(_figure(study, each, test), entry)
 
 
 def joined_groups(order: list[str], outcome: dict[str, Any]) -> list[tuple[str, str]]:
@@ -78,7 +81,7 @@ def _figure(study: StudyResults, scopes: list[dict[str, Any]], test: str) -> Fig
             ax.plot(ends, [level * _BAR_STEP] * 2, color=INK, linewidth=3, solid_capstyle="round")
         ax.set_ylim(depth, -_ABOVE_AXIS)
         if titled:
-            ax.set_title(f"{percent(scope['known_share'])} known", fontsize="large")
+            ax.set_title(setting_heading(*(scope[key] for key in SETTING)), fontsize="large")
     return figure
 
 

@@ -4,19 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from labelfold.report.study.figures.canvas import (
     INK,
     Drawing,
     add_legend,
     label,
+    logarithmic_x,
     method_styles,
     panel_grid,
 )
 from labelfold.report.study.gallery import Entry
 from labelfold.report.study.naming import block_title
-from labelfold.report.study.results import BLOCK, StudyResults
+from labelfold.report.study.results import StudyResults
+from labelfold.stats.design import BLOCK
 
 _N_BINS = 5
 
@@ -25,8 +26,7 @@ def imbalance_gain(study: StudyResults) -> Iterator[Drawing]:
     """The labels of all datasets together, then each dataset's."""
     if "imbalance_gain" not in study.figures:
         return
-    control = study.control or next(iter(study.methods))
-    gains, name = label_gains(study, control), study.titles[control]
+    gains, name = label_gains(study, study.featured), study.titles[study.featured]
     if gains.empty:
         return
     panels = [(block_title(*block), rows) for block, rows in gains.groupby(BLOCK, sort=False)]
@@ -38,13 +38,8 @@ def imbalance_gain(study: StudyResults) -> Iterator[Drawing]:
         ax.axhline(0, color=INK, linewidth=0.8)
         for method, curve in binned(rows).groupby("method"):
             ax.plot(curve["ratio"], curve["gain"], markersize=4, **styles[method]._asdict())
-        ax.set(title=label(title), xscale="log")
-        low, high = ax.get_xlim()
-        # A span of 6 holds two round ticks. With fewer, Matplotlib crowds the axis with its own.
-        margin = max(1.3, np.sqrt(6 * low / high))
-        ax.set_xlim(low / margin, high * margin)
-        ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        ax.xaxis.set(major_formatter=StrMethodFormatter("{x:g}"), minor_formatter=NullFormatter())
+        ax.set_title(label(title))
+        logarithmic_x(ax)
     figure.supxlabel("Imbalance ratio of the label", fontsize="medium")
     figure.supylabel(f"Gain in F1 of {label(name)}", fontsize="medium")
     add_legend(figure, styles, study.titles)
@@ -58,7 +53,7 @@ def imbalance_gain(study: StudyResults) -> Iterator[Drawing]:
 
 def label_gains(study: StudyResults, control: str) -> pd.DataFrame:
     """Per label and rival, the ratio and the control's lead in F1, as means over splits."""
-    rows = study.labels[study.labels["method"].isin(study.methods)]
+    rows = study.unfailed(study.labels[study.labels["method"].isin(study.methods)])
     keys = [*BLOCK, "split", "label"]
     own = rows.loc[rows["method"] == control, [*keys, "f1"]]
     pairs = rows[rows["method"] != control].merge(own, on=keys, suffixes=("", "_control"))

@@ -15,12 +15,13 @@ from labelfold.report.study.figures.canvas import (
 )
 from labelfold.report.study.gallery import Entry
 from labelfold.report.study.means import of_metric
-from labelfold.report.study.naming import percent
+from labelfold.report.study.naming import setting_heading, setting_title
 from labelfold.report.study.results import StudyResults
+from labelfold.stats.design import SETTING
 
 
 def overviews(study: StudyResults) -> Iterator[Drawing]:
-    """Per metric, a dot for each method on each dataset, with a panel per known share."""
+    """Per metric, a dot for each method on each dataset, with a panel per setting."""
     means = study.means.dropna(subset="mean")
     for metric in study.measured(means):
         yield _overview(study, of_metric(means, metric), metric)
@@ -30,10 +31,10 @@ def _overview(study: StudyResults, means: pd.DataFrame, metric: Metric) -> Drawi
     styles = method_styles(study, means["method"])
     rows = {dataset: index for index, dataset in enumerate(means["dataset"].unique())}
     offsets = dict(zip(styles, np.linspace(-0.45, 0.45, len(styles) + 2)[1:-1], strict=True))
-    shares = list(means.groupby("known_share"))
-    size = (max(2.9, 5.5 / len(shares)), 0.9 + len(rows) * (0.15 + 0.05 * len(styles)))
-    figure, axes = panel_grid(len(shares), size, sharex=True, sharey=True)
-    for ax, (share, panel) in zip(axes, shares, strict=True):
+    settings = list(study.in_order(means, SETTING).groupby(SETTING, sort=False))
+    size = (max(2.9, 5.5 / len(settings)), 0.9 + len(rows) * (0.15 + 0.05 * len(styles)))
+    figure, axes = panel_grid(len(settings), size, sharex=True, sharey=True)
+    for ax, (setting, panel) in zip(axes, settings, strict=True):
         for method, dots in panel.groupby("method"):
             y = dots["dataset"].map(rows).to_numpy() + offsets[method]
             x, sd = dots["mean"].to_numpy(), dots["sd"].fillna(0).to_numpy()
@@ -43,7 +44,8 @@ def _overview(study: StudyResults, means: pd.DataFrame, metric: Metric) -> Drawi
             ax.axhspan(row - 0.5, row + 0.5, color="#f3f5f8", linewidth=0, zorder=0)
         ax.grid(visible=False, axis="y")
         ax.locator_params(axis="x", nbins=5)
-        ax.set(xlabel=metric.heading, title=f"{percent(share)} known" * int(share < 1))
+        title = setting_heading(*setting) if len(settings) > 1 else setting_title(*setting)
+        ax.set(xlabel=label(metric.heading), title=title)
     axes[0].set_yticks(range(len(rows)), [label(dataset) for dataset in rows])
     axes[0].set_ylim(len(rows) - 0.5, -0.5)
     add_legend(figure, styles, study.titles)

@@ -9,6 +9,7 @@ from labelfold.report.study.figures.canvas import (
     GREY,
     Drawing,
     add_legend,
+    label,
     method_styles,
     panel_grid,
 )
@@ -47,7 +48,7 @@ def published_scatter(study: StudyResults) -> Iterator[Drawing]:
             ax=ax,
         )
         ax.set(xlim=limits, ylim=limits, xlabel="Published", ylabel="Ours")
-        ax.set_title(metric.heading)
+        ax.set_title(label(metric.heading))
         ax.locator_params(nbins=5)
     add_legend(figure, styles, study.titles)
     caption = (

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 
 from labelfold.report.study.figures.canvas import (
     Drawing,
     add_legend,
+    draw_curve,
     label,
     panel_grid,
     series_styles,
@@ -16,14 +18,17 @@ from labelfold.report.study.figures.canvas import (
 from labelfold.report.study.gallery import Entry
 from labelfold.report.study.means import of_metric
 from labelfold.report.study.naming import block_title
-from labelfold.report.study.results import BLOCK, StudyResults
+from labelfold.report.study.results import StudyResults
 from labelfold.report.study.sweeps import Panel, panels
+from labelfold.stats.design import BLOCK
 
 
 def sweeps(study: StudyResults) -> Iterator[Drawing]:
-    """Per varied parameter, a plot for each metric and block."""
+    """Per varied parameter, curves for each metric and block, and heat maps if two vary."""
     for panel in panels(study):
         yield _curves(study, panel)
+        if panel.by and panel.means["mean"].notna().any():
+            yield _heat_maps(study, panel)
 
 
 def _curves(study: StudyResults, panel: Panel) -> Drawing:
@@ -36,11 +41,9 @@ def _curves(study: StudyResults, panel: Panel) -> Drawing:
     figure, axes = panel_grid(len(plots), (3.2, 2.5), max_columns=3)
     for ax, (block, metric, rows) in zip(axes, plots, strict=True):
         for series, curve in rows.groupby("series", sort=False):
-            x, y, sd = curve["position"], curve["mean"], curve["sd"].fillna(0)
-            ax.fill_between(x, y - sd, y + sd, color=styles[series].color, alpha=0.12, linewidth=0)
-            ax.plot(x, y, markersize=4, **styles[series]._asdict())
+            draw_curve(ax, curve["position"], curve["mean"], curve["sd"], styles[series])
         _mark_values(ax, panel.means)
-        ax.set(xlabel=label(panel.parameter), ylabel=metric.heading)
+        ax.set(xlabel=label(panel.parameter), ylabel=label(metric.heading))
         ax.set_title(label(block_title(*block)))
     if list(styles) != [""]:
         add_legend(figure, styles, {series: series for series in styles})
@@ -49,6 +52,43 @@ def _curves(study: StudyResults, panel: Panel) -> Drawing:
         "over splits on each side of the mean. The vertical axes do not start at zero."
     )
     return Drawing(figure, Entry(panel.name, "sweep", caption, panel.name))
+
+
+def _heat_maps(study: StudyResults, panel: Panel) -> Drawing:
+    keys = [*BLOCK, "base"]
+    plots = [
+        (place, metric, of_metric(rows, metric))
+        for place, rows in panel.means.groupby(keys, sort=False)
+        for metric in study.measured(rows.dropna(subset="mean"))
+    ]
+    across = panel.means.sort_values("position")["value"].unique()
+    upwards = panel.means.sort_values("by_position")["by_value"].unique()
+    cell_width = 0.22 + 0.09 * study.style.decimals
+    size = (max(3.0, 1.5 + cell_width * len(across)), 1.2 + 0.36 * len(upwards))
+    figure, axes = panel_grid(len(plots), size, max_columns=3)
+    for ax, ((*block, method), metric, rows) in zip(axes, plots, strict=True):
+        table = rows.pivot(index="by_value", columns="value", values="mean")
+        sns.heatmap(
+            table.reindex(index=upwards[::-1], columns=across),
+            cmap="crest" if metric.higher_is_better else "crest_r",
+            annot=True,
+            fmt=f".{study.style.decimals}f",
+            annot_kws={"fontsize": "small"},
+            cbar=False,
+            xticklabels=[label(value, 14) for value in across],
+            yticklabels=[label(value, 14) for value in upwards[::-1]],
+            ax=ax,
+        )
+        ax.grid(visible=False)
+        ax.tick_params(axis="y", rotation=0)
+        ax.set(xlabel=label(panel.parameter), ylabel=label(panel.by))
+        subject = f"{method}, " * (panel.means["base"].nunique() > 1) + block_title(*block)
+        ax.set_title(f"{label(subject)}\n{label(metric.heading)}")
+    caption = (
+        f"The effect of {panel.parameter} and {panel.by} together, as means over splits on the "
+        "test rows. Darker is better, on each map's own scale."
+    )
+    return Drawing(figure, Entry(f"{panel.name}_heatmap", "sweep", caption, panel.name))
 
 
 def _mark_values(ax: Axes, means: pd.DataFrame) -> None:

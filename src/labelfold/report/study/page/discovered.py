@@ -11,21 +11,22 @@ from labelfold.report.study.discoveries import (
     ranked_discoveries,
     weighted_features,
 )
-from labelfold.report.study.naming import block_title, counted, percent
-from labelfold.report.study.results import BLOCK, StudyResults
+from labelfold.report.study.naming import block_title, counted, setting_heading
+from labelfold.report.study.results import StudyResults
 from labelfold.report.study.tables.model import MISSING, Table, cells, number
+from labelfold.stats.design import BLOCK
 
 _N_FEATURES_IN_LIST = 8
 
 
 def discovered_datasets(study: StudyResults) -> dict[str, list[dict[str, Any]]]:
-    """Per dataset, its known shares, each with what every method found."""
+    """Per dataset, its settings, each with what every method found."""
     datasets: dict[str, list[dict[str, Any]]] = {}
-    for (dataset, share), found in ranked_discoveries(study).groupby(BLOCK, sort=False):
+    for (dataset, *setting), found in ranked_discoveries(study).groupby(BLOCK, sort=False):
         groups = found.groupby("method", sort=False)
         methods = [_method(study.titles[name], rows) for name, rows in groups]
-        block = {"title": block_title(dataset, share), "known": percent(share), "methods": methods}
-        datasets.setdefault(dataset, []).append(block)
+        titles = {"title": block_title(dataset, *setting), "setting": setting_heading(*setting)}
+        datasets.setdefault(dataset, []).append({**titles, "methods": methods})
     return datasets
 
 
@@ -42,8 +43,12 @@ def _method(title: str, found: pd.DataFrame) -> dict[str, Any]:
     }
 
 
+def _name(label: Any) -> str:
+    return f"label {label.latent}" if pd.isna(label.name) else f"“{label.name}”"
+
+
 def _card(label: Any) -> dict[str, Any]:
-    facts = [f"label {label.latent}", counted(int(label.size), "training row")]
+    facts = [_name(label), counted(int(label.size), "training row")]
     if pd.notna(label.confidence):
         facts.append(f"confidence {label.confidence:.2f}")
     features = weighted_features(label)
@@ -59,7 +64,7 @@ def _card(label: Any) -> dict[str, Any]:
 def _list(labels: list[Any]) -> Table:
     rows = [
         cells(
-            str(label.latent),
+            _name(label),
             matched_name(label) or MISSING,
             number(label.f1, ".2f"),
             number(label.size, ",.0f"),

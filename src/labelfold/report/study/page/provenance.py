@@ -8,9 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from labelfold.report.study.naming import percent
-from labelfold.report.study.results import BLOCK, StudyResults
+from labelfold.report.study.naming import setting_title
+from labelfold.report.study.results import StudyResults
 from labelfold.report.study.tables.model import MISSING, Table, cells, number
+from labelfold.stats.design import BLOCK, SETTING
 
 _TIMES = {"tune_seconds": "Tune (s)", "fit_seconds": "Fit (s)", "predict_seconds": "Predict (s)"}
 _FINGERPRINT_LENGTH = 12
@@ -39,10 +40,10 @@ class Provenance:
 
 
 def provenance(study: StudyResults) -> Provenance | None:
-    """None if the study has no record of runs."""
-    if study.runs.empty:
+    """None if the study has no run that finished."""
+    if (runs := study.runs[study.runs["failure"].isna()]).empty:
         return None
-    runs = study.in_order(study.runs, ["method", *BLOCK, "split"])
+    runs = study.in_order(runs, ["method", *BLOCK, "split"])
     versions = runs["versions"].map(
         lambda text: ", ".join(f"{name} {v}" for name, v in sorted(_parse(text).items()))
     )
@@ -54,7 +55,7 @@ def provenance(study: StudyResults) -> Provenance | None:
         "Time and convergence",
         header,
         [cells(study.titles[name], *_costs(rows)) for name, rows in groups],
-        note="Times are totals over the runs. A dash stands where a method reports nothing.",
+        note="Elapsed time, in total over the runs. A dash stands where a method reports nothing.",
     )
     methods = [_method_runs(study.titles[name], rows) for name, rows in groups]
     used = {pair for text in runs["versions"].unique() for pair in _parse(text).items()}
@@ -112,9 +113,9 @@ def _method_runs(title: str, runs: pd.DataFrame) -> MethodRuns:
 def _columns(runs: pd.DataFrame) -> dict[str, list[str]]:
     return {
         "Dataset": list(runs["dataset"]),
-        "Known": [percent(share) for share in runs["known_share"]],
+        "Setting": [setting_title(*each) or MISSING for each in runs[SETTING].to_numpy()],
         "Split": [str(split) for split in runs["split"]],
-        "Seed": [str(seed) for seed in runs["seed"]],
+        "Seed": [number(seed, ".0f") for seed in runs["seed"]],
         "Code": [code[:_FINGERPRINT_LENGTH] for code in runs["code"]],
         "Versions": [str(index) for index in runs["environment"]],
         **{title: [number(time, ".2f") for time in runs[name]] for name, title in _TIMES.items()},

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from labelfold.report.study.naming import TEST_TITLES, counted, listing, percent
+from labelfold.report.study.naming import TEST_TITLES, counted, listing, percent, setting_heading
 from labelfold.report.study.results import StudyResults
+from labelfold.stats.design import SETTING
 
 
 def findings(study: StudyResults, metric: str) -> list[str]:
@@ -23,11 +24,16 @@ def findings(study: StudyResults, metric: str) -> list[str]:
     return list(filter(None, [*paragraphs, " ".join(notes)]))
 
 
-def findings_by_share(study: StudyResults, metric: str) -> dict[str, str]:
-    """A paragraph on each known share alone, if there are several."""
+def findings_by_setting(study: StudyResults, metric: str) -> dict[str, str]:
+    """A paragraph on each setting alone, if there are several."""
     scopes = study.comparisons.get(metric, {}).get("scopes", [])
     titles = study.titles
-    return {percent(s["known_share"]): _scope(s, titles, study.tests["alpha"]) for s in scopes[1:]}
+    return {
+        setting_heading(*(scope[key] for key in SETTING)): _scope(
+            scope, titles, study.tests["alpha"]
+        )
+        for scope in scopes[1:]
+    }
 
 
 def _scope(scope: Mapping[str, Any], titles: Mapping[str, str], alpha: float) -> str:

@@ -1,8 +1,9 @@
 """Tables about the data: its characteristics, and what the metrics left out of it."""
 
-from labelfold.report.study.results import BLOCK, StudyResults
+from labelfold.report.study.results import StudyResults
+from labelfold.report.study.tables.layout import block_cells, block_header
 from labelfold.report.study.tables.model import Table, cells, number
-from labelfold.report.study.tables.results import block_cells, block_header
+from labelfold.stats.design import BLOCK
 
 _CHARACTERISTICS = {
     "instances": ("Rows", ",.0f"),
@@ -40,14 +41,14 @@ def omissions_table(study: StudyResults) -> Table:
     means = study.omissions.groupby(keys)[["count", "total"]].mean().reset_index()
     means = study.in_order(means, keys)
     texts = {
-        (row["dataset"], row["known_share"], row["metric"]): f"{row['count'] / row['total']:.1%}"
+        tuple(row[key] for key in keys[:-1]): f"{row['count'] / row['total']:.1%}"
         for row in means.to_dict("records")
     }
     affected = means[means["count"] > 0]
     units = dict(zip(affected["metric"], affected["unit"], strict=True))
     labels = block_header(means)
     rows = [
-        block_cells(labels, *block) + cells(*(texts.get((*block, m), "") for m in units))
+        block_cells(labels, block) + cells(*(texts.get((*block, m), "") for m in units))
         for block in affected[BLOCK].drop_duplicates().itertuples(index=False)
     ]
     header = labels + [f"{study.measures[m].title} ({unit})" for m, unit in units.items()]

@@ -1,11 +1,14 @@
 """A table, apart from the format that it is written in."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, Literal, Self
 
 import pandas as pd
 
 MISSING = "–"
+FAILED = "failed"
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class Table:
         How many leading columns name the row. The others hold numbers.
     ends_in_prose : bool
         Whether the last column is long text, to be wrapped.
+    methods : {"columns", "rows"} or None
+        Where the methods stand, if the table can be turned.
     """
 
     name: str
@@ -49,6 +54,7 @@ class Table:
     note: str = ""
     n_labels: int = 1
     ends_in_prose: bool = False
+    methods: Literal["columns", "rows"] | None = None
 
     @cached_property
     def has_marks(self) -> bool:
@@ -58,6 +64,17 @@ class Table:
     def is_numeric(self, column: int) -> bool:
         """Whether a column is set flush right."""
         return self.n_labels <= column < len(self.header) - self.ends_in_prose
+
+    def with_methods_in(self, side: Literal["columns", "rows"] | None) -> Self:
+        """The table, turned if its methods stand on the other side."""
+        if not side or not self.methods or side == self.methods:
+            return self
+        lines = self.rows + self.footer
+        names = [", ".join(filter(None, map(str, line[: self.n_labels]))) for line in lines]
+        columns = range(self.n_labels, len(self.header))
+        rows = [cells(self.header[i]) + [line[i] for line in lines] for i in columns]
+        header = ["Method" if side == "rows" else "Metric", *names]
+        return replace(self, header=header, rows=rows, footer=[], n_labels=1, methods=side)
 
 
 def cells(*texts: str) -> list[Cell]:
@@ -70,6 +87,9 @@ def number(value: float | None, spec: str = ".3f") -> str:
     return MISSING if pd.isna(value) else format(value, spec)
 
 
-def mean_and_sd(mean: float, sd: float) -> str:
-    """Text such as "0.512 ± 0.010"; with one split there is only the mean."""
-    return number(mean) if pd.isna(sd) else f"{mean:.3f} ± {sd:.3f}"
+def mean_text(cell: Mapping[str, Any], decimals: int) -> str:
+    """A row of a study's means, as in "0.512 ± 0.010". With one split there is only the mean."""
+    if cell["failed"]:
+        return FAILED
+    mean, sd = (number(cell[name], f".{decimals}f") for name in ("mean", "sd"))
+    return mean if sd == MISSING else f"{mean} ± {sd}"

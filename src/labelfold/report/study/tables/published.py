@@ -6,9 +6,10 @@ from labelfold.metrics.metric import Metric
 from labelfold.report.study.agreement import TOLERANCE, paired_ranks, rank_correlation
 from labelfold.report.study.means import of_metric
 from labelfold.report.study.naming import listing
-from labelfold.report.study.results import BLOCK, StudyResults
+from labelfold.report.study.results import StudyResults
+from labelfold.report.study.tables.layout import block_cells, block_header, methods_in_columns
 from labelfold.report.study.tables.model import MISSING, Cell, Table, cells, number
-from labelfold.report.study.tables.results import block_cells, block_header
+from labelfold.stats.design import BLOCK
 
 _AGREEMENT = ["Cells", f"Within {TOLERANCE}", f"Within {TOLERANCE} or better"]
 
@@ -55,13 +56,13 @@ def _by_metric(study: StudyResults, pairs: pd.DataFrame, ranks: dict[str, pd.Dat
 
 
 def _by_method(study: StudyResults, pairs: pd.DataFrame, ranks: dict[str, pd.DataFrame]) -> Table:
-    keys = ["method", "metric"]
+    keys, spec = ["method", "metric"], f".{study.style.decimals}f"
     rows = [
         cells(
             study.titles[method],
             study.measures[metric].heading,
             *_agreement(group),
-            *map(number, group[["mean", "published"]].mean()),
+            *(number(mean, spec) for mean in group[["mean", "published"]].mean()),
             *(number(ranks[metric][side].get(method), ".2f") for side in ("ours", "published")),
         )
         for (method, metric), group in study.in_order(pairs, keys).groupby(keys, sort=False)
@@ -72,23 +73,21 @@ def _by_method(study: StudyResults, pairs: pd.DataFrame, ranks: dict[str, pd.Dat
 
 
 def _side_by_side(study: StudyResults, pairs: pd.DataFrame, metric: Metric) -> Table:
-    methods = [name for name in study.titles if name in set(pairs["method"])]
     labels = block_header(pairs)
     rows = []
     for block, group in pairs.groupby(BLOCK, sort=False):
-        found = {pair["method"]: _both(pair) for pair in group.to_dict("records")}
-        row = [found.get(name, Cell(MISSING)) for name in methods]
-        rows.append(block_cells(labels, *block) + row)
+        found = {pair["method"]: _both(study, pair) for pair in group.to_dict("records")}
+        rows.append((block_cells(labels, block), found))
     note = (
         f"Ours, then the published figure in brackets. Ours is better (●) or worse (○) by more "
         f"than {TOLERANCE}. A question mark follows a doubtful reading of the source."
     )
     title = f"{metric.heading} beside the published figures"
-    header = labels + [study.titles[name] for name in methods]
-    return Table(f"published_{metric.name}", title, header, rows, note=note, n_labels=len(labels))
+    return methods_in_columns(study, f"published_{metric.name}", title, labels, rows, note=note)
 
 
-def _both(pair: pd.Series) -> Cell:
+def _both(study: StudyResults, pair: pd.Series) -> Cell:
     doubt = "?" if pd.notna(pair["certain"]) and not pair["certain"] else ""
     mark = "" if pair["within"] else "●" if pair["within_or_better"] else "○"
-    return Cell(f"{pair['mean']:.3f} ({pair['published']:.3f}{doubt})", mark=mark)
+    ours, theirs = (number(pair[key], f".{study.style.decimals}f") for key in ("mean", "published"))
+    return Cell(f"{ours} ({theirs}{doubt})", mark=mark)

@@ -1,58 +1,67 @@
-"""The tables of means: one per metric, and the summary of all."""
+"""The tables of means: one per metric, the summary of all, and one per training condition."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from labelfold.metrics.metric import Metric
-from labelfold.report.study.means import by_method, of_metric, overall_means
+from labelfold.report.study.conditions import AXIS_TITLES, curves
+from labelfold.report.study.means import failed_methods, of_metric, overall_means
 from labelfold.report.study.naming import counted, percent
 from labelfold.report.study.results import StudyResults
-from labelfold.report.study.tables.model import MISSING, Cell, Table, cells, mean_and_sd, number
+from labelfold.report.study.tables.layout import (
+    block_cells,
+    block_header,
+    methods_by_metrics,
+    methods_in_columns,
+)
+from labelfold.report.study.tables.model import FAILED, Cell, Table, cells, mean_text, number
+from labelfold.stats.design import BLOCK, SETTING
+from labelfold.stats.ranks import DECIMALS
 
 _MARKS = {"win": "●", "loss": "○"}
 _REFERENCE_NOTE = "References are yardsticks: they are never marked best and enter no test."
+_FAILED_NOTE = "A method that failed in a block ranks last there, and has no overall mean."
 
 
 def metric_table(study: StudyResults, metric: Metric) -> Table:
     """Blocks by methods as mean ± sd, above the overall mean and what the tests found."""
     means = of_metric(study.means, metric)
-    mean, sd = by_method(means, metric), by_method(means, metric, "sd")
     comparison = study.comparisons.get(metric.name, {})
     paired = comparison.get("paired_t") or {}
     marks = {
-        (cell["dataset"], cell["known_share"], cell["method"]): _MARKS.get(cell["outcome"], "")
+        tuple(cell[key] for key in (*BLOCK, "method")): _MARKS.get(cell["outcome"], "")
         for cell in paired.get("cells", [])
     }
-    labels = block_header(means)
+    labels = block_header(study.means)
     rows = []
-    for (block, values), (_, spreads) in zip(mean.iterrows(), sd.iterrows(), strict=True):
-        best = best_methods(study, values, metric)
-        row = [
-            Cell(mean_and_sd(value, spreads[name]), name in best, marks.get((*block, name), ""))
-            for name, value in values.items()
-        ]
-        rows.append(block_cells(labels, *block) + row)
+    for block, group in means.groupby(BLOCK, sort=False):
+        found = _mean_cells(study, group.set_index("method"), metric)
+        marked = {m: replace(c, mark=marks.get((*block, m), "")) for m, c in found.items()}
+        rows.append((block_cells(labels, block), marked))
 
-    footer = [
-        cells(title, "")[: len(labels)] + [row.get(name, Cell(MISSING)) for name in mean]
-        for title, row in _footer(study, metric, comparison).items()
-    ]
-    header = labels + [column_title(study, name) for name in mean]
+    footer = {}
+    if len(rows) > 1:
+        footer["Mean"] = _overall_cells(study, means, metric)
+        if scopes := comparison.get("scopes"):
+            footer["Average rank"] = rank_cells(scopes[0]["average_ranks"])
+    if paired:
+        footer["Win/tie/loss"] = count_cells(paired)
     note = _metric_note(study, means, paired)
-    return Table(metric.name, metric.heading, header, rows, footer, note, len(labels))
+    return methods_in_columns(study, metric.name, metric.heading, labels, rows, footer, note)
 
 
 def summary_table(study: StudyResults, metrics: list[Metric], subject: str = "Summary") -> Table:
     """Methods by ``metrics``, each the mean over all blocks."""
     means = study.means[study.means["metric"].isin([metric.name for metric in metrics])]
     title = f"{subject}: mean over {counted(means['dataset'].nunique(), 'dataset')}"
-    if (n_shares := means["known_share"].nunique()) > 1:
-        title += f" and {n_shares} known shares"
-    note = _REFERENCE_NOTE if means["method"].isin(study.references).any() else ""
-    columns = {metric.name: _marked(study, metric) for metric in metrics}
-    return Table("summary", title, *methods_by_metrics(study, columns), note=note)
+    if (n_settings := len(means[SETTING].drop_duplicates())) > 1:
+        noun = "settings" if "Training" in block_header(means) else "known shares"
+        title += f" and {n_settings} {noun}"
+    columns = {metric.name: _overall_cells(study, means, metric) for metric in metrics}
+    return methods_by_metrics(study, "summary", title, columns, " ".join(_notes(study, means)))
 
 
 def summary_by_kind(study: StudyResults) -> list[Table]:
@@ -64,22 +73,24 @@ def summary_by_kind(study: StudyResults) -> list[Table]:
     ]
 
 
-def methods_by_metrics(
-    study: StudyResults, columns: dict[str, dict[str, Cell]]
-) -> tuple[list[str], list[list[Cell]]]:
-    """A header and rows, from each metric's cells by method."""
-    rows = [
-        cells(column_title(study, name)) + [c.get(name, Cell(MISSING)) for c in columns.values()]
-        for name in study.titles
-        if any(name in column for column in columns.values())
-    ]
-    return ["Method", *(study.measures[name].heading for name in columns)], rows
+def condition_tables(study: StudyResults, metric: Metric) -> Iterator[Table]:
+    """Per kind of training condition, its levels by methods as means over the datasets."""
+    for kind, means in curves(study):
+        means = of_metric(means, metric)
+        labels = [*["Known"] * int((means["known_share"] < 1).any()), AXIS_TITLES[kind]]
+        rows = [
+            (cells(*map(percent, place))[-len(labels) :], _overall_cells(study, group, metric))
+            for place, group in means.groupby(["known_share", "x"])
+        ]
+        title = f"{metric.heading}: mean over {counted(means['dataset'].nunique(), 'dataset')}"
+        note = " ".join(["The test rows are intact at every level.", *_notes(study, means)])
+        yield methods_in_columns(study, f"{kind}_{metric.name}", title, labels, rows, note=note)
 
 
 def best_methods(study: StudyResults, values: pd.Series, metric: Metric) -> list[str]:
     """The methods whose value is best as printed. Without a rival, none is."""
     rivals = {
-        name: float(number(value))
+        name: float(f"{value:.{study.style.decimals}f}")
         for name, value in values.items()
         if name in study.methods and pd.notna(value)
     }
@@ -89,25 +100,10 @@ def best_methods(study: StudyResults, values: pd.Series, metric: Metric) -> list
     return [name for name, value in rivals.items() if value == best]
 
 
-def block_header(rows: pd.DataFrame) -> list[str]:
-    """Headings of the columns that name a block. The share is left out if nothing is hidden."""
-    return ["Dataset"] if (rows["known_share"] == 1).all() else ["Dataset", "Known"]
-
-
-def block_cells(header: list[str], dataset: str, known_share: float) -> list[Cell]:
-    """The cells under a ``block_header``."""
-    return cells(dataset, percent(known_share))[: len(header)]
-
-
-def column_title(study: StudyResults, method: str) -> str:
-    """A method's title, which says if it is only a reference."""
-    return study.titles[method] + " (reference)" * (method in study.references)
-
-
-def _marked(study: StudyResults, metric: Metric) -> dict[str, Cell]:
-    values = overall_means(study.means, metric)
-    best = best_methods(study, values, metric)
-    return {name: Cell(number(value), name in best) for name, value in values.items()}
+def value_cells(study: StudyResults, values: pd.Series, metric: Metric) -> dict[str, Cell]:
+    """A number for each method, with the best marked."""
+    best, spec = best_methods(study, values, metric), f".{study.style.decimals}f"
+    return {name: Cell(number(value, spec), name in best) for name, value in values.items()}
 
 
 def rank_cells(ranks: Mapping[str, float]) -> dict[str, Cell]:
@@ -120,29 +116,40 @@ def count_cells(paired: Mapping[str, Any]) -> dict[str, Cell]:
     return {name: Cell("{win}/{tie}/{loss}".format(**n)) for name, n in paired["counts"].items()}
 
 
-def _footer(
-    study: StudyResults, metric: Metric, comparison: Mapping[str, Any]
-) -> dict[str, dict[str, Cell]]:
-    footer = {}
-    if len(by_method(study.means, metric)) > 1:
-        footer["Mean"] = _marked(study, metric)
-        if scopes := comparison.get("scopes"):
-            footer["Average rank"] = rank_cells(scopes[0]["average_ranks"])
-    if paired := comparison.get("paired_t"):
-        footer["Win/tie/loss"] = count_cells(paired)
-    return footer
+def _mean_cells(study: StudyResults, block: pd.DataFrame, metric: Metric) -> dict[str, Cell]:
+    best = best_methods(study, block["mean"], metric)
+    rivals = block.loc[block.index.isin(study.methods), "mean"].dropna()
+    ranks = rivals.round(DECIMALS).rank(ascending=not metric.higher_is_better)
+    shown = ranks.map(" ({:g})".format) if study.style.ranks and len(ranks) > 1 else {}
+    return {
+        name: Cell(mean_text(row, study.style.decimals) + shown.get(name, ""), name in best)
+        for name, row in block.to_dict("index").items()
+    }
+
+
+def _overall_cells(study: StudyResults, means: pd.DataFrame, metric: Metric) -> dict[str, Cell]:
+    failed = dict.fromkeys(failed_methods(of_metric(means, metric)), Cell(FAILED))
+    return value_cells(study, overall_means(means, metric), metric) | failed
+
+
+def _notes(study: StudyResults, means: pd.DataFrame) -> Iterator[str]:
+    if means["failed"].any():
+        yield _FAILED_NOTE
+    if means["method"].isin(study.references).any():
+        yield _REFERENCE_NOTE
 
 
 def _metric_note(study: StudyResults, means: pd.DataFrame, paired: Mapping[str, Any]) -> str:
-    fewest, most = means["splits"].min(), means["splits"].max()
+    counts = means.loc[~means["failed"], "splits"]
+    fewest, most = counts.min(), counts.max()
     splits = counted(most, "split") if fewest == most else f"{fewest} to {most} splits"
     sentences = [f"Mean ± standard deviation over {splits}." if most > 1 else "One split."]
+    if study.style.ranks:
+        sentences.append("Ranks, in brackets, are those of the unrounded means.")
     if paired:
         control = study.titles[paired["control"]]
         sentences.append(
             f"{control} is significantly better (●, a win) or worse (○, a loss) than the marked "
             f"method, by a paired t-test at the {percent(study.tests['alpha'])} level."
         )
-    if means["method"].isin(study.references).any():
-        sentences.append(_REFERENCE_NOTE)
-    return " ".join(sentences)
+    return " ".join([*sentences, *_notes(study, means)])

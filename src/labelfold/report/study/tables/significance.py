@@ -1,12 +1,15 @@
 """Tables of what the significance tests found."""
 
+from dataclasses import replace
 from typing import Any
 
 from labelfold.metrics.metric import Metric
-from labelfold.report.study.naming import percent
+from labelfold.report.study.naming import percent, setting_heading
 from labelfold.report.study.results import StudyResults
+from labelfold.report.study.tables.layout import methods_by_metrics
 from labelfold.report.study.tables.model import Cell, Table, cells, number
-from labelfold.report.study.tables.results import count_cells, methods_by_metrics, rank_cells
+from labelfold.report.study.tables.results import count_cells, rank_cells
+from labelfold.stats.design import SETTING
 
 
 def significance_tables(study: StudyResults) -> list[Table]:
@@ -22,14 +25,12 @@ def _average_ranks(study: StudyResults) -> Table:
         if comparison["scopes"]
     }
     note = "Rank 1 is the best on every metric. A method that lacks a metric is not ranked on it."
-    return Table("average_ranks", "Average ranks", *methods_by_metrics(study, columns), note=note)
+    return methods_by_metrics(study, "average_ranks", "Average ranks", columns, note)
 
 
 def _win_tie_loss(study: StudyResults) -> Table:
     tests = {metric: c["paired_t"] for metric, c in study.comparisons.items() if c["paired_t"]}
-    header, rows = methods_by_metrics(
-        study, {metric: count_cells(test) for metric, test in tests.items()}
-    )
+    columns = {metric: count_cells(test) for metric, test in tests.items()}
     controls = [study.titles[test["control"]] for test in tests.values()]
     title = "Wins, ties and losses"
     if len(set(controls)) == 1:
@@ -39,7 +40,7 @@ def _win_tie_loss(study: StudyResults) -> Table:
         f"Paired t-tests over splits at the {percent(study.tests['alpha'])} level. Splits share "
         "training rows, so these tests find differences more readily than that level says."
     )
-    return Table("win_tie_loss", title, header, rows, footer, note)
+    return replace(methods_by_metrics(study, "win_tie_loss", title, columns, note), footer=footer)
 
 
 def _friedman(study: StudyResults) -> Table:
@@ -49,7 +50,7 @@ def _friedman(study: StudyResults) -> Table:
         for scope in comparison["scopes"]
         if "friedman" in scope
     ]
-    header = ["Metric", "Known", "Blocks", "Methods", "F", "Critical F", "p"]
+    header = ["Metric", "Setting", "Blocks", "Methods", "F", "Critical F", "p"]
     header += ["Nemenyi CD", "Bonferroni-Dunn CD"]
     note = (
         f"In the F form of Iman and Davenport, at the {percent(study.tests['alpha'])} level. "
@@ -63,7 +64,9 @@ def _friedman_row(metric: Metric, scope: dict[str, Any]) -> list[Cell]:
     test = scope["friedman"]
     return cells(
         metric.heading,
-        "all" if scope["known_share"] is None else percent(scope["known_share"]),
+        "All"
+        if scope["known_share"] is None
+        else setting_heading(*(scope[key] for key in SETTING)),
         str(scope["n_blocks"]),
         str(len(scope["average_ranks"])),
         "infinite" if test["statistic"] is None else f"{test['statistic']:.2f}",

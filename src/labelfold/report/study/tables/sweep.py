@@ -2,10 +2,11 @@
 
 import pandas as pd
 
-from labelfold.report.study.results import BLOCK, StudyResults
+from labelfold.report.study.results import StudyResults
 from labelfold.report.study.sweeps import Panel, panels
-from labelfold.report.study.tables.model import MISSING, Table, cells, mean_and_sd
-from labelfold.report.study.tables.results import block_cells, block_header, column_title
+from labelfold.report.study.tables.layout import block_cells, block_header, column_title
+from labelfold.report.study.tables.model import MISSING, Table, cells, mean_text
+from labelfold.stats.design import BLOCK
 
 
 def sweep_tables(study: StudyResults) -> list[Table]:
@@ -21,18 +22,18 @@ def _table(study: StudyResults, panel: Panel) -> Table:
     references = means[means["method"].isin(study.references)]
 
     def results(rows: pd.DataFrame) -> list[str]:
-        texts = dict(zip(rows["metric"], map(mean_and_sd, rows["mean"], rows["sd"]), strict=True))
+        texts = {r["metric"]: mean_text(r, study.style.decimals) for r in rows.to_dict("records")}
         return [texts.get(metric.name, MISSING) for metric in metrics]
 
     rows = [
-        block_cells(labels, dataset, share) + cells(*setting, *results(group))
-        for (dataset, share, *setting), group in panel.means.groupby(BLOCK + keys, sort=False)
+        block_cells(labels, place[: len(BLOCK)]) + cells(*place[len(BLOCK) :], *results(group))
+        for place, group in panel.means.groupby(BLOCK + keys, sort=False)
     ]
     footer = [
-        block_cells(labels, dataset, share)
+        block_cells(labels, block)
         + cells(column_title(study, name), "")[: len(keys)]
         + cells(*results(group))
-        for (dataset, share, name), group in references.groupby([*BLOCK, "method"], sort=False)
+        for (*block, name), group in references.groupby([*BLOCK, "method"], sort=False)
     ]
     labels += ["With", panel.parameter][-len(keys) :]
     note = (

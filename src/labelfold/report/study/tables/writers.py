@@ -1,4 +1,4 @@
-"""Writing a table as CSV, Markdown, LaTeX or plain text."""
+"""Writing a table as CSV, Markdown or plain text."""
 
 import csv
 import io
@@ -9,22 +9,11 @@ from collections.abc import Iterable
 import pandas as pd
 from tabulate import tabulate
 
-from labelfold.report.escaping import csv_cell, latex, markdown, one_line
+from labelfold.report.escaping import csv_cell, markdown, one_line
 from labelfold.report.study.tables.model import Cell, Table, cells
 
 # A space that is neither stripped nor a place to wrap.
 _TIE = "\N{BRAILLE PATTERN BLANK}"
-# Our own signs, in forms that need no font package.
-_LATEX_SIGNS = str.maketrans(
-    {
-        "±": r"$\pm$",
-        "↑": r"$\uparrow$",
-        "↓": r"$\downarrow$",
-        "●": r"$\bullet$",
-        "○": r"$\circ$",
-        "–": "--",
-    }
-)
 
 
 def as_csv(table: Table) -> str:
@@ -56,44 +45,6 @@ def as_markdown(table: Table) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def as_latex(table: Table) -> str:
-    """A float to include in a paper, shrunk to the line width if it is wider."""
-
-    def text(plain: str) -> str:
-        return latex(plain).translate(_LATEX_SIGNS)
-
-    def entry(cell: Cell) -> str:
-        body = rf"\textbf{{{text(cell.text)}}}" if cell.best else text(cell.text)
-        return rf"{body}\makebox[0pt][l]{{\,{text(cell.mark)}}}" if cell.mark else body
-
-    def line(row: Iterable[Cell]) -> str:
-        return " & ".join(map(entry, row)) + r" \\"
-
-    columns = ["r" if table.is_numeric(i) else "l" for i in range(len(table.header))]
-    if table.ends_in_prose:
-        columns[-1] = r"p{1.1\linewidth}"
-    lines = [
-        r"% Needs \usepackage{booktabs,graphicx}",
-        r"\begin{table}[htbp]",
-        r"\centering",
-        rf"\caption{{{text(f'{table.title}. {table.note}'.strip())}}}",
-        rf"\label{{tab:{table.name}}}",
-        r"\smallskip",
-        *([r"\setlength{\tabcolsep}{8pt}"] if table.has_marks else []),
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{''.join(columns)}}}",
-        r"\toprule",
-        line(cells(*table.header)),
-        r"\midrule",
-        *map(line, table.rows),
-        *([r"\midrule", *map(line, table.footer)] if table.footer else []),
-        r"\bottomrule",
-        r"\end{tabular}}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
-
-
 def as_text(table: Table) -> str:
     """Aligned columns for a terminal, with wrapped headings and an asterisk after the best."""
     rows = [
@@ -107,6 +58,3 @@ def as_text(table: Table) -> str:
     body = tabulate(rows, header, colalign=sides, disable_numparse=True)
     lines = body.replace(_TIE, " ").splitlines()
     return "\n".join([one_line(table.title), *map(str.rstrip, lines)])
-
-
-FORMATS = {"csv": as_csv, "md": as_markdown, "tex": as_latex}

@@ -1,0 +1,7 @@
+"""The columns that say where in a study a result belongs."""
+
+# What is done to a dataset: the share of labels that is known, and the damage to the training data.
+SETTING = ["known_share", "condition", "level"]
+# Methods are compared within a block.
+BLOCK = ["dataset", *SETTING]
+INTACT = {"condition": "none", "level": 0.0}
