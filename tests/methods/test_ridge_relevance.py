@@ -6,6 +6,7 @@ from sklearn.linear_model import LinearRegression, Ridge
 
 from labelfold.methods import RidgeRelevance
 from labelfold.numerics import ridge
+from labelfold.numerics.large import conjugate_gradients
 
 
 def problem(shape, density):
@@ -20,6 +21,8 @@ def problem(shape, density):
 @pytest.mark.parametrize(("max_side", "atol"), [(5000, 1e-10), (0, 1e-4)], ids=["direct", "cg"])
 def test_matches_scikit_learn(monkeypatch, shape, density, fit_intercept, max_side, atol):
     monkeypatch.setattr(ridge, "MAX_GRAM_SIDE", max_side)
+    # The accuracy of the default tolerance has a test of its own below.
+    monkeypatch.setattr(ridge, "TOLERANCE", 1e-6)
     X, Y = problem(shape, density)
     model = RidgeRelevance(0.3, fit_intercept=fit_intercept, normalize=False)
     model.fit(sparse.csr_array(X), Y)
@@ -37,6 +40,19 @@ def test_a_penalty_lost_in_rounding_gives_least_squares():
 
 def test_warns_if_conjugate_gradients_run_out(monkeypatch):
     monkeypatch.setattr(ridge, "MAX_GRAM_SIDE", 0)
-    monkeypatch.setattr(ridge, "MAX_CG_STEPS", 2)
+    monkeypatch.setattr(conjugate_gradients, "MAX_STEPS", 2)
     with pytest.warns(ConvergenceWarning, match="raise the penalty"):
-        RidgeRelevance().fit(*problem((50, 20), 1))
+        RidgeRelevance().fit(*problem((50, 200), 1))
+
+
+@pytest.mark.parametrize("year", [1, 2000, 1e25])
+def test_conjugate_gradients_on_many_labels_and_a_feature_far_from_zero(monkeypatch, year):
+    X, _ = problem((300, 200), 0.05)
+    X[:, 0] = year * (1 + X[:, 0] / 100)
+    Y = np.random.default_rng(1).integers(2, size=(300, 40))
+    centred = (X - X.mean(axis=0)) / X.std(axis=0)
+    gram = centred.T @ centred + np.diag(1 / X.var(axis=0))
+    expected = centred @ np.linalg.solve(gram, centred.T @ Y) + Y.mean(axis=0)
+    monkeypatch.setattr(ridge, "MAX_GRAM_SIDE", 0)
+    scores = RidgeRelevance(normalize=False).fit(sparse.csr_array(X), Y).predict_scores(X)
+    np.testing.assert_allclose(scores, expected, atol=1e-3)

@@ -5,6 +5,7 @@ from scipy import sparse
 from sklearn.preprocessing import MinMaxScaler, normalize
 
 from labelfold.numerics.compiled import kernel
+from labelfold.numerics.large.sparse_product import SparseFactor
 from labelfold.numerics.products import Design
 from labelfold.numerics.scaling import Scaling, as_dense
 from labelfold.numerics.spectral import spectral_norm
@@ -59,3 +60,19 @@ def test_kernels_run_where_nothing_can_be_cached():
     with pytest.raises(RuntimeError, match="cannot cache"):
         numba.njit(cache=True)(double)
     assert kernel(double)(21) == 42
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("n_columns", [0, 1, 7, 32, 77])
+@pytest.mark.parametrize("shape", [(40, 30), (9, 3500), (0, 5), (5, 0)])
+def test_the_sparse_kernel_matches_numpy(dtype, n_columns, shape):
+    A, B = features(shape, 0.1).astype(dtype), features((shape[1], n_columns), 1)
+    A[:1] = 0
+    product = SparseFactor(sparse.csr_array(A)) @ B
+    assert product.dtype == dtype
+    np.testing.assert_allclose(product, A @ B, atol=1000 * np.finfo(dtype).eps)
+
+
+def test_the_sparse_kernel_refuses_a_wrong_shape():
+    with pytest.raises(ValueError, match="cannot be multiplied"):
+        SparseFactor(sparse.eye_array(9, format="csr")) @ np.ones((8, 40))

@@ -20,6 +20,8 @@ class ProximalDescent:
     W : ndarray of shape (d, l)
     gram_W : ndarray of shape (d, l)
         XᵀXW.
+    momentum : float
+        The next step starts from W plus this share of its last change.
     residual : float
         The norm of the last proximal gradient, relative to ‖XᵀY‖. It is 0 at a minimum.
     """
@@ -29,7 +31,7 @@ class ProximalDescent:
         self.W = np.array(start, dtype=design.dtype, order="C")
         self.gram_W = self._previous_gram_W = design.gram_dot(self.W)
         self.residual = math.inf
-        self._ahead, self._pace, self._momentum = self.W.copy(), 1.0, design.dtype.type(0)
+        self._ahead, self._pace, self.momentum = self.W.copy(), 1.0, design.dtype.type(0)
 
     def lipschitz(self, coupling: Floats) -> float:
         """√(2‖XᵀX‖² + 2‖A‖²), which bounds the Lipschitz constant of the gradient."""
@@ -41,11 +43,11 @@ class ProximalDescent:
         real = self.W.dtype.type
         momentum, rate = real((self._pace - 1) / pace), real(1 / lipschitz)
         gradient = self._ahead @ coupling
-        _add_fit_gradient(gradient, self.gram_W, self._previous_gram_W, self._momentum, moments)
+        _add_fit_gradient(gradient, self.gram_W, self._previous_gram_W, self.momentum, moments)
         moved = _move(self.W, self._ahead, gradient, rate, rate * self._sparsity, momentum)
         self.residual = lipschitz * math.sqrt(moved / (inner(moments, moments) or 1))
         self._previous_gram_W, self.gram_W = self.gram_W, self._design.gram_dot(self.W)
-        self._pace, self._momentum = pace, momentum
+        self._pace, self.momentum = pace, momentum
 
     def squared_error(self, moments: Floats, squared_targets: float) -> float:
         """‖XW − Y‖², given XᵀY and ‖Y‖²."""
@@ -54,7 +56,7 @@ class ProximalDescent:
     def penalty(self, coupling: Floats) -> float:
         """½ tr(W A Wᵀ) + sparsity ‖W‖₁."""
         absolute = float(np.abs(self.W).sum())
-        return inner(self.W, self.W @ coupling) / 2 + self._sparsity * absolute
+        return inner(self.W.T @ self.W, coupling) / 2 + self._sparsity * absolute
 
 
 @kernel

@@ -89,16 +89,19 @@ def clip_and_rescale(U: Floats) -> None:
     low, high = U[0].copy(), U[0].copy()
     for i in range(len(U)):
         for j in range(len(low)):
-            low[j] = min(low[j], U[i, j])
-            high[j] = max(high[j], U[i, j])
-    factor = np.zeros_like(low)
+            # Unlike min and max, these comparisons vectorise.
+            value, least, most = U[i, j], low[j], high[j]
+            low[j] = value if value < least else least
+            high[j] = value if value > most else most
+    factor, zero = np.zeros_like(low), U.dtype.type(0)
     for j in range(len(low)):
         low[j] = max(low[j], 0)
         if high[j] - low[j] > 1e-30:
             factor[j] = 1 / (high[j] - low[j])
     for i in range(len(U)):
         for j in range(len(low)):
-            U[i, j] = (max(U[i, j], low[j]) - low[j]) * factor[j]
+            excess = U[i, j] - low[j]
+            U[i, j] = (zero if excess < 0 else excess) * factor[j]
 
 
 @kernel
@@ -106,6 +109,9 @@ def consistency_error(U: Floats, Y: Labels) -> float:
     """‖UP − Y‖². It can be near 0, so from inner products it would be lost in rounding."""
     total = 0.0
     for i in range(len(Y)):
+        in_row = U.dtype.type(0)
         for j in range(Y.shape[1]):
-            total += (float(U[i, j]) - Y[i, j]) ** 2
+            error = U[i, j] - U.dtype.type(Y[i, j])
+            in_row += error * error
+        total += float(in_row)
     return total

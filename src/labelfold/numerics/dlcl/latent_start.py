@@ -21,10 +21,10 @@ def unexplained_features(design: Design, Y: Labels, count: int) -> list[int]:
     This is a pivoted Cholesky factorisation of the residuals' Gram matrix, of which only the
     picked columns are formed. It ends early once every feature is explained.
     """
-    X, known = design.X.astype(np.float64), Y.astype(design.dtype)
+    known = Y.astype(design.dtype)
     XtY = design.transposed_dot(known).astype(np.float64)
     regression = XtY @ guarded_inverse(known.T @ known)
-    total = squared_lengths(X.T)
+    total = squared_lengths(design.X.astype(np.float64).T)
     residual = total - np.einsum("ij,ij->i", regression, XtY)
     factor = np.zeros((count, len(total)))
     picks: list[int] = []
@@ -33,8 +33,8 @@ def unexplained_features(design: Design, Y: Labels, count: int) -> list[int]:
         pick = int(residual.argmax())
         if not 0 < residual[pick] < np.inf:
             break
-        feature = X @ (np.arange(len(total)) == pick)
-        column = X.T @ feature - regression @ XtY[pick] - factor[:step, pick] @ factor[:step]
+        products = design.gram_column(pick)
+        column = products - regression @ XtY[pick] - factor[:step, pick] @ factor[:step]
         factor[step] = column / np.sqrt(residual[pick])
         residual -= factor[step] ** 2
         picks.append(pick)

@@ -1,0 +1,39 @@
+"""Forming XᵀX, and solving with it."""
+
+import numpy as np
+from scipy import linalg, sparse
+
+from labelfold.numerics.scaling import as_dense, density
+from labelfold.typing import Floats, Matrix
+
+# The side of the largest Gram matrix that is formed: 200 MB.
+MAX_GRAM_SIDE = 5000
+
+
+def gram_matrix(X: Matrix) -> Floats:
+    """XᵀX as an array."""
+    if isinstance(X, np.ndarray) or density(X) < 0.06:
+        # Transposed back, since SciPy's product is stored by columns.
+        return as_dense((X.T @ X).T)
+    # Here BLAS on dense blocks of rows beats the sparse product.
+    X = sparse.csr_array(X)
+    gram = np.zeros((X.shape[1], X.shape[1]), dtype=X.dtype)
+    for start in range(0, X.shape[0], 2048):
+        block = X[start : start + 2048].toarray()
+        gram += block.T @ block
+    return gram
+
+
+def solve_shifted(gram: Floats, penalty: float, B: Floats) -> Floats:
+    """(gram + penalty I)⁻¹ B."""
+    if not np.isfinite(gram.trace()):
+        raise ValueError("The features are too large to square. Set normalize='auto'.")
+    # LAPACK works in place on column-major arrays, and the matrix is symmetric.
+    shifted = np.array(gram.T if gram.flags.c_contiguous else gram, order="F")
+    shifted[np.diag_indices_from(shifted)] += penalty
+    try:
+        factor = linalg.cho_factor(shifted, lower=True, overwrite_a=True, check_finite=False)
+    except linalg.LinAlgError:
+        # The penalty is lost in the rounding of a singular matrix.
+        return linalg.pinvh(gram + penalty * np.eye(len(gram))) @ B
+    return linalg.cho_solve(factor, B, check_finite=False)
