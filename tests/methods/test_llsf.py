@@ -33,9 +33,17 @@ def test_without_correlation_it_converges_to_the_lasso(data):
     np.testing.assert_allclose(model.predict_scores(X), lasso.predict(X), atol=5e-3)
 
 
-def test_divergence_names_the_parameter(data):
-    with pytest.raises(FloatingPointError, match="correlation=1024"):
-        LLSF(correlation=1024).fit(*data)
+@pytest.mark.parametrize("correlation", [8, 256, 1024])
+def test_a_large_correlation_stops_where_the_loss_reaches_zero(data, correlation):
+    model = LLSF(correlation=correlation, normalize=True).fit(*data)
+    weights, objectives = fit_llsf(*data, correlation, 0.1, 100)
+    assert model.n_iter_ == len(objectives) < 100
+    np.testing.assert_allclose(model.coef_.T, weights, atol=1e-3)
+
+
+def test_overflow_names_the_parameter(data):
+    with pytest.raises(FloatingPointError, match=r"correlation=1e\+39"):
+        LLSF(correlation=1e39).fit(*data)
 
 
 def test_a_huge_sparsity_is_no_divergence(data):

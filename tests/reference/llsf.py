@@ -22,4 +22,7 @@ def fit_llsf(X, Y, correlation, sparsity, max_iter):
             + correlation * np.trace(R @ W.T @ W) / 2
             + sparsity * np.abs(W).sum()
         )
+        loss = np.sum((X @ W - Y) ** 2) + correlation * np.trace(R @ W.T @ W)
+        if loss + sparsity * np.count_nonzero(W) <= 0:
+            break
     return W, objectives

@@ -60,7 +60,7 @@ def test_search_equals_scikit_learns(method):
 
 
 def test_a_diverging_candidate_loses_without_ending_the_search():
-    candidates = [{"correlation": 1e6, "max_iter": 1000}, {}]
+    candidates = [{"correlation": 1e39, "max_iter": 1000}, {}]
     values, best = cross_validate(lambda params: LLSF(**params), candidates, FOLDS, LOSS)
     assert np.isnan(values[0]).all()
     assert best == 1

@@ -28,7 +28,8 @@ class LLSF(MultiLabelClassifier):
     Parameters
     ----------
     correlation : float, default=0.01
-        α. R is indefinite, so a large α diverges, and ``fit`` raises ``FloatingPointError``.
+        α. R is indefinite, so with a large α the objective has no minimum. As in the authors' code,
+        the steps then end once ‖XW − Y‖² + α tr(R WᵀW) + β‖W‖₀ is no longer positive.
     sparsity : float, default=0.1
         β.
     max_iter : int, default=100
@@ -82,7 +83,7 @@ class LLSF(MultiLabelClassifier):
 
     def _fit(self, X: Matrix, Y: Labels) -> None:
         self._scale = Scaling.fit(X, self.normalize)
-        solution = self._solve(LLSFProblem(self._scale(X).astype(np.float32), Y), record=True)
+        solution = self._solve(LLSFProblem(self._scale(X).astype(np.float32), Y))
         self._weights = solution.W.astype(np.float64)
         self.coef_ = self._widen(self._weights).T
         self.objective_history_ = solution.history
@@ -98,13 +99,11 @@ class LLSF(MultiLabelClassifier):
             problem = LLSFProblem(rows.astype(np.float32), Y)
             for model in group:
                 try:
-                    yield LinearModel(model._solve(problem, record=False).W.astype(np.float64))
+                    yield LinearModel(model._solve(problem).W.astype(np.float64))
                 except FloatingPointError:
                     yield None
 
         return linear_grid(X, X_new, models, from_one_start)
 
-    def _solve(self, problem: LLSFProblem, record: bool) -> Solution:
-        return problem.solve(
-            self.correlation, self.sparsity, self.max_iter, self.tol, record=record
-        )
+    def _solve(self, problem: LLSFProblem) -> Solution:
+        return problem.solve(self.correlation, self.sparsity, self.max_iter, self.tol)

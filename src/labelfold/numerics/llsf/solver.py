@@ -1,9 +1,11 @@
 """The solver of LLSF: ½‖XW − Y‖² + (α/2) tr(R WᵀW) + β‖W‖₁, with R = 1 − label cosines."""
 
+import math
+
 import numpy as np
 
 from labelfold.numerics.products import Design
-from labelfold.numerics.proximal import ProximalDescent, cosines
+from labelfold.numerics.proximal import ProximalDescent, cosines, inner
 from labelfold.numerics.solution import Solution
 from labelfold.typing import Labels, Matrix
 
@@ -20,25 +22,25 @@ class LLSFProblem:
         self._start = self._design.ridge(self._moments)
 
     @np.errstate(over="ignore", invalid="ignore")
-    def solve(
-        self, correlation: float, sparsity: float, max_iter: int, tol: float, *, record: bool
-    ) -> Solution:
-        """Descend from the ridge start. Raise ``FloatingPointError`` if W runs away."""
+    def solve(self, correlation: float, sparsity: float, max_iter: int, tol: float) -> Solution:
+        """Descend from the ridge start. Raise ``FloatingPointError`` if W overflows."""
         descent = ProximalDescent(self._design, self._start, sparsity)
         coupling = float(correlation) * self._dissimilarity
         lipschitz = descent.lipschitz(coupling)
         objectives = []
         for _ in range(max_iter):
             descent.step(self._moments, coupling, lipschitz)
-            # R is indefinite, so the objective may have no minimum. W = 0 has the error ‖Y‖².
-            error = descent.squared_error(self._moments, self._squared_targets)
-            if not error <= 2 * self._squared_targets:
+            W = descent.W
+            smooth = descent.squared_error(self._moments, self._squared_targets)
+            smooth += inner(W.T @ W, coupling)
+            if not math.isfinite(smooth):
                 raise FloatingPointError(
-                    f"LLSF diverged with correlation={correlation}. Lower correlation, or scale "
+                    f"LLSF overflowed with correlation={correlation}. Lower correlation, or scale "
                     "the features with normalize='auto'."
                 )
-            if record:
-                objectives.append(error / 2 + descent.penalty(coupling))
-            if descent.residual < tol:
+            objectives.append(smooth / 2 + sparsity * float(np.abs(W).sum()))
+            # R is indefinite, so the objective may have no minimum. The authors' code keeps W
+            # once this loss, which counts the weights, is no longer positive.
+            if descent.residual < tol or smooth + sparsity * np.count_nonzero(W) <= 0:
                 break
         return Solution(descent.W, np.array(objectives), descent.residual < tol)
