@@ -8,14 +8,15 @@ import pytest
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.datasets import make_multilabel_classification
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import get_scorer, roc_auc_score
+from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from labelfold import methods
 from labelfold.data import load_dataset
 
 # Fewer members only: everything else is the default.
-SMALLER = {"EnsembleOfChains": {"n_chains": 3}}
+SMALLER = {"EnsembleOfChains": {"n_chains": 3}, "Calibrated": {"n_folds": 2}}
 
 
 def build(name):
@@ -24,7 +25,10 @@ def build(name):
 
 
 NAMES = [name for name in methods.__all__ if name[0].isupper()]
+NAMES = [name for name in NAMES if hasattr(getattr(methods, name), "fit")]
 NAMES = [name for name in NAMES if not inspect.isabstract(getattr(methods, name))]
+# Methods that take nothing but text have these tests in their own files.
+NAMES = [name for name in NAMES if get_tags(build(name)).input_tags.two_d_array]
 
 
 @pytest.fixture(params=NAMES)
@@ -37,20 +41,30 @@ def data():
     return make_multilabel_classification(120, 15, n_classes=4, length=80, random_state=0)
 
 
+def checks_that_do_not_apply(model):
+    checks = dict.fromkeys(
+        ["check_classifiers_train", "check_classifiers_classes"], "assumes a one-dimensional target"
+    )
+    if hasattr(model, "predict_proba"):
+        checks["check_decision_proba_consistency"] = "assumes a one-dimensional target"
+        for container in ("array", "matrix"):
+            checks[f"check_estimator_sparse_{container}"] = "expects two columns for one label"
+    if get_tags(model).input_tags.string:
+        checks["check_dtype_object"] = "assumes that whatever takes text takes any object"
+    return checks
+
+
 @parametrize_with_checks(
-    [build(name) for name in NAMES],
-    expected_failed_checks=lambda _: {
-        "check_classifiers_train": "assumes a one-dimensional target",
-        "check_classifiers_classes": "assumes a one-dimensional target",
-    },
+    [build(name) for name in NAMES], expected_failed_checks=checks_that_do_not_apply
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
-def test_defaults_learn_from_raw_input(model):
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "LabelFrequency"])
+def test_defaults_learn_from_raw_input(name):
     X, Y = make_multilabel_classification(400, 30, n_classes=4, length=150, random_state=1)
-    model.fit(X[:300], Y[:300])
+    model = build(name).fit(X[:300], Y[:300])
     assert roc_auc_score(Y[300:], model.predict_scores(X[300:])) > 0.8
     assert (model.predict(X[300:]) == Y[300:]).mean() > (Y[300:] == 0).mean()
 
@@ -96,7 +110,15 @@ def test_label_codings_agree(model, data):
     X, Y = data
     expected = clone(model).fit(X, Y).predict(X)
     for coded in (2 * Y - 1, Y == 1, sparse.csr_array(Y), pd.DataFrame(Y)):
-        np.testing.assert_array_equal(clone(model).fit(X, coded).predict(X), expected)
+        np.testing.assert_array_equal(model.fit(X, coded).predict(X), expected)
+        assert model.score(X, coded) == (expected == Y).all(axis=1).mean()
+
+
+@pytest.mark.parametrize("n_labels", [1, 2])
+def test_the_auc_scorer_has_the_right_sign(model, data, n_labels):
+    X, Y = data[0], data[1][:, :n_labels]
+    expected = roc_auc_score(Y, model.fit(X, Y).decision_function(X))
+    assert get_scorer("roc_auc")(model, X, Y) == expected
 
 
 @pytest.mark.parametrize(("value", "name"), [(2, "2.0"), (0.5, "0.5"), (np.nan, "NaN")])

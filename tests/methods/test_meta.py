@@ -4,15 +4,17 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from imblearn.combine import SMOTEENN, SMOTETomek
 from imblearn.ensemble import BalancedBaggingClassifier
-from imblearn.over_sampling import SMOTE
+from imblearn.over_sampling import ADASYN, SMOTE, BorderlineSMOTE
 from imblearn.pipeline import make_pipeline
-from imblearn.under_sampling import RandomUnderSampler
+from imblearn.under_sampling import NearMiss, RandomUnderSampler
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.datasets import make_multilabel_classification
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.metrics import roc_auc_score
+from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import MaxAbsScaler
 from sklearn.svm import SVC
@@ -86,10 +88,15 @@ def test_problems_with_one_class_or_few_rows(method, estimator):
     [
         make_pipeline(SMOTE(), RidgeClassifier()),
         make_pipeline(RandomUnderSampler(), RidgeClassifier()),
+        *(
+            make_pipeline(sampler(), RidgeClassifier())
+            for sampler in (ADASYN, BorderlineSMOTE, NearMiss, SMOTEENN, SMOTETomek)
+        ),
         BalancedBaggingClassifier(RidgeClassifier(), 2, bootstrap=False),
         BalancedBaggingClassifier(RidgeClassifier(), 2, bootstrap=False, sampler=SMOTE()),
     ],
 )
+@pytest.mark.filterwarnings("ignore:A label was fitted without")
 def test_samplers_work_with_few_positives(estimator):
     labels = np.repeat(np.eye(4, 3, dtype=int), [1, 2, 5, len(X) - 8], axis=0)
     features = np.column_stack([X / 100, 10 * labels])
@@ -101,6 +108,33 @@ def test_smote_keeps_as_many_neighbors_as_there_are():
     labels = (np.arange(len(X))[:, np.newaxis] < [3, 20]).astype(int)
     model = methods.BinaryRelevance(make_pipeline(SMOTE(), RidgeClassifier())).fit(X, labels)
     assert [member[0].k_neighbors for member in model.estimators_] == [2, 5]
+
+
+@pytest.mark.parametrize("sampler", [ADASYN(), SMOTETomek()])
+@pytest.mark.filterwarnings("error")
+def test_a_rare_label_is_still_over_sampled(sampler):
+    labels = (np.arange(len(X))[:, np.newaxis] < 3).astype(int)
+    model = methods.BinaryRelevance(make_pipeline(sampler, GaussianNB()), random_state=0)
+    assert model.fit(X, labels).estimators_[0][-1].class_count_.min() > 70
+
+
+def test_a_sampler_that_gives_up_is_reported():
+    labels = (np.arange(len(X))[:, np.newaxis] < 10).astype(int)
+    model = methods.BinaryRelevance(make_pipeline(ADASYN(), GaussianNB()))
+    with pytest.warns(UserWarning, match="without resampling"):
+        model.fit(X + 1000 * labels, labels)
+    assert model.estimators_[0][-1].class_count_.tolist() == [80, 10]
+
+
+@pytest.mark.parametrize("labels", [Y, np.column_stack([Y[:, 0], 1 - Y[:, 0]])])
+def test_cocoa_weights_class_1_as_present(labels):
+    plain, weighted = (
+        methods.COCOA(LogisticRegression(C=1e-4, class_weight=weights), random_state=0)
+        .fit(X, labels)
+        .predict_scores(X)
+        for weights in (None, {0: 1, 1: 5})
+    )
+    assert (weighted.mean(axis=0) > plain.mean(axis=0) + 0.15).all()
 
 
 def test_huge_sparse_input_stays_sparse(method):
@@ -134,6 +168,11 @@ def test_default_learner_is_indifferent_to_units():
         ("BinaryRelevance", {"estimator": "svm"}, "estimator must be an instance"),
         ("BinaryRelevance", {"estimator": SVC}, "estimator must be an instance"),
         ("BinaryRelevance", {"estimator": SVC(C=-1)}, "'C' parameter"),
+        (
+            "BinaryRelevance",
+            {"estimator": make_pipeline(SMOTE(sampling_strategy="most"), SVC())},
+            "sampling_strategy",
+        ),
         ("BinaryRelevance", {"n_jobs": 0}, "n_jobs"),
         ("ClassifierChain", {"order": [0, 1, 1, 2]}, "each of 0 to 3 once"),
         ("ClassifierChain", {"order": "reverse"}, "order must be"),

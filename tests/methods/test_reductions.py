@@ -156,7 +156,7 @@ def test_rakel_covers_every_label_with_distinct_subsets(n_subsets, expected):
     assert set(model.subsets_.ravel()) == set(range(10))
 
 
-def test_cocoa_balances_three_classes_and_averages_the_third():
+def test_cocoa_balances_three_classes_and_averages_the_present_one():
     model = COCOA(MultinomialNB(), n_partners=2, random_state=0)
     scores = scores_of(model, SHIFTED)
     for label, partners, members in zip(
@@ -167,9 +167,9 @@ def test_cocoa_balances_three_classes_and_averages_the_third():
         assert len(set(partners) - {0, label}) == 2
         assert members[0].class_count_.tolist() == [size, size]
         for partner, member in zip(partners, members[1:], strict=True):
-            counts = [*np.bincount(SHIFTED[~present, partner]), present.sum()]
+            counts = np.insert(np.bincount(SHIFTED[~present, partner]), 1, present.sum())
             np.testing.assert_array_equal(member.class_count_, np.minimum(counts, size))
-        expected = np.mean([member.predict_proba(X_new)[:, -1] for member in members], axis=0)
+        expected = np.mean([member.predict_proba(X_new)[:, 1] for member in members], axis=0)
         np.testing.assert_allclose(scores[:, label], expected)
 
 

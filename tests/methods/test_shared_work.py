@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import ParameterGrid
 from threadpoolctl import threadpool_limits
 
-from labelfold.methods import DLCL, KRAM, LLSF, BinaryRelevance, MLkNN, RidgeRelevance, dlcl
+from labelfold.methods import DLCL, KRAM, LLSF, LSML, BinaryRelevance, MLkNN, RidgeRelevance, dlcl
 
 GRIDS = {
     RidgeRelevance: {"penalty": [0.01, 1, 100], "fit_intercept": [True, False]},
@@ -19,7 +19,8 @@ GRIDS = {
         "count_weight": [0.5, 2],
         "estimator": [None, RidgeRelevance(10), RidgeRelevance(0.1), MLkNN(3), BinaryRelevance()],
     },
-    LLSF: {"correlation": [0, 0.01, 1024], "sparsity": [0.01, 1], "max_iter": [30, 60]},
+    LLSF: {"correlation": [0, 0.01, 1024, 1e39], "sparsity": [0.01, 1], "max_iter": [30, 60]},
+    LSML: {"start_penalty": [1, 4], "consistency": [1, 100]},
     DLCL: [
         {
             "reconstruction": [100, 1000],
@@ -59,7 +60,7 @@ def test_predict_grid_equals_separate_fits(monkeypatch, method, container):
     outputs = model.predict_grid(X, Y, X_new, candidates)
     for candidate, (scores, thresholds) in zip(candidates, outputs, strict=True):
         separate = clone(model).set_params(**candidate)
-        if candidate.get("correlation") == 1024:
+        if candidate.get("correlation") == 1e39:
             assert np.isnan(scores).all()
             with pytest.raises(FloatingPointError):
                 separate.fit(X, Y)
@@ -86,7 +87,7 @@ def test_wide_sparse_input_is_never_made_dense(model):
 
 
 @pytest.mark.parametrize(
-    "model", [RidgeRelevance(), MLkNN(), KRAM(), LLSF(), DLCL(), DLCL(init="random")]
+    "model", [RidgeRelevance(), MLkNN(), KRAM(), LLSF(), LSML(), DLCL(), DLCL(init="random")]
 )
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_overflow_is_reported(model):

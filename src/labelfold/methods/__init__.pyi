@@ -1,4 +1,5 @@
 from .binary_relevance import BinaryRelevance as BinaryRelevance
+from .calibrated import Calibrated as Calibrated
 from .calibrated_ranking import CalibratedLabelRanking as CalibratedLabelRanking
 from .chain import ClassifierChain as ClassifierChain
 from .chain_ensemble import EnsembleOfChains as EnsembleOfChains
@@ -6,7 +7,10 @@ from .cocoa import COCOA as COCOA
 from .dlcl import DLCL as DLCL
 from .guided_discovery import GuidedDiscovery as GuidedDiscovery
 from .kram import KRAM as KRAM
+from .label_frequency import LabelFrequency as LabelFrequency
+from .lift import LIFT as LIFT
 from .llsf import LLSF as LLSF
+from .lsml import LSML as LSML
 from .mlknn import MLkNN as MLkNN
 from .nmf_discovery import NMFDiscovery as NMFDiscovery
 from .powerset import LabelPowerset as LabelPowerset
@@ -16,4 +20,6 @@ from .ridge_relevance import RidgeRelevance as RidgeRelevance
 from .rml import RML as RML
 from .shared.base import MultiLabelClassifier as MultiLabelClassifier
 from .shared.discoverer import LabelDiscoverer as LabelDiscoverer
+from .shared.scorers import predict_scores as predict_scores
+from .shared.scorers import scorer as scorer
 from .stacking import StackedRelevance as StackedRelevance

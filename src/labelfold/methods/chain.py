@@ -53,7 +53,7 @@ class ClassifierChain(MetaClassifier):
             return prepared
         order = np.asarray(self.order)
         is_indices = order.ndim == 1 and order.dtype.kind in "iu"
-        if not is_indices or not np.array_equal(np.sort(order), self.classes_):
+        if not is_indices or not np.array_equal(np.sort(order), range(self.n_labels_)):
             raise ValueError(
                 f"order must be None, 'random' or each of 0 to {self.n_labels_ - 1} once, "
                 f"not {self.order!r}."
@@ -64,7 +64,7 @@ class ClassifierChain(MetaClassifier):
         if isinstance(self.order, str):
             order = trainer.random.permutation(self.n_labels_)
         else:
-            order = self.classes_ if self.order is None else np.asarray(self.order)
+            order = np.arange(self.n_labels_) if self.order is None else np.asarray(self.order)
         self.order_ = order[np.isin(order, np.flatnonzero(self.varying_labels_))]
         self.estimators_ = fit_links(X, self._widen(Y)[:, self.order_], trainer)
 

@@ -11,7 +11,7 @@ from labelfold.methods.shared.parameters import check_integer
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Integers, Labels, Matrix, Seed
 
-NEITHER, PARTNER_ONLY, PRESENT = range(3)
+NEITHER, PRESENT, PARTNER_ONLY = range(3)
 # On fewer rows a learner may score all rows alike, and the cut best for F1 then accepts them all.
 SMALLEST_SAMPLE = 10
 
@@ -34,7 +34,8 @@ class COCOA(MetaClassifier):
     ----------
     estimator : classifier or None
         A multi-class classifier. None stands for ten extra trees with leaves of at least five
-        rows, which try 30% of the features at each split.
+        rows, which try 30% of the features at each split. Class 1 is "present" in every member,
+        0 is "neither" and 2 "only the partner", so ``class_weight={0: 1, 1: 5}`` favours the label.
     n_partners : int
         The partners per label (K), or all other labels if there are fewer.
     threshold, random_state, n_jobs
@@ -47,6 +48,9 @@ class COCOA(MetaClassifier):
     estimators_ : list of list
         For each varying label, its binary member and then one per partner.
     """
+
+    # That of models stored by the first release. A fit sets its own.
+    _present_class = 2
 
     def __init__(
         self,
@@ -71,7 +75,7 @@ class COCOA(MetaClassifier):
         check_integer("n_partners", self.n_partners, 0)
 
     def _fit_members(self, X: Matrix, Y: Labels, trainer: Trainer) -> None:
-        labels = np.arange(Y.shape[1])
+        labels, self._present_class = np.arange(Y.shape[1]), PRESENT
         others = [trainer.random.permutation(np.delete(labels, label)) for label in labels]
         partners = np.array(others)[:, : self.n_partners]
         self.partners_ = np.flatnonzero(self.varying_labels_)[partners]
@@ -85,9 +89,10 @@ class COCOA(MetaClassifier):
         self.estimators_ = [members[start : start + size] for start in labels * size]
 
     def _combine_members(self, X: Matrix) -> Floats:
+        present = self._present_class
         return np.column_stack(
             [
-                np.mean([class_confidences(member, X, 3)[:, PRESENT] for member in members], axis=0)
+                np.mean([class_confidences(member, X, 3)[:, present] for member in members], axis=0)
                 for members in self.estimators_
             ]
         )
@@ -100,6 +105,10 @@ def _balanced_problem(X: Matrix, Y: Labels, coupling: Coupling) -> tuple[Matrix,
     # shrink the whole problem to a few rows.
     size = max(np.bincount(present).min(), SMALLEST_SAMPLE)
     random = np.random.default_rng(coupling.seed)
-    samples = [random.permutation(np.flatnonzero(classes == c))[:size] for c in range(3)]
+    samples = [
+        random.permutation(np.flatnonzero(classes == each))[:size]
+        for each in (NEITHER, PARTNER_ONLY, PRESENT)
+    ]
     rows = np.sort(np.concatenate(samples))
-    return X[rows], classes[rows]
+    # Two classes are always 0 and 1.
+    return X[rows], (classes if NEITHER in classes else present)[rows]

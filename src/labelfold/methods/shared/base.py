@@ -3,14 +3,17 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import compress
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
+from labelfold.features.text_rows import Texts, is_text
 from labelfold.numerics.labels import as_labels
 from labelfold.numerics.thresholds import Threshold, check_threshold, tune_thresholds
 from labelfold.typing import Floats, Labels, Matrix, MatrixLike
@@ -36,8 +39,12 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     A method may take a ``threshold`` parameter: a fixed cut, ``"global_f1"`` for one cut tuned on
     the training rows, or ``"per_label_f1"`` for one per label.
 
+    A method that sets ``_takes_text`` gets `Texts` in place of a matrix if it is given strings.
+
     Attributes
     ----------
+    label_names_ : list of str or None
+        The columns of ``y``, if that was a DataFrame whose columns are named by strings.
     thresholds_ : ndarray of shape (n_labels,)
         A label is predicted when its score exceeds its entry.
     varying_labels_ : ndarray of shape (n_labels,)
@@ -47,6 +54,9 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     threshold: Threshold = 0.5
     # Whether there is anything to fit when every label is constant.
     _fits_without_labels: ClassVar[bool] = False
+    _takes_text: ClassVar[bool] = False
+    _takes_numbers: ClassVar[bool] = True
+    _fitted_on_text = False
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -86,9 +96,13 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
         """Fit on features ``X`` of shape (n, d) and a label matrix ``y`` of shape (n, q)."""
+        return self._fit_with(X, y)
+
+    def _fit_with(self, X: MatrixLike, y: MatrixLike, **arguments: Any) -> Self:
+        """All that ``fit`` does, for a method whose ``_fit`` takes further ``arguments``."""
         X, Y = self._prepare(X, y)
         if Y.shape[1] or self._fits_without_labels:
-            self._fit(X, Y)
+            self._fit(X, Y, **arguments)
         self.thresholds_ = self._choose_thresholds(
             self.threshold, Y, partial(self._training_scores, X)
         )
@@ -108,6 +122,11 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     def predict(self, X: MatrixLike) -> np.ndarray:
         """The predicted labels as a 0/1 matrix of shape (n, q)."""
         return (self.decision_function(X) > 0).astype(self._label_dtype)
+
+    def score(self, X: MatrixLike, y: MatrixLike, sample_weight: MatrixLike = None) -> float:
+        """The share of rows whose whole label set is right. ``y`` is coded as for ``fit``."""
+        predicted = as_labels(self.predict(X))
+        return accuracy_score(_read_target(y), predicted, sample_weight=sample_weight)
 
     def predict_grid(
         self,
@@ -152,8 +171,15 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         wide[..., self.varying_labels_] = values
         return wide
 
-    def _check_all_params(self) -> None:
+    @property
+    def _varying_names(self) -> list[str] | None:
+        return self.label_names_ and list(compress(self.label_names_, self.varying_labels_))
+
+    def _check_threshold(self) -> None:
         check_threshold(self.threshold)
+
+    def _check_all_params(self) -> None:
+        self._check_threshold()
         self._check_params()
 
     def _prepare(self, X: MatrixLike, y: MatrixLike) -> tuple[Matrix, Labels]:
@@ -164,15 +190,19 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
         X = self._validate_features(X, reset=True)
-        # scikit-learn passes binary targets as one column of 1 and 2, the greater positive.
-        is_binary = np.asarray(y).shape[1:] == (1,) and set(np.asarray(y).flat) == {1, 2}
-        Y = as_labels(np.asarray(y) == 2 if is_binary else y)
+        Y = _read_target(y)
         check_consistent_length(X, Y)
-        if not Y.shape[1]:
+        if not Y.shape[1] and not (self._fitted_on_text and self._fits_without_labels):
             raise ValueError("Y has no columns; at least one label is needed.")
         self._label_dtype = y.dtype if isinstance(y, np.ndarray) else np.dtype(int)
         self.n_labels_ = Y.shape[1]
+        names = list(getattr(y, "columns", [None]))
+        self.label_names_ = names if all(isinstance(name, str) for name in names) else None
         self.classes_ = np.arange(self.n_labels_)
+        if self.n_labels_ == 1 or (self.n_labels_ == 2 and hasattr(self, "predict_proba")):
+            # scikit-learn's scorers would take these for the classes of one binary target, and
+            # flip the sign of the scores or drop a column of probabilities.
+            self.classes_ = np.tile([0, 1], (self.n_labels_, 1))
         self._always_positive = Y.all(axis=0)
         self.varying_labels_ = Y.any(axis=0) & ~self._always_positive
         return X, np.ascontiguousarray(Y[:, self.varying_labels_])
@@ -181,7 +211,16 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         check_is_fitted(self, "thresholds_")
         return self._validate_features(X, reset=False)
 
-    def _validate_features(self, X: MatrixLike, reset: bool) -> Matrix:
+    def _validate_features(self, X: MatrixLike, reset: bool) -> Any:
+        if reset:
+            self._fitted_on_text = self._takes_text and (is_text(X) or not self._takes_numbers)
+        if self._fitted_on_text:
+            return self._validate_texts(X, reset)
+        if is_text(X) and (self._takes_text or len(getattr(X, "shape", ())) < 2):
+            raise ValueError(
+                f"{type(self).__name__} expects numbers here, but X holds text. Fit and predict "
+                "on the same kind of input; a vectorizer in a Pipeline turns text into numbers."
+            )
         X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32])
         if not sparse.issparse(X):
             return X
@@ -193,6 +232,20 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
             # scikit-learn's trees and liblinear refuse 64-bit indices.
             X.indices, X.indptr = sparse.safely_cast_index_arrays(X, np.int32)
         return X
+
+    def _validate_texts(self, X: MatrixLike, reset: bool) -> Texts:
+        texts = X if isinstance(X, Texts) else Texts(X)
+        if not len(texts):
+            raise ValueError("X holds no texts; at least one is needed.")
+        width = 0 if texts.vectors is None else texts.vectors.shape[1]
+        if reset:
+            self._vector_width = width
+        if width != self._vector_width:
+            raise ValueError(
+                f"{type(self).__name__} was fitted on texts with {self._vector_width} ready-made "
+                f"numbers each, but these have {width}. Pass Texts(strings, vectors) to both."
+            )
+        return texts
 
     def _choose_thresholds(
         self, threshold: Threshold, Y: Labels, training_scores: Callable[[], Floats]
@@ -218,9 +271,19 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
+        tags.input_tags.sparse = tags.input_tags.two_d_array = self._takes_numbers
+        tags.input_tags.string = self._takes_text
         tags.target_tags.multi_output = True
         tags.target_tags.single_output = False
         tags.classifier_tags.multi_label = True
         tags.classifier_tags.multi_class = False
         return tags
+
+
+def _read_target(y: MatrixLike) -> Labels:
+    # scikit-learn passes binary targets as one column of 1 and 2, the greater positive.
+    if getattr(y, "shape", (0, 1))[1:] == (1,) and not sparse.issparse(y):
+        values = np.asarray(y)
+        if values.shape[1:] == (1,) and set(values.flat) == {1, 2}:
+            y = values == 2
+    return as_labels(y)

@@ -53,12 +53,11 @@ class LabelDiscoverer(MultiLabelClassifier):
         Names default to the columns of the training DataFrame, or to x0, x1, ...
         """
         check_is_fitted(self, "thresholds_")
-        if feature_names is None:
-            numbered = [f"x{index}" for index in range(self.n_features_in_)]
-            feature_names = getattr(self, "feature_names_in_", numbered)
-        if len(feature_names) != self.n_features_in_:
+        own_names = self._feature_names()
+        feature_names = own_names if feature_names is None else feature_names
+        if len(feature_names) != len(own_names):
             raise ValueError(
-                f"feature_names has {len(feature_names)} names for {self.n_features_in_} features."
+                f"feature_names has {len(feature_names)} names for {len(own_names)} features."
             )
         return [
             [
@@ -68,3 +67,8 @@ class LabelDiscoverer(MultiLabelClassifier):
             ]
             for weights in self.latent_coef_
         ]
+
+    def _feature_names(self) -> Sequence[str]:
+        """One name per column of ``latent_coef_``."""
+        numbered = [f"x{index}" for index in range(self.n_features_in_)]
+        return getattr(self, "feature_names_in_", numbered)

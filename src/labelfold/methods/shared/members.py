@@ -1,5 +1,6 @@
 """Fitting many copies of a scikit-learn classifier, each on a sub-problem of its own."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from functools import cache
@@ -25,7 +26,7 @@ BATCHES_PER_WORKER = 4
 # Fewer weights than this are not worth storing as a sparse matrix.
 WIDE_MODEL = 4096
 # Finding the loaded BLAS libraries takes longer than many a fit.
-_thread_pools = cache(ThreadpoolController)
+thread_pools = cache(ThreadpoolController)
 
 
 class SingleClass(NamedTuple):
@@ -77,7 +78,7 @@ class Trainer:
         members = []
         validated = False
         # The number of BLAS threads changes the rounding, and joblib would vary it with n_jobs.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with thread_pools().limit(limits=1, user_api="blas"):
             for task, seed in jobs:
                 with config_context(assume_finite=validated, skip_parameter_validation=validated):
                     members.append(self._fit_one(*problem(task), seed))
@@ -89,15 +90,32 @@ class Trainer:
         if np.count_nonzero(counts) < 2:
             # With no rows at all there is no class either.
             return SingleClass(np.flatnonzero(counts))
+        parts = self._copy_parts(seed)
+        _limit_neighbors(parts, len(y))
+        if not any(hasattr(part, "fit_resample") for part in parts):
+            parts[0].fit(X, y)
+            return _compact(parts[0])
+        _limit_samplers(parts, len(y), int(counts[counts > 0].min()))
+        try:
+            parts[0].fit(X, y)
+        except (ValueError, RuntimeError) as error:
+            # A wrong parameter is a TypeError too. Any fault but a sampler's recurs below.
+            if isinstance(error, TypeError):
+                raise
+            parts = self._copy_parts(seed)
+            _limit_neighbors(parts, len(y))
+            _drop_samplers(parts)
+            parts[0].fit(X, y)
+            warnings.warn(f"A label was fitted without resampling: {error}", stacklevel=2)
+        return _compact(parts[0])
+
+    def _copy_parts(self, seed: int) -> list[Any]:
+        """A seeded copy of the estimator, followed by the estimators nested in it."""
         # Several times faster than clone and set_params, which inspect signatures.
         parts, seeded = deepcopy(self._blueprint)
         for offset, part in enumerate(seeded):
             part.random_state = seed + offset
-        _limit_neighbors(parts, len(y))
-        _limit_smote(parts, int(counts[counts > 0].min()))
-        member = parts[0]
-        member.fit(X, y)
-        return _compact(member)
+        return parts
 
 
 def _limit_neighbors(parts: list[Any], n_rows: int) -> None:
@@ -107,16 +125,36 @@ def _limit_neighbors(parts: list[Any], n_rows: int) -> None:
             part.n_neighbors = min(part.n_neighbors, n_rows)
 
 
-def _limit_smote(parts: list[Any], smallest_class: int) -> None:
-    """Keep SMOTE from asking for more neighbours than the smallest class has."""
-    samplers = [part for part in parts if isinstance(getattr(part, "k_neighbors", None), Integral)]
-    for sampler in samplers:
-        sampler.k_neighbors = min(sampler.k_neighbors, max(smallest_class - 1, 1))
-    if samplers and smallest_class == 1:
-        # There is nothing to interpolate between. An ensemble passes its own strategy down.
-        for part in parts:
-            if hasattr(part, "sampling_strategy"):
-                part.sampling_strategy = {}
+def _limit_samplers(parts: list[Any], n_rows: int, smallest_class: int) -> None:
+    """Keep SMOTE and its relatives from asking for more neighbours than there are."""
+    # Imported here, since it is slow to import and only samplers need it.
+    from imblearn.over_sampling import ADASYN, SMOTE
+
+    for combined in [part for part in parts if getattr(part, "smote", False) is None]:
+        # SMOTETomek and SMOTEENN would make this one themselves, out of reach.
+        strategy, seed = combined.sampling_strategy, combined.random_state
+        combined.smote = SMOTE(sampling_strategy=strategy, random_state=seed)
+        parts = [*parts, combined.smote]
+    interpolates = False
+    for part in parts:
+        name = "n_neighbors" if isinstance(part, ADASYN) else "k_neighbors"
+        if isinstance(getattr(part, name, None), Integral):
+            setattr(part, name, min(getattr(part, name), max(smallest_class - 1, 1)))
+            interpolates = True
+        if isinstance(getattr(part, "m_neighbors", None), Integral):
+            part.m_neighbors = min(part.m_neighbors, n_rows - 1)
+    if interpolates and smallest_class == 1:
+        # There is nothing to interpolate between.
+        _drop_samplers(parts)
+
+
+def _drop_samplers(parts: list[Any]) -> None:
+    for part in parts:
+        if hasattr(part, "steps"):
+            part.steps = [step for step in part.steps if not hasattr(step[1], "fit_resample")]
+        elif hasattr(part, "sampling_strategy"):
+            # An ensemble passes its own strategy down to its sampler.
+            part.sampling_strategy = {}
 
 
 def _compact(member: Classifier) -> Classifier:

@@ -12,6 +12,7 @@ from sklearn.utils import Tags, get_tags
 
 from labelfold.methods.shared.base import MultiLabelClassifier
 from labelfold.methods.shared.members import Classifier, Trainer
+from labelfold.methods.shared.parameters import check_estimator
 from labelfold.numerics.scaling import Scaling
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Labels, Matrix, Seed
@@ -63,12 +64,7 @@ class MetaClassifier(MultiLabelClassifier):
         return LogisticRegression(max_iter=1000)
 
     def _check_params(self) -> None:
-        usable = all(hasattr(self.estimator, name) for name in ("fit", "get_params"))
-        if self.estimator is not None and (not usable or isinstance(self.estimator, type)):
-            raise ValueError(
-                "estimator must be an instance of a scikit-learn classifier, "
-                f"not {self.estimator!r}."
-            )
+        check_estimator(self.estimator)
         if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or not self.n_jobs):
             raise ValueError(f"n_jobs must be None or a non-zero integer, not {self.n_jobs!r}.")
 
