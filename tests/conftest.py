@@ -25,3 +25,22 @@ def mirror():
     if not location:
         pytest.skip("LABELFOLD_MIRROR is not set")
     return location
+
+
+@pytest.fixture(scope="session")
+def default_model():
+    from labelfold.errors import LabelfoldError
+    from labelfold.features import SentenceEmbedder
+
+    try:
+        SentenceEmbedder(cache=False).transform(["ready"])
+    except LabelfoldError as error:
+        pytest.skip(f"the embedding model cannot be had: {error}")
+
+
+@pytest.fixture
+def embedder(default_model):
+    """Tests that need the real embedding model take this fixture, and skip without the model."""
+    from labelfold.features import SentenceEmbedder
+
+    return SentenceEmbedder()

@@ -15,7 +15,7 @@ from labelfold.methods import RidgeRelevance
 
 def fitted(**columns):
     frame = pd.DataFrame(columns)
-    return FeatureEncoder(list(frame)).fit(frame)
+    return FeatureEncoder(plain_words=True).fit(frame)
 
 
 @pytest.mark.parametrize("form", [np.array, sparse.csr_array])
@@ -109,3 +109,9 @@ def test_a_pipeline_takes_raw_texts(form):
 def test_columns_in_another_order_are_refused():
     with pytest.raises(ValueError, match="same order"):
         fitted(a=[1.0, 2], b=[3.0, 4]).transform(pd.DataFrame({"b": [3.0], "a": [1.0]}))
+
+
+def test_a_tag_can_rest_on_a_function_word():
+    texts = [f"{word} is the {thing} late" for thing in ("card", "bus") for word in ("why", "when")]
+    pipeline = make_pipeline(FeatureEncoder(), RidgeRelevance()).fit(texts, [[1], [0], [1], [0]])
+    assert pipeline.predict(["why is it late", "when is it late"]).tolist() == [[1], [0]]

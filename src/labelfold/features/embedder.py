@@ -15,7 +15,7 @@ from sklearn.utils import Tags
 from tqdm.auto import tqdm
 
 from labelfold.features.languages import is_english
-from labelfold.features.sentence_model import DEFAULT_MODEL, SentenceModel
+from labelfold.features.sentence_model import DEFAULT_MODEL, SentenceModel, change_times
 from labelfold.features.texts import as_texts
 from labelfold.features.vector_cache import VectorCache
 from labelfold.files import cache_folder
@@ -79,7 +79,7 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
                 "English. Choose a multilingual model, or do without embeddings.",
                 stacklevel=1,
             )
-        model = _shared_model(str(self.model), self.pooling)
+        model = _shared_model(str(self.model), self.pooling, change_times(Path(self.model)))
         cache = VectorCache(self._cache_path(model))
         distinct = dict.fromkeys(texts)
         vectors = cache.read(distinct)
@@ -134,4 +134,6 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
 
 
 # Outside the estimator, so that clones share the weights and pickles hold none.
-_shared_model = lru_cache(maxsize=2)(SentenceModel)
+@lru_cache(maxsize=2)
+def _shared_model(name: str, pooling: str | None, changes: tuple[int, ...]) -> SentenceModel:
+    return SentenceModel(name, pooling)

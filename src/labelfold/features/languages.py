@@ -15,6 +15,8 @@ _LANGUAGES_PER_WORD = Counter(word for words in FUNCTION_WORDS.values() for word
 # The share of a corpus that words peculiar to one list must have for its language to be present.
 _MIN_SHARE = 0.01
 _SAMPLE = 200
+_WORDS_TO_TELL = 100
+_WORDS_PER_SENTENCE = 5
 
 
 def find_languages(counts: Mapping[str, float]) -> list[str]:
@@ -33,8 +35,13 @@ def find_languages(counts: Mapping[str, float]) -> list[str]:
 
 
 def is_english(texts: Sequence[str]) -> bool:
-    """False if a sample of the texts is mostly in another script or another known language."""
+    """Whether a sample of the texts looks English. Keywords in Latin letters pass."""
     sample = texts[:: 1 + len(texts) // _SAMPLE]
-    counts = Counter(word for text in sample for word in set(split_terms(text[:1000])))
+    counts = Counter(word for text in sample for word in split_terms(text[:1000]))
     foreign = sum(n for word, n in counts.items() if regex.match(r"(?!\p{Latin})\p{L}", word))
-    return 2 * foreign <= counts.total() and find_languages(counts)[:1] in ([], ["english"])
+    if 2 * foreign > counts.total():
+        return False
+    if languages := find_languages(counts):
+        return languages[0] == "english"
+    # So much running text would show English function words.
+    return counts.total() < max(_WORDS_TO_TELL, _WORDS_PER_SENTENCE * len(sample))

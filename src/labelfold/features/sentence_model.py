@@ -81,8 +81,8 @@ class SentenceModel:
     @cached_property
     def takes_batches(self) -> bool:
         """Whether rows leave each other's vectors alone. In quantised models they do not."""
-        probe = self.tokenize("Is a vector the same in any batch?")
-        ids = np.array([probe, probe[:1] * len(probe), probe[::-1]])
+        _, tokenizer = self._loaded
+        ids = np.linspace(0, tokenizer.get_vocab_size() - 1, 16, dtype=np.int64).reshape(8, 2)
         alone = np.vstack([self.embed(row[None]) for row in ids])
         return bool(np.abs(self.embed(ids) - alone).max() < 1e-6)
 
@@ -141,7 +141,7 @@ class SentenceModel:
 
     @cached_property
     def _checksums(self) -> dict[str, str]:
-        paths = sorted(path for pattern in _PATTERNS for path in self._folder.glob(pattern))
+        paths = _files_in(self._folder)
         return {path.relative_to(self._folder).as_posix(): sha256_of(path) for path in paths}
 
     @cached_property
@@ -172,3 +172,12 @@ class SentenceModel:
                 f"{cause}\nCheck the name and the network, or give a folder that holds "
                 "tokenizer.json and onnx/model.onnx as the model."
             ) from error
+
+
+def change_times(folder: Path) -> tuple[int, ...]:
+    """When each file of a model in this folder was last changed."""
+    return tuple(path.stat().st_ctime_ns for path in _files_in(folder.expanduser()))
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return sorted(path for pattern in _PATTERNS for path in folder.glob(pattern))

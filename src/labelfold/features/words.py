@@ -26,9 +26,11 @@ _TOKEN = regex.compile(
 _ASCII_TOKEN = re.compile(rf"{_SYMBOLS}|[A-Za-z0-9]+(?:'[A-Za-z0-9]+)?")
 _IS_UNSPACED = regex.compile(_UNSPACED)
 _CHARACTER = regex.compile(r"\X")
-# Links, HTML tags and entities, and terminal colour codes.
+# Links, HTML tags and entities, and terminal colour codes. The <T> of Vec<T> is not a tag.
 _MARKUP = re.compile(
-    r"(?i)https?://\S+|</?[a-z][a-z0-9]*(?:\s[^<>]*=[^<>]*)?\s?/?>|&#?\w+;|\x1b\[[\d;]*m"
+    r"(?i)https?://\S+|</[a-z][a-z0-9]*>|<[a-z][a-z0-9]*(?:\s[^<>=]*=[^<>]*|\s?/)>|&#?\w+;"
+    r"|<(?:p|br|hr|b|i|u|em|strong|div|span|li|ul|ol|pre|code|blockquote|table|td|tr|h[1-6])>"
+    r"|\x1b\[[\d;]*m"
 )
 
 

@@ -1,0 +1,126 @@
+import re
+from itertools import pairwise
+
+import numpy as np
+import pytest
+import Stemmer
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from labelfold.features import TermVectorizer
+from labelfold.features.languages import is_english
+from labelfold.features.words import locate_tokens, split_terms, split_tokens
+
+TEXTS = [
+    "Why are my cards blocked? The card was blocked twice",
+    "blocked cards, and the stepper motors",
+    "Cards blocked with a stepper motor. Stepper motors!",
+]
+
+
+def stems_and_pairs(text):
+    for clause in re.split(r"[.,?!]", text.lower()):
+        stems = Stemmer.Stemmer("english").stemWords(clause.split())
+        yield from stems
+        yield from map(" ".join, pairwise(stems))
+
+
+def test_weights_are_scikit_learns_tf_idf_of_stems_and_pairs():
+    reference = TfidfVectorizer(analyzer=stems_and_pairs, sublinear_tf=True).fit(TEXTS)
+    terms = TermVectorizer()
+    assert_allclose(terms.fit_transform(TEXTS).toarray(), reference.transform(TEXTS).toarray())
+    assert terms.vocabulary_ == reference.vocabulary_
+    new = ["motors blocking the cards blocked", "", "unseen"]
+    assert_allclose(terms.transform(new).toarray(), reference.transform(new).toarray())
+
+
+def test_terms_show_their_commonest_spelling_in_any_order_of_rows():
+    terms = TermVectorizer().fit(TEXTS)
+    spelling = {key: terms.spellings_[column] for key, column in terms.vocabulary_.items()}
+    assert (spelling["card"], spelling["motor"]) == ("cards", "motors")
+    assert TermVectorizer().fit(TEXTS[::-1]).spellings_ == terms.spellings_
+
+
+def test_function_words_stay_but_are_not_topical():
+    terms = TermVectorizer().fit([*TEXTS, "vitamin C. C++"])
+    topical = dict(zip(terms.get_feature_names_out(), terms.topical_, strict=True))
+    assert not any(topical[term] for term in ("why", "the card", "a stepper", "c"))
+    assert all(topical[term] for term in ("blocked cards", "vitamin c", "c++"))
+
+
+def test_rare_terms_go_and_the_most_widespread_stay():
+    texts = [f"red {'green' * (i < 30)} {'blue' * (i < 2)}. word{i}" for i in range(60)]
+    assert list(TermVectorizer(plain=True).fit(texts).vocabulary_) == ["blue", "green", "red"]
+    assert list(TermVectorizer(max_terms=2).fit(texts).vocabulary_) == ["green", "red"]
+
+
+@pytest.mark.parametrize(
+    ("texts", "language", "forms"),
+    [
+        (["ich habe die Rechnungen nicht", "das ist eine Rechnung"], "german", "Rechnung"),
+        (["jag har inte bilarna", "att och från bilar"], "swedish", "bilar"),
+    ],
+)
+def test_the_stemmer_follows_the_language(texts, language, forms):
+    terms = TermVectorizer().fit(texts)
+    assert terms.language_ == language
+    (column,) = terms.count([forms]).indices
+    assert terms.count(texts)[:, [column]].sum() == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase"),
+    [("无法登录", "无法登"), ("パスワード変更", "パスワード変更"), ("สู่ระบบ", "สู่ระ")],
+)
+def test_phrases_in_scripts_without_spaces_are_parts_of_the_text(text, phrase):
+    spellings = TermVectorizer().fit([text]).spellings_
+    assert phrase in spellings
+    assert all(spelling in text for spelling in spellings)
+
+
+def test_spans_point_at_the_words():
+    terms = TermVectorizer().fit(["stepper motor"])
+    text = "<p>Two Stepper motors</p>"
+    found = [
+        (text[start:end], terms.spellings_[column]) for start, end, column in terms.spans(text)
+    ]
+    assert found == [
+        ("Stepper", "stepper"),
+        ("Stepper motors", "stepper motor"),
+        ("motors", "motor"),
+    ]
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.text("aZ9 '+#.<>=/\n-"))
+def test_the_quick_way_for_ascii_gives_the_same_tokens(text):
+    assert split_tokens(text) == [token for _, _, token in locate_tokens(text)]
+
+
+def test_code_in_angle_brackets_is_not_markup():
+    assert split_terms('<p>Vec<String> <a href="x">link</a><br/>') == ["vec", "string", "link"]
+
+
+def test_missing_and_wordless_texts():
+    assert TermVectorizer().fit_transform([None, np.nan, "word"]).sum(axis=1).tolist() == [0, 0, 1]
+    assert TermVectorizer().fit(["", "?"]).transform(["word"]).shape == (1, 0)
+    with pytest.raises(ValueError, match=r"Pass \[text\]"):
+        TermVectorizer().fit("one text")
+    with pytest.raises(ValueError, match="Expected texts"):
+        TermVectorizer().fit(np.eye(2))
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        (TEXTS, True),
+        (["overdraft", "sous vide"] * 100, True),
+        (["ich habe die Rechnung nicht bekommen"], False),
+        (["无法登录我的账户"], False),
+        (["Nem tudok belépni, mert elfelejtettem tegnap este minden jelszavam"] * 20, False),
+    ],
+)
+def test_english_is_told_from_other_languages(texts, expected):
+    assert is_english(texts) == expected
