@@ -6,12 +6,12 @@ import onnx
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from onnx import TensorProto, helper, numpy_helper
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from labelfold.errors import ConfigError, DownloadError, LabelfoldError
 from labelfold.features import SentenceEmbedder, sentence_model
-from labelfold.methods import RidgeRelevance
 
 WORDS = ["unknown", "card", "lost", "parcel", "late"]
 TABLE = np.random.default_rng(0).normal(size=(len(WORDS), 4)).astype(np.float32)
@@ -124,12 +124,18 @@ def test_the_default_model_is_pinned_by_checksum(tmp_path, monkeypatch):
         sentence_model.SentenceModel(sentence_model.DEFAULT_MODEL).tokenize("card")
 
 
-def test_the_real_model_knows_synonyms(embedder):
-    texts = ["My card was stolen", "The parcel is late"]
-    pipeline = make_pipeline(embedder, RidgeRelevance()).fit(texts, [[1, 0], [0, 1]])
+def test_the_real_model_gives_the_cosines_that_sentence_transformers_publishes(embedder):
+    texts = ["The weather is lovely today.", "It's so sunny outside!", "He drove to the stadium."]
+    vectors = embedder.transform(texts)
+    assert_allclose((vectors @ vectors.T)[[0, 0, 1], [1, 2, 2]], [0.666, 0.1046, 0.1411], atol=1e-4)
+
+
+def test_a_pipeline_knows_synonyms_and_pickles_without_weights(embedder):
+    pipeline = make_pipeline(embedder, KNeighborsClassifier(1))
+    pickled = pickle.dumps(pipeline.fit(["My card was stolen", "The parcel is late"], [0, 1]))
+    assert len(pickled) < 10_000
     new = ["delivery delayed", "a thief took my Visa"]
-    assert pipeline.decision_function(new).argmax(axis=1).tolist() == [1, 0]
-    assert len(pickle.dumps(embedder)) < 1000
+    assert pickle.loads(pickled).predict(new).tolist() == [1, 0]
 
 
 def test_a_real_vector_does_not_depend_on_its_batch(embedder):
