@@ -45,7 +45,7 @@ class Comparison(NamedTuple):
 COMPARISONS = {
     **{
         f"dlcl/{name}": Comparison(
-            partial(work.dlcl, name), partial(work.dlcl_transcription, name), 8, 1e-3
+            partial(work.dlcl, name), partial(work.dlcl_transcription, name), 15, 1e-3
         )
         for name in DLCL_DATASETS
     },

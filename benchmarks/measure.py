@@ -27,20 +27,26 @@ class Measurement(NamedTuple):
     result: Any
 
 
-def measure(setup: Setup, max_runs: int = MAX_RUNS) -> Measurement:
+def measure(
+    setup: Setup, max_runs: int = MAX_RUNS, max_seconds: float = MAX_SECONDS
+) -> Measurement:
     """Run ``setup`` and its work in a new process. Peak memory includes data and libraries."""
     # A spawned process would report this process's peak if that is higher than its own.
     with ProcessPoolExecutor(1, mp_context=get_context("forkserver")) as pool:
-        return pool.submit(_measure_here, setup, max_runs).result()
+        return pool.submit(_measure_here, setup, max_runs, max_seconds).result()
 
 
-def _measure_here(setup: Setup, max_runs: int) -> Measurement:
+def _measure_here(setup: Setup, max_runs: int, max_seconds: float) -> Measurement:
     work, seconds = setup(), []
     with threadpool_limits(1):
-        while len(seconds) < max_runs and sum(seconds) < MAX_SECONDS:
+        while len(seconds) < max_runs and sum(seconds) < max_seconds:
             start = time.process_time()
             result = work()
             seconds.append(time.process_time() - start)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    peak_bytes = peak if sys.platform == "darwin" else 1024 * peak
-    return Measurement(min(seconds), seconds[0], peak_bytes / 1e6, result)
+    peak = peak_megabytes(resource.getrusage(resource.RUSAGE_SELF))
+    return Measurement(min(seconds), seconds[0], peak, result)
+
+
+def peak_megabytes(usage: resource.struct_rusage) -> float:
+    """macOS counts bytes, and Linux kibibytes."""
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6

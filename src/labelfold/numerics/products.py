@@ -72,7 +72,7 @@ class Design:
     def _gram(self) -> Floats:
         X, d = self.X, self.X.shape[1]
         gram = np.empty((d, d), dtype=self.dtype)
-        multiply_into(X.T.tocsr() if sparse.issparse(X) else X.T, X, gram)
+        multiply_into(X.T if isinstance(X, np.ndarray) else X.T.tocsr(), X, gram)
         return gram
 
 

@@ -64,7 +64,7 @@ class RidgeProblem:
         """XᵀY, centred."""
         Y = stored_by_density(self._Y, dense_from=0.05 if sparse.issparse(self._X) else 0)
         moments = self._X.T @ Y
-        moments = moments.toarray(order="C") if sparse.issparse(moments) else moments
+        moments = moments if isinstance(moments, np.ndarray) else moments.toarray(order="C")
         for rows in gen_batches(len(moments), 1024):
             moments[rows] -= len(self._Y) * np.outer(self._offset[rows], self._y_mean)
         return moments

@@ -78,11 +78,12 @@ class CentredDesign:
     """Products with the scaled, centred features and a last column of ones."""
 
     def __init__(self, X: Matrix, rescale: bool) -> None:
-        self._scaling = scaling = Scaling.centred(X, rescale)
+        scaling = Scaling.centred(X, rescale)
+        self._mean, self._factor = scaling.mean, np.asarray(scaling.factor)
         self.rows, self.n_weights = scaling(X), X.shape[1] + 1
         self._columns = self.rows.T
         # What remains to be subtracted from each of the rows.
-        self._offset = scaling.mean * scaling.factor * sparse.issparse(X)
+        self._offset = self._mean * self._factor * sparse.issparse(X)
 
     def dot(self, weights: Floats) -> Floats:
         """The design times a vector or matrix of weights."""
@@ -98,8 +99,8 @@ class CentredDesign:
 
     def for_raw_features(self, weights: Floats) -> tuple[Floats, Floats]:
         """The coefficients (m, d) and intercepts (m,) that ``weights`` (d + 1, m) stand for."""
-        coefficients = weights[:-1].T * self._scaling.factor
-        return coefficients, weights[-1] - coefficients @ self._scaling.mean
+        coefficients = weights[:-1].T * self._factor
+        return coefficients, weights[-1] - coefficients @ self._mean
 
 
 def _ranges(X: Matrix, negligible: float | np.floating) -> Floats:

@@ -173,7 +173,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     @property
     def _varying_names(self) -> list[str] | None:
-        return self.label_names_ and list(compress(self.label_names_, self.varying_labels_))
+        return self.label_names_ and list(compress(self.label_names_, self.varying_labels_.flat))
 
     def _check_threshold(self) -> None:
         check_threshold(self.threshold)

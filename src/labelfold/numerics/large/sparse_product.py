@@ -5,7 +5,7 @@ stays in the cache, and a row's sum over a panel stays in registers.
 """
 
 from itertools import pairwise
-from typing import Any
+from typing import Any, no_type_check
 
 import numba
 import numpy as np
@@ -98,8 +98,9 @@ def _multiply(
                 out[row, at] = out[row, at] + spare[j] if add else spare[j]
 
 
+@no_type_check
 @intrinsic
-def _sum_rows(typing, indices, values, start, stop, panel, out, at, add):  # type: ignore[no-untyped-def]
+def _sum_rows(typing, indices, values, start, stop, panel, out, at, add):
     """Write or add Σ values[i] panel[indices[i]], for i from start to stop, at ``out.flat[at]``.
 
     This is written as vector instructions, as the compiler would keep the sum in memory.

@@ -48,7 +48,8 @@ class LSMLProblem:
             (1 + consistency) * spectral_norm(YtY),
         )
         C = previous = np.zeros_like(YtY)
-        coupling, history, converged = np.zeros_like(YtY, dtype=XtY.dtype), [], False
+        coupling, converged = np.zeros_like(YtY, dtype=XtY.dtype), False
+        history: list[float] = []
         while len(history) < settings.max_iter and not converged:
             lipschitz = math.sqrt(2) * math.hypot(*fixed_norms, spectral_norm(coupling))
             ahead = C + descent.momentum * (C - previous)

@@ -1,0 +1,186 @@
+"""Speed on real tagged text, beside LibMultiLabel and BERTopic.
+
+A corpus is a Parquet file with the columns `text` and `tags`, a list.
+"""
+
+import csv
+import os
+import subprocess
+import sys
+import tempfile
+from functools import cached_property, partial
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import MultiLabelBinarizer
+
+from benchmarks.measure import Measurement, measure, peak_megabytes
+from labelfold import features, methods
+from labelfold.metrics import average_precision
+from labelfold.numerics.gram import MAX_GRAM_SIDE
+
+LARGE, SMALL = "debtags_full.parquet", "debtags.parquet"
+NAMES = "libmultilabel", "ridge", "kernel_stack", "phrases", "discover", "apply", "growth"
+TEXT_CASES = [f"text/{name}" for name in NAMES]
+
+
+def read_corpus(path):
+    table, binarizer = pd.read_parquet(path), MultiLabelBinarizer()
+    Y = pd.DataFrame(
+        binarizer.fit_transform(table.tags).astype(np.int8), columns=binarizer.classes_
+    )
+    return table.text.tolist(), Y
+
+
+def fit_and_rank(fit, path, raw=False):
+    """The work of fitting on nine tenths of the rows, and ranking the labels of the others."""
+    X, Y = read_corpus(path)
+    Y, n = Y.to_numpy(), len(Y) * 9 // 10
+    if not raw:
+        X = TfidfVectorizer().fit(X[:n]).transform(X)
+    # Loads the compiled kernels, those for large data included.
+    few, commonest = 300 if raw else MAX_GRAM_SIDE + 1, Y.sum(axis=0).argsort()[-8:]
+    fit(X[:few], Y[:few, commonest])
+    return lambda: average_precision(Y[n:], fit(X[:n], Y[:n])(X[n:]))
+
+
+def ours(name, X, Y):
+    return getattr(methods, name)().fit(X, Y).predict_scores
+
+
+def libmultilabel(X, Y):
+    from libmultilabel.linear import train_1vsrest
+
+    # It starts a thread per core, and has no setting for that.
+    with mock.patch("psutil.cpu_count", return_value=1):
+        return train_1vsrest(sparse.csr_matrix(Y), X, verbose=False).predict_values
+
+
+def discover_in_vectors(fit, path):
+    texts, Y = read_corpus(path)
+    vectors = features.SentenceEmbedder().transform(texts)
+    return partial(fit, texts, vectors, Y)
+
+
+def phrases(texts, vectors, Y):
+    methods.PhraseDiscovery(20, random_state=0).fit(features.Texts(texts, vectors), Y)
+
+
+def bertopic(texts, vectors, Y):
+    from bertopic import BERTopic
+
+    BERTopic(language=None).fit(texts, embeddings=vectors)
+
+
+def run_command(*arguments):
+    """The CPU time and peak memory of a labelfold command on one core."""
+    command = [sys.executable, "-c", "from labelfold.cli import main; main()", *map(str, arguments)]
+    environment = os.environ | {"LOKY_MAX_CPU_COUNT": "1"}
+    with tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            log.seek(0)
+            sys.exit(log.read())
+    seconds = usage.ru_utime + usage.ru_stime
+    return Measurement(seconds, seconds, peak_megabytes(usage), None)
+
+
+class TextCases:
+    """Each case yields rows: the work, its measurement, and how that compares with its target."""
+
+    def __init__(self, corpora, scratch):
+        self.large, self.small, self.scratch = corpora / LARGE, corpora / SMALL, Path(scratch)
+        self._discovered = {}
+
+    def libmultilabel(self):
+        yield "LibMultiLabel, one-vs-rest", self._peer, ""
+
+    def ridge(self):
+        run = measure(partial(fit_and_rank, partial(ours, "RidgeRelevance"), self.large), 1)
+        yield "RidgeRelevance", run, self._against_peer(run, 0.5)
+
+    def kernel_stack(self):
+        run = measure(partial(fit_and_rank, partial(ours, "KernelStack"), self.large, raw=True), 1)
+        higher = "higher" if run.result > self._peer.result else "missed: no higher"
+        yield "KernelStack, raw text", run, f"{self._against_peer(run, 1.5)}; {higher} precision"
+
+    def phrases(self):
+        # The better of two runs, since BERTopic compiles its kernels in every first one.
+        peer, run = (
+            measure(partial(discover_in_vectors, fit, self.small), 2, max_seconds=np.inf)
+            for fit in (bertopic, phrases)
+        )
+        yield "BERTopic", peer, f"first run {peer.first_seconds:.3g} s"
+        yield "PhraseDiscovery", run, _verdict(run.seconds / peer.seconds, 1, "x BERTopic")
+
+    def discover(self):
+        small, run = self._discover(3000), self._discover(30_000)
+        yield "discover, 3,000 rows", small, ""
+        verdicts = (
+            self._against_peer(run, 3),
+            _verdict(run.seconds / small.seconds, 12, "x 3,000 rows"),
+            _verdict(run.peak_megabytes / 1000, 3, "GB"),
+        )
+        yield "discover, 30,000 rows", run, "; ".join(verdicts)
+
+    def growth(self):
+        run = self._discover(300_000)
+        growth = f"{run.seconds / self._discover(30_000).seconds:.3g} x 30,000 rows"
+        memory = _verdict(run.peak_megabytes / 1000, 6, "GB")
+        yield "discover, 300,000 rows", run, f"{growth}; {memory}"
+
+    def apply(self):
+        self._discover(3000)
+        titles = [text.partition("\n")[0] for text in self._table.text]
+        for n_rows in (100_000, 1_000_000):
+            rows = ([titles[row % len(titles)]] for row in range(n_rows))
+            file, out = self._write("titles.csv", ["text"], rows), self.scratch / f"{n_rows}.csv"
+            options = "--out", out, "--no-probabilities", "--jobs", 1
+            run = run_command("apply", self.scratch / "3000", file, *options)
+            yield f"apply, {n_rows:,} titles", run, f"{n_rows / run.seconds:,.0f} rows a second"
+
+    @cached_property
+    def _peer(self):
+        return measure(partial(fit_and_rank, libmultilabel, self.large), 1)
+
+    @cached_property
+    def _table(self):
+        return pd.read_parquet(self.large)
+
+    def _against_peer(self, run, most):
+        return _verdict(run.seconds / self._peer.seconds, most, "x LibMultiLabel")
+
+    def _discover(self, n_rows):
+        if n_rows not in self._discovered:
+            file = self._write(f"rows{n_rows}.csv", ["text", "tags"], self._rows(n_rows))
+            options = "--text", "text", "--labels", "tags", "--out", self.scratch / str(n_rows)
+            self._discovered[n_rows] = run_command("discover", file, *options)
+        return self._discovered[n_rows]
+
+    def _rows(self, n_rows):
+        """The corpus, and past its end rows that join halves of two texts and all their tags."""
+        texts, tags = self._table.text.tolist(), self._table.tags.tolist()
+        for row in range(min(n_rows, len(texts))):
+            yield texts[row], ",".join(tags[row])
+        pairs = np.random.default_rng(0).integers(len(texts), size=(max(n_rows - len(texts), 0), 2))
+        for a, b in pairs:
+            first, second = texts[a].split(), texts[b].split()
+            words = first[: len(first) // 2] + second[len(second) // 2 :]
+            yield " ".join(words), ",".join(sorted({*tags[a], *tags[b]}))
+
+    def _write(self, name, header, rows):
+        with (self.scratch / name).open("w", newline="", encoding="utf-8") as file:
+            writer = csv.writer(file)
+            writer.writerow(header)
+            writer.writerows(rows)
+        return self.scratch / name
+
+
+def _verdict(value, most, unit):
+    return f"{value:.3g} {unit} (at most {most}{'' if value <= most else ', missed'})"
