@@ -58,6 +58,9 @@ methods:
       ranking_weight: [0.001, 0.01, 0.1, 1, 10]
   cocoa: {title: COCOA, class: labelfold.methods.COCOA}
   rml: {title: RML, class: labelfold.methods.RML}
+  lift: {title: LIFT, class: labelfold.methods.LIFT}
+  lsml: {title: LSML, class: labelfold.methods.LSML, grid: {start_penalty: [1, 2, 4, 8]}}
+  frequency: {title: Label frequency, class: labelfold.methods.LabelFrequency}
   br_logistic: {title: BR (logistic), class: labelfold.methods.BinaryRelevance}
   chain: {title: Chain, class: labelfold.methods.ClassifierChain}
   ecc: {title: ECC, class: labelfold.methods.EnsembleOfChains}
@@ -66,6 +69,39 @@ methods:
   powerset: {title: Powerset, class: labelfold.methods.LabelPowerset}
   rakel: {title: RAkEL, class: labelfold.methods.RAkEL}
   forest: {title: Random forest, class: sklearn.ensemble.RandomForestClassifier}
+  forest_br:
+    title: Forest per label
+    class: labelfold.methods.BinaryRelevance
+    params: {estimator: {class: sklearn.ensemble.RandomForestClassifier}}
+  svm:
+    title: Linear SVM
+    class: labelfold.methods.BinaryRelevance
+    params: {estimator: {class: sklearn.svm.LinearSVC}}
+    grid: {estimator__C: [0.01, 0.1, 1, 10]}
+    preprocess: &scaled [{class: sklearn.preprocessing.MaxAbsScaler}]
+  mlp:
+    title: MLP
+    class: sklearn.neural_network.MLPClassifier
+    params: {hidden_layer_sizes: [256]}
+    grid: {alpha: [0.0001, 0.01, 0.1, 1]}
+    preprocess: *scaled
+
+  # The reductions again, with a grid for the penalty of their logistic regression.
+  br_logistic_tuned: &tuned
+    title: BR (logistic, tuned)
+    class: labelfold.methods.BinaryRelevance
+    params: {estimator: &logistic {class: labelfold.methods.logistic.CompiledLogistic}}
+    grid: {estimator__C: &costs [0.1, 1, 10, 100]}
+    preprocess: *scaled
+  chain_tuned: {<<: *tuned, title: Chain (tuned), class: labelfold.methods.ClassifierChain}
+  ecc_tuned: {<<: *tuned, title: ECC (tuned), class: labelfold.methods.EnsembleOfChains}
+  clr_tuned: {<<: *tuned, title: CLR (tuned), class: labelfold.methods.CalibratedLabelRanking}
+  rakel_tuned:
+    <<: *tuned
+    title: RAkEL (tuned)
+    class: labelfold.methods.RAkEL
+    params: {estimator: *logistic, voting: soft}
+    grid: {estimator__C: *costs, subset_size: [2, 3, 5]}
 
   # Binary relevance with resampling. Every method of the cocoa study learns with these trees.
   usam:
@@ -185,7 +221,7 @@ studies:
     methods: [reliab, br_logistic, clr, ecc, rakel]
     params:
       reliab: {penalty: 0, max_iter: 20} # the published objective has no penalty
-      br_logistic: {estimator: &logistic {class: labelfold.methods.logistic.CompiledLogistic}}
+      br_logistic: {estimator: *logistic}
       clr: {estimator: *logistic}
       ecc: {estimator: *logistic}
       rakel: {estimator: *logistic, voting: soft}

@@ -1,4 +1,7 @@
+import numpy as np
+import pandas as pd
 import pytest
+from sklearn.datasets import make_multilabel_classification
 
 from labelfold.pipeline.cache.freeze import freeze
 from labelfold.pipeline.config.files import layered_config
@@ -7,7 +10,7 @@ from labelfold.pipeline.plan import Plan
 
 
 class Workbench:
-    """Runs the jobs of a config in this process, in the current folder."""
+    """Runs the jobs of a config without Snakemake, in the current folder."""
 
     def __init__(self, config):
         self.snapshot = freeze(layered_config(config))
@@ -30,3 +33,14 @@ class Workbench:
 def workbench(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return Workbench
+
+
+@pytest.fixture
+def table(tmp_path):
+    """The rows of a.csv: features x0 to x5 and labels y0 to y3, with an id, a group and a fold."""
+    X, Y = make_multilabel_classification(80, 6, n_classes=4, random_state=0)
+    rows = pd.concat([pd.DataFrame(X).add_prefix("x"), pd.DataFrame(Y).add_prefix("y")], axis=1)
+    number = np.arange(80)
+    rows = rows.assign(key=[f"row{n}" for n in number], patient=number // 4, part=number // 20)
+    rows.to_csv(tmp_path / "a.csv", index=False)
+    return rows

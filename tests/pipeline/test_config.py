@@ -10,6 +10,7 @@ from labelfold.pipeline.cache.receipts import write_receipt
 from labelfold.pipeline.config.checks import checked_config
 from labelfold.pipeline.config.estimators import build
 from labelfold.pipeline.config.files import layered_config
+from labelfold.pipeline.config.idle import idle_settings
 from labelfold.pipeline.config.schema import Config
 from labelfold.pipeline.config.study import Study
 from labelfold.pipeline.launch.resources import memory_mb, runtime_minutes
@@ -72,14 +73,10 @@ def config_with(changes):
         ("methods.br.params.penalty", 3, "add `grid: {penalty: null}`"),
         ("methods.nmf.params.n_latent", 3, "add `hidden_count: null`"),
         ("studies.benchmark.metrics", ["f_novel"], "need hidden labels"),
-        (
-            "methods.cocoa",
-            {
-                "class": "sklearn.pipeline.Pipeline",
-                "params": {"steps": [["last", {"class": "labelfold.methods.DLCL"}]]},
-            },
-            "under `preprocess`",
-        ),
+        ("studies.demo.threshold", "global", "Did you mean 'global_f1'?"),
+        ("studies.demo.training.rows", [0], "In studies.demo.training.rows.0: 0 should be"),
+        ("methods.br.per_dataset.emotion", {}, "Did you mean 'emotions'?"),
+        ("methods.br.per_dataset.digits.params.penality", 1, "on digits. Did you mean 'penalty'?"),
         ("methods.a;b", {"class": "a.B"}, "'a;b' in methods is not an id"),
         ("methods.ceiling", {"class": "a.B"}, "is reserved"),
     ],
@@ -87,6 +84,48 @@ def config_with(changes):
 def test_mistakes_are_named(key, value, message):
     with pytest.raises(ConfigError, match=re.escape(message)):
         freeze(config_with({key: value}))
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "warning"),
+    [
+        (
+            "splits",
+            {"folds": 10},
+            "splits.folds has no effect: the kind is random. Set `kind: kfold`",
+        ),
+        ("splits", {"folds": 5}, "splits.folds has no effect"),
+        ("splits", {"kind": "kfold", "test_share": 0.3}, "splits.test_share has no effect"),
+        ("splits", {"kind": "predefined", "repeats": 3}, "splits.repeats has no effect"),
+        ("tests", {"alpha": 0.01}, "tests has no effect: a sweep"),
+        ("tuning", {"metric": "macro_f1"}, "tuning has no effect: no method has a grid"),
+        ("labels", {"hide": "random"}, "labels.hide has no effect"),
+        ("params", {"kram": {"n_neighbors": 3}}, "params.kram has no effect"),
+        ("ceiling", {"class": "a.B"}, "ceiling has no effect"),
+        ("absent_labels", "count", "absent_labels has no effect"),
+        ("threshold", 0.5, "threshold has no effect"),
+    ],
+)
+def test_no_idle_setting_passes_without_a_word(key, value, warning):
+    entry = {"datasets": ["digits"], "methods": ["br"], "metrics": ["coverage"], key: value}
+    entry["sweep"] = [{"parameter": "penalty", "values": [1, 2]}]
+    (sentence,) = idle_settings(Study("s", checked_config(config_with({"studies.s": entry}))))
+    assert f"studies.s.{warning}" in sentence
+
+
+def test_our_studies_have_no_idle_setting():
+    config = checked_config(config_with({}))
+    assert not [each for name in config.studies for each in idle_settings(Study(name, config))]
+
+
+def test_a_users_method_inherits_nothing_from_one_that_we_added_under_its_id():
+    own = {"class": "my.Own"}
+    methods = layered_config({"methods": {"svm": own, "br": own, "mlp": {"title": "Net"}}})[
+        "methods"
+    ]
+    assert methods["svm"] == own
+    assert "grid" in methods["br"]
+    assert "class" in methods["mlp"]
 
 
 def test_a_missing_file_is_named(tmp_path):

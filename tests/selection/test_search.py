@@ -66,3 +66,20 @@ def test_a_diverging_candidate_loses_without_ending_the_search():
     assert best == 1
     with pytest.raises(LabelfoldError, match="No candidate could be judged"):
         cross_validate(lambda params: LLSF(**params), candidates[:1], FOLDS, LOSS)
+
+
+class Singular(MLkNN):
+    def _fit(self, X, Y):
+        if self.n_neighbors == 5:
+            raise np.linalg.LinAlgError("Singular matrix")
+        super()._fit(X, Y)
+
+
+def test_a_candidate_that_raises_loses_and_leaves_the_others_as_they_are():
+    candidates = [{"n_neighbors": k} for k in (1, 5, 9)]
+    expected, _ = cross_validate(lambda params: MLkNN(**params), candidates, FOLDS, LOSS)
+    values, _ = cross_validate(lambda params: Singular(**params), candidates, FOLDS, LOSS)
+    expected[1] = np.nan
+    np.testing.assert_allclose(values, expected)
+    with pytest.raises(LabelfoldError, match="first failed with LinAlgError: Singular matrix"):
+        cross_validate(lambda params: Singular(**params), candidates[1:2], FOLDS, LOSS)

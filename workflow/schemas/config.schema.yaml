@@ -37,6 +37,27 @@ $defs:
         title: Splits
     title: Budget
     type: object
+  Conditions:
+    additionalProperties: false
+    description: The levels of each kind of damage to the training rows.
+    properties:
+      missing_labels:
+        default: []
+        items: {exclusiveMaximum: 1, minimum: 0, type: number}
+        title: Missing Labels
+        type: array
+      rows:
+        default: []
+        items: {exclusiveMinimum: 0, maximum: 1, type: number}
+        title: Rows
+        type: array
+      wrong_labels:
+        default: []
+        items: {minimum: 0, type: number}
+        title: Wrong Labels
+        type: array
+    title: Conditions
+    type: object
   Estimator:
     additionalProperties: false
     description: A class and its constructor's arguments, in which such entries may nest.
@@ -105,6 +126,12 @@ $defs:
         description: 'The decimal mark: . or ,'
         title: MARK
       description: {default: '', title: Description, type: string}
+      embed:
+        anyOf:
+        - {type: boolean}
+        - {type: string}
+        default: false
+        title: Embed
       encoding:
         anyOf:
         - {type: string}
@@ -170,7 +197,13 @@ $defs:
         default: null
         description: The column of tags. For 0/1 columns, name each or use 'tag_*'.
         title: COLUMN
-      path: {title: Path, type: string}
+      path:
+        anyOf:
+        - {type: string}
+        - items: {type: string}
+          minItems: 1
+          type: array
+        title: Path
       quote:
         anyOf:
         - {type: string}
@@ -230,11 +263,24 @@ $defs:
     required: [path]
     title: LocalDataset
     type: object
+  MaxRequest:
+    additionalProperties: false
+    description: The most that a job asks of a cluster.
+    properties:
+      memory_mb: {default: 64000, minimum: 1, title: Memory Mb, type: integer}
+      runtime_minutes: {default: 1440, minimum: 1, title: Runtime Minutes, type: integer}
+    title: MaxRequest
+    type: object
   Method:
     additionalProperties: false
     description: An estimator as studies use it.
     properties:
       class: {pattern: ^\w+(\.\w+)+$, title: Class, type: string}
+      depends:
+        default: []
+        items: {type: string}
+        title: Depends
+        type: array
       grid:
         additionalProperties:
           items: {}
@@ -249,16 +295,34 @@ $defs:
         - {type: 'null'}
         default: null
         title: Hidden Count
+      input:
+        default: auto
+        enum: [auto, terms, words, embeddings]
+        title: Input
+        type: string
+      latex_title: {default: '', title: Latex Title, type: string}
       params:
         additionalProperties: true
         default: {}
         title: Params
+        type: object
+      per_dataset:
+        additionalProperties: {$ref: '#/$defs/Variant'}
+        default: {}
+        title: Per Dataset
         type: object
       preprocess:
         default: []
         items: {$ref: '#/$defs/Estimator'}
         title: Preprocess
         type: array
+      threads: {default: 1, minimum: 1, title: Threads, type: integer}
+      timeout_minutes:
+        anyOf:
+        - {exclusiveMinimum: 0, type: number}
+        - {type: 'null'}
+        default: null
+        title: Timeout Minutes
       title:
         anyOf:
         - {type: string}
@@ -267,6 +331,39 @@ $defs:
         title: Title
     required: [class]
     title: Method
+    type: object
+  OwnMetric:
+    additionalProperties: false
+    description: A function of the true labels and a method's output.
+    properties:
+      better:
+        enum: [higher, lower]
+        title: Better
+        type: string
+      depends:
+        default: []
+        items: {type: string}
+        title: Depends
+        type: array
+      function: {pattern: ^\w+(\.\w+)+$, title: Function, type: string}
+      latex_title: {default: '', title: Latex Title, type: string}
+      params:
+        additionalProperties: true
+        default: {}
+        title: Params
+        type: object
+      takes:
+        enum: [predictions, scores, probabilities, scores_with_training, latent, latent_with_training]
+        title: Takes
+        type: string
+      title:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Title
+    required: [function, takes, better]
+    title: OwnMetric
     type: object
   Panel:
     additionalProperties: false
@@ -306,7 +403,7 @@ $defs:
       folds: {default: 5, minimum: 2, title: Folds, type: integer}
       kind:
         default: random
-        enum: [random, kfold, stratified, predefined]
+        enum: [random, kfold, stratified, predefined, column]
         title: Kind
         type: string
       repeats: {default: 1, minimum: 1, title: Repeats, type: integer}
@@ -317,6 +414,11 @@ $defs:
     additionalProperties: false
     description: A study as the config states it.
     properties:
+      absent_labels:
+        default: skip
+        enum: [skip, count]
+        title: Absent Labels
+        type: string
       ceiling:
         anyOf:
         - {$ref: '#/$defs/Estimator'}
@@ -328,6 +430,7 @@ $defs:
         title: Datasets
         type: array
       description: {default: '', title: Description, type: string}
+      embed: {default: false, title: Embed, type: boolean}
       empty_rows:
         default: skip
         enum: [skip, count]
@@ -358,6 +461,11 @@ $defs:
         minItems: 1
         title: Metrics
         type: array
+      on_failure:
+        default: stop
+        enum: [stop, mark]
+        title: On Failure
+        type: string
       params:
         additionalProperties: {additionalProperties: true, type: object}
         default: {}
@@ -389,18 +497,35 @@ $defs:
         items: {$ref: '#/$defs/Panel'}
         title: Sweep
         type: array
+      tables:
+        $ref: '#/$defs/Tables'
+        default: {decimals: 3, methods: null, ranks: false, wide: false}
       tests:
         $ref: '#/$defs/Tests'
         default:
           alpha: 0.05
           control: null
           kinds: [nemenyi]
+      threshold:
+        anyOf:
+        - enum: [global_f1, per_label_f1]
+          type: string
+        - {type: number}
+        - {type: 'null'}
+        default: null
+        title: Threshold
       title:
         anyOf:
         - {type: string}
         - {type: 'null'}
         default: null
         title: Title
+      training:
+        $ref: '#/$defs/Conditions'
+        default:
+          missing_labels: []
+          rows: []
+          wrong_labels: []
       tuning:
         anyOf:
         - {$ref: '#/$defs/Tuning'}
@@ -408,6 +533,22 @@ $defs:
         default: null
     required: [datasets, methods, metrics]
     title: StudyEntry
+    type: object
+  Tables:
+    additionalProperties: false
+    description: The layout of result tables.
+    properties:
+      decimals: {default: 3, maximum: 10, minimum: 0, title: Decimals, type: integer}
+      methods:
+        anyOf:
+        - enum: [columns, rows]
+          type: string
+        - {type: 'null'}
+        default: null
+        title: Methods
+      ranks: {default: false, title: Ranks, type: boolean}
+      wide: {default: false, title: Wide, type: boolean}
+    title: Tables
     type: object
   Tests:
     additionalProperties: false
@@ -444,6 +585,25 @@ $defs:
     required: [metric]
     title: Tuning
     type: object
+  Variant:
+    additionalProperties: false
+    description: What a method does differently on one dataset.
+    properties:
+      grid:
+        additionalProperties:
+          items: {}
+          minItems: 1
+          type: array
+        default: {}
+        title: Grid
+        type: object
+      params:
+        additionalProperties: true
+        default: {}
+        title: Params
+        type: object
+    title: Variant
+    type: object
 additionalProperties: false
 description: The config of labelfold.
 properties:
@@ -463,10 +623,19 @@ properties:
     items: {type: string}
     title: Leave Out
     type: array
+  max_request:
+    $ref: '#/$defs/MaxRequest'
+    default: {memory_mb: 64000, runtime_minutes: 1440}
   methods:
     patternProperties:
       ^[A-Za-z][A-Za-z0-9_-]*$: {$ref: '#/$defs/Method'}
     title: Methods
+    type: object
+  metrics:
+    default: {}
+    patternProperties:
+      ^[A-Za-z][A-Za-z0-9_-]*$: {$ref: '#/$defs/OwnMetric'}
+    title: Metrics
     type: object
   mirror:
     anyOf:
@@ -474,6 +643,7 @@ properties:
     - {type: 'null'}
     default: null
     title: Mirror
+  rerun_after_upgrade: {default: false, title: Rerun After Upgrade, type: boolean}
   run:
     items: {type: string}
     minItems: 1

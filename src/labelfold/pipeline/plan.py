@@ -9,12 +9,15 @@ from labelfold.metrics.metric import Metric
 from labelfold.pipeline import settings
 from labelfold.pipeline.cache.snapshot import Snapshot
 from labelfold.pipeline.config.estimators import entries_in
+from labelfold.pipeline.config.idle import idle_settings
+from labelfold.pipeline.config.schema import Estimator, Recipe
 from labelfold.pipeline.config.study import Study
 from labelfold.pipeline.job import Job
 from labelfold.pipeline.store.layout import folder_pattern
 from labelfold.selection.seeds import derive_seed
 
 TEMPLATES = "file:templates"
+EMBEDDER = "labelfold.features.SentenceEmbedder"
 
 
 def step_module(step: str) -> str:
@@ -30,6 +33,11 @@ def dataset_files(dataset: str) -> str:
 def published_files(study: str) -> str:
     """The name of the fingerprint of a study's published figures."""
     return f"file:published:{study}"
+
+
+def depended_file(path: str) -> str:
+    """The name of the fingerprint of a file or folder that ``depends`` lists."""
+    return f"file:{path}"
 
 
 class Draft:
@@ -79,53 +87,69 @@ class Plan:
         download = [self.job("download", dataset=dataset)] if source.download else []
         return Draft(source, [source.reader, dataset_files(dataset)], download=download)
 
+    def _embed(self, dataset: str) -> Draft:
+        return Draft(self._embedder(dataset), dataset=[self.job("parse", dataset=dataset)])
+
     def _split(self, protocol: str, dataset: str, split: str) -> Draft:
         study = self._study_of(protocol)
         repeat, fold = study.splits[split]
         scheme = study.entry.splits.model_copy(update={"repeats": 1})
-        labels = study.entry.labels.model_copy(update={"known_shares": [study.protocols[protocol]]})
+        share, condition, level = study.protocols[protocol]
+        labels = study.entry.labels.model_copy(update={"known_shares": [share]})
         # The folds of one repeat share their seed, or they would not divide the rows.
         seed = derive_seed(study.entry.seed, dataset, repeat)
-        record = settings.Splitting(scheme, fold, labels, seed)
+        record = settings.Splitting(scheme, fold, labels, condition, level, seed)
         return Draft(record, dataset=[self.job("parse", dataset=dataset)])
 
     def _tune(self, protocol: str, dataset: str, method: str, split: str) -> Draft:
         study = self._study_of(protocol)
         assert study.tuning is not None
         assert study.tuning_metric is not None
-        run = _run(study, dataset, method, split)
-        record = settings.Search(*run, study.tuning, study.tuning_metric.untitled())
-        return Draft(record, record.metric.code, **self._data(protocol, dataset, [split]))
+        run = self._run(study, dataset, method, split)
+        record = settings.Search(
+            **vars(run), tuning=study.tuning, metric=study.tuning_metric.untitled()
+        )
+        draft = self._training(record, protocol, dataset, method, split)
+        draft.code += _code(study, [record.metric])
+        return draft
 
     def _fit(self, protocol: str, dataset: str, method: str, split: str) -> Draft:
-        study = self._study_of(protocol)
-        record = settings.Fit(*_run(study, dataset, method, split), study.config.store_models)
+        run = self._run(self._study_of(protocol), dataset, method, split)
         wildcards = {"protocol": protocol, "dataset": dataset, "method": method, "split": split}
-        tune = [self.job("tune", **wildcards)] if record.method.grid else []
-        return Draft(record, [], **self._data(protocol, dataset, [split]), tune=tune)
+        draft = self._training(run, **wildcards)
+        draft.needs["tune"] = [self.job("tune", **wildcards)] if run.method.grid else []
+        return draft.with_options(store_model=self.snapshot.config.store_models)
 
     def _score(self, protocol: str, dataset: str, method: str) -> Draft:
         study = self._study_of(protocol)
         wildcards = {"protocol": protocol, "dataset": dataset, "method": method}
-        ids = {"dataset": dataset, "known_share": study.protocols[protocol], "method": method}
+        ids = {"dataset": dataset, **study.protocols[protocol]._asdict(), "method": method}
         return Draft(
             settings.Scoring(ids, list(study.splits), [each.untitled() for each in study.metrics]),
-            _code(study.metrics),
+            _code(study, study.metrics),
             **self._data(protocol, dataset, study.splits),
             fit=[self.job("fit", **wildcards, split=split) for split in study.splits],
         )
 
     def _references(self, protocol: str, dataset: str) -> Draft:
         study = self._study_of(protocol)
+        ceiling = None
+        if entry := study.entry.ceiling:
+            recipe = Recipe.model_validate(entry.model_dump(by_alias=True))
+            embedder = self._embedder(dataset) if study.embeds(recipe, dataset) else None
+            ceiling = settings.Run(recipe, study.preprocess(dataset), 0, None, embedder)
         record = settings.References(
-            {"dataset": dataset, "known_share": study.protocols[protocol]},
+            {"dataset": dataset, **study.protocols[protocol]._asdict()},
             list(study.splits),
             [metric.untitled() for metric in study.metrics if metric.is_latent],
-            study.entry.ceiling,
-            study.preprocess(dataset),
+            ceiling,
             [derive_seed(study.entry.seed, dataset, split) for split in study.splits],
         )
-        return Draft(record, _code(record.metrics), **self._data(protocol, dataset, study.splits))
+        needs = self._data(protocol, dataset, study.splits)
+        needs["embed"] = (
+            [self.job("embed", dataset=dataset)] if ceiling and ceiling.embedder else []
+        )
+        return Draft(record, _code(study, record.metrics), **needs)
 
     def _collect(self, study: str) -> Draft:
         found = self.studies[study]
@@ -136,7 +160,11 @@ class Plan:
             {"protocol": p, "dataset": name} for name in found.datasets for p in found.protocols
         ]
         discovers = any(metric.is_latent for metric in found.metrics)
-        hiding = [cell for cell in cells if discovers and found.protocols[cell["protocol"]] < 1]
+        hiding = [
+            cell
+            for cell in cells
+            if discovers and found.protocols[cell["protocol"]].known_share < 1
+        ]
         return Draft(
             [(name, self.snapshot.descriptions[name]) for name in found.datasets],
             dataset=[self.job("parse", dataset=name) for name in found.datasets],
@@ -154,6 +182,8 @@ class Plan:
 
     def _tables(self, study: str, code: Iterable[str] = (), **needs: list[Job]) -> Draft:
         found = self.studies[study]
+        local = found.config.datasets
+        columns = {name: getattr(local.get(name), "groups", None) for name in found.datasets}
         record = settings.Summary(
             study,
             found.config.budget,
@@ -165,6 +195,8 @@ class Plan:
             tuning=found.tuning,
             control=found.control,
             sweep=[point for _, point in found.sweep],
+            groups={name: column for name, column in columns.items() if column},
+            warnings=idle_settings(found),
         )
         return Draft(
             record,
@@ -194,11 +226,38 @@ class Plan:
             ],
         }
 
+    def _embedder(self, dataset: str) -> Estimator:
+        model = getattr(self.snapshot.config.datasets.get(dataset), "embed", None)
+        params = {"model": model} if isinstance(model, str) else {}
+        return Estimator.model_validate({"class": EMBEDDER, "params": params})
 
-def _run(study: Study, dataset: str, method: str, split: str) -> tuple[Any, Any, int]:
-    untitled = study.methods[method].model_copy(update={"title": None})
-    return untitled, study.preprocess(dataset), derive_seed(study.entry.seed, dataset, split)
+    def _run(self, study: Study, dataset: str, method: str, split: str) -> settings.Run:
+        recipe = study.recipe(method, dataset)
+        return settings.Run(
+            recipe,
+            study.preprocess(dataset),
+            derive_seed(study.entry.seed, dataset, split),
+            study.entry.threshold,
+            self._embedder(dataset) if study.embeds(recipe, dataset) else None,
+        )
+
+    def _training(
+        self, run: settings.Run, protocol: str, dataset: str, method: str, split: str
+    ) -> Draft:
+        study = self._study_of(protocol)
+        entry = study.methods[method]
+        return Draft(
+            run,
+            map(depended_file, entry.depends),
+            **self._data(protocol, dataset, [split]),
+            embed=[self.job("embed", dataset=dataset)] if run.embedder else [],
+        ).with_options(
+            threads=entry.threads,
+            timeout_minutes=entry.timeout_minutes,
+            on_failure=study.entry.on_failure,
+        )
 
 
-def _code(metrics: Iterable[Metric]) -> list[str]:
-    return [path for metric in metrics for path in metric.code]
+def _code(study: Study, metrics: list[Metric]) -> list[str]:
+    functions = [path for metric in metrics for path in metric.code]
+    return [*functions, *map(depended_file, study.depends(metrics))]

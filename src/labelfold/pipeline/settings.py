@@ -9,11 +9,13 @@ from labelfold.pipeline.config.schema import (
     LabelRules,
     Method,
     Params,
+    Recipe,
     Splits,
     StudyEntry,
     Tests,
     Tuning,
 )
+from labelfold.selection.conditions import Condition
 
 
 @dataclass(frozen=True)
@@ -32,16 +34,23 @@ class Splitting:
     scheme: Splits
     fold: int
     labels: LabelRules
+    condition: Condition
+    level: float
     seed: int
 
 
 @dataclass(frozen=True)
 class Run:
-    """A method on one split, after the transformers that all methods share."""
+    """A method on one split, after the transformers that all methods share.
 
-    method: Method
+    ``threshold`` is the study's rule, and ``embedder`` what the dataset's texts are embedded with.
+    """
+
+    method: Recipe
     preprocess: list[Estimator]
     seed: int
+    threshold: float | str | None
+    embedder: Estimator | None
 
 
 @dataclass(frozen=True)
@@ -50,13 +59,6 @@ class Search(Run):
 
     tuning: Tuning
     metric: Metric
-
-
-@dataclass(frozen=True)
-class Fit(Run):
-    """A run's final model."""
-
-    store_model: bool
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,9 @@ class Scoring:
 
 @dataclass(frozen=True)
 class References(Scoring):
-    """The yardsticks of discovery, with a seed for each split."""
+    """The yardsticks of discovery. Each split has a seed, which replaces that of ``ceiling``."""
 
-    ceiling: Estimator | None
-    preprocess: list[Estimator]
+    ceiling: Run | None
     seeds: list[int]
 
 
@@ -100,3 +101,6 @@ class Summary:
     tuning: Tuning | None
     control: str | None
     sweep: list[Params]
+    # The column that keeps rows together, by dataset.
+    groups: dict[str, str]
+    warnings: list[str]

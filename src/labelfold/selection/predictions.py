@@ -1,12 +1,15 @@
 """Scores and label sets from any estimator, whichever prediction methods it offers."""
 
+import inspect
+from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from labelfold.errors import LabelfoldError
-from labelfold.typing import Booleans, Floats, Labels, Matrix
+from labelfold.selection.wrappers import innermost
+from labelfold.typing import Booleans, Floats, Integers, Labels, Matrix
 
 # In order of preference, each with the cut that applies if the estimator has no ``predict``.
 SCORING_METHODS = {
@@ -36,34 +39,85 @@ def predicts_by_thresholds(model: Any) -> bool:
     return 0 <= depth("predict_grid") <= min(map(depth, mirrored))
 
 
+def last_step(model: Any) -> Any:
+    """The estimator that ends a pipeline or has won a search, or else ``model``."""
+    if hasattr(model, "predict_scores"):
+        return model
+    if hasattr(model, "named_steps"):
+        return last_step(model.steps[-1][1])
+    return last_step(model.best_estimator_) if hasattr(model, "best_estimator_") else model
+
+
+def declares(estimator: Any, tag: str) -> bool:
+    """Whether an estimator sets one of scikit-learn's input tags, such as "sparse"."""
+    try:
+        return getattr(estimator.__sklearn_tags__().input_tags, tag)
+    except AttributeError:
+        return False
+
+
 def as_accepted(estimator: Any, X: Matrix) -> Matrix:
     """A copy of ``X``, dense if that is affordable and the estimator does not declare sparse input.
 
     It is a copy since an estimator may change its input, which others read after it.
     """
-    if not sparse.issparse(X) or X.shape[0] * X.shape[1] > MOST_DENSE_CELLS:
-        return X.copy()
-    try:
-        takes_sparse = estimator.__sklearn_tags__().input_tags.sparse
-    except AttributeError:
-        takes_sparse = False
-    return X.copy() if takes_sparse else _dense(X)
+    if not sparse.issparse(X):
+        return X.tolist() if getattr(X, "dtype", None) == np.dtype(object) else _copy(X)
+    too_large = X.shape[0] * X.shape[1] > MOST_DENSE_CELLS
+    return X.copy() if too_large or declares(estimator, "sparse") else _dense(X)
 
 
-def fit(model: Any, X: Matrix, Y: Labels) -> None:
-    """Fit any estimator."""
-    model.fit(as_accepted(model, X), Y.astype(int))
+def fit(
+    model: Any,
+    X: Matrix,
+    Y: Labels,
+    groups: Integers | None = None,
+    label_names: list[str] | None = None,
+) -> None:
+    """Fit any estimator. It gets the rows' groups and the labels' names if its ``fit`` asks."""
+    last, prefix = model, ""
+    while hasattr(last, "named_steps") and not hasattr(last, "predict_scores"):
+        name, last = last.steps[-1]
+        prefix += f"{name}__"
+    asked = inspect.signature(last.fit).parameters
+    offered = {"groups": groups, "label_names": label_names}
+    extras = {prefix + k: deepcopy(v) for k, v in offered.items() if k in asked and v is not None}
+    target: Any = Y.astype(int)
+    if label_names and len(X.shape) == 1 and hasattr(type(last), "predict_grid"):
+        # Our methods on texts read the names from the columns.
+        import pandas as pd
+
+        target = pd.DataFrame(target, columns=label_names)
+    model.fit(as_accepted(model, X), target, **extras)
 
 
 def predict(model: Any, X: Matrix, Y_train: Labels) -> Output:
     """The scores and label sets of a model fitted to ``Y_train``, checked for shape and NaN."""
-    name = next(name for name in SCORING_METHODS if hasattr(model, name))
+    if last_step(model) is not model and hasattr(last_step(model), "predict_scores"):
+        model, X = opened(model, X)
+    name = scoring_method(model)
     scores = _as_matrix(model, name, X, Y_train)
     if predicts_by_thresholds(model):
         return Output(scores, scores > model.thresholds_)
     if name != "predict" and hasattr(model, "predict"):
         return Output(scores, _as_matrix(model, "predict", X, Y_train) > 0.5)
     return Output(scores, scores > SCORING_METHODS[name])
+
+
+def probabilities(model: Any, X: Matrix, Y_train: Labels) -> Floats:
+    """Each label's probability, from a model that has ``predict_proba``."""
+    return _as_matrix(model, "predict_proba", X, Y_train)
+
+
+def scoring_method(model: Any) -> str:
+    """The name of the method whose values rank the labels."""
+    return next(name for name in SCORING_METHODS if hasattr(model, name))
+
+
+def opened(model: Any, X: Matrix) -> tuple[Any, Matrix]:
+    """The fitted ``last_step``, and ``X`` as it reaches that one."""
+    inner, X = innermost(model, as_accepted(model, X))
+    return inner, np.array(X, dtype=object) if isinstance(X, list) else X
 
 
 def _as_matrix(model: Any, name: str, X: Matrix, Y_train: Labels) -> Floats:
@@ -83,18 +137,22 @@ def _as_matrix(model: Any, name: str, X: Matrix, Y_train: Labels) -> Floats:
     return values
 
 
-def _positive_class(probabilities: Any, Y_train: Labels) -> Any:
+def _positive_class(tables: Any, Y_train: Labels) -> Any:
     """Undo scikit-learn's habit of giving each label a column for every class that it saw."""
-    if Y_train.shape[1] == 1 and not isinstance(probabilities, list):
-        probabilities = [_dense(probabilities).reshape(probabilities.shape[0], -1)]
-    if not isinstance(probabilities, list) or np.ndim(probabilities[0]) != 2:
-        return probabilities
+    if Y_train.shape[1] == 1 and not isinstance(tables, list):
+        tables = [_dense(tables).reshape(tables.shape[0], -1)]
+    if not isinstance(tables, list) or np.ndim(tables[0]) != 2:
+        return tables
     columns = [
         table[:, -1] * (seen or table.shape[1] > 1)
-        for table, seen in zip(probabilities, Y_train.sum(axis=0) > 0, strict=True)
+        for table, seen in zip(tables, Y_train.sum(axis=0) > 0, strict=True)
     ]
     return np.column_stack(columns)
 
 
 def _dense(values: Any) -> np.ndarray:
     return np.asarray(values.toarray() if sparse.issparse(values) else values)
+
+
+def _copy(X: Any) -> Any:
+    return X.copy() if isinstance(X, np.ndarray) else deepcopy(X)

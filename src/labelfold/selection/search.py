@@ -1,5 +1,6 @@
 """Choosing hyper-parameters by cross-validation."""
 
+import inspect
 import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -8,9 +9,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from labelfold.errors import LabelfoldError
-from labelfold.metrics.metric import Metric
-from labelfold.selection.predictions import fit, predict, predicts_by_thresholds
-from labelfold.typing import Floats, Labels, Matrix
+from labelfold.metrics.metric import ARGUMENTS, Metric
+from labelfold.selection.predictions import fit, predict, predicts_by_thresholds, probabilities
+from labelfold.typing import Floats, Integers, Labels, Matrix
 
 logger = logging.getLogger(__name__)
 
@@ -18,21 +19,23 @@ Candidate: TypeAlias = dict[str, Any]
 
 
 class Fold(NamedTuple):
-    """Rows to fit on and rows to judge by."""
+    """Rows to fit on, with their groups, and rows to judge by."""
 
     X_train: Matrix
     Y_train: Labels
     X_valid: Matrix
     Y_valid: Labels
+    groups: Integers | None = None
+    label_names: list[str] | None = None
 
 
 def list_candidates(
-    grid: Mapping[str, Sequence[Any]], most: int | None, seed: int
+    grid: Mapping[str, Sequence[Any]], most: int | None, seed: int, *, untuned: bool = True
 ) -> list[Candidate]:
     """The whole grid or, if it exceeds ``most``, the untuned setting and a random sample.
 
     The untuned setting takes part so that a method whose grid is mostly poor is not judged by a
-    few unlucky draws.
+    few unlucky draws. A method that requires one of the grid's parameters has no ``untuned`` one.
     """
     names = sorted(grid)
     shape = [len(grid[name]) for name in names]
@@ -40,8 +43,8 @@ def list_candidates(
     candidates: list[Candidate] = []
     points = np.arange(size)
     if most is not None and size > most:
-        candidates.append({})
-        points = np.sort(np.random.default_rng(seed).choice(size, most - 1, replace=False))
+        candidates += [{}] * untuned
+        points = np.sort(np.random.default_rng(seed).choice(size, most - untuned, replace=False))
     for positions in zip(*np.unravel_index(points, shape), strict=True):
         candidates.append({name: grid[name][at] for name, at in zip(names, positions, strict=True)})
     return candidates
@@ -55,18 +58,30 @@ def cross_validate(
 ) -> tuple[Floats, int]:
     """The metric for each candidate and fold, and the index of the best candidate.
 
-    A candidate that diverges on a fold gets NaN there and loses. Ties go to the earlier.
+    A candidate that raises or diverges on a fold gets NaN there and loses. Ties go to the earlier.
     """
-    values = np.array([list(_judge(build, candidates, fold, metric)) for fold in folds]).T
-    # A fold on which the metric is undefined, say for lack of positives, says nothing.
-    informative = ~np.isnan(values).all(axis=0)
-    totals = values[:, informative].sum(axis=1)
-    if not informative.any() or np.isnan(totals).all():
+    errors: list[Exception] = []
+    values = np.array([list(_judge(build, candidates, fold, metric, errors)) for fold in folds]).T
+    totals = _informative(values).sum(axis=1)
+    if np.isnan(values).all() or np.isnan(totals).all():
+        if errors:
+            cause = f"{type(errors[0]).__name__}: {errors[0]}"
+            raise LabelfoldError(f"No candidate could be judged. The first failed with {cause}")
         raise LabelfoldError(
-            "No candidate could be judged: each diverged, or the tuning metric is undefined on "
-            "every fold. Change the grid or the tuning metric."
+            f"No candidate could be judged: {metric.name} is undefined on every fold. Change the "
+            "tuning metric."
         )
     return values, int(np.nanargmax(totals if metric.higher_is_better else -totals))
+
+
+def count_failed(values: Floats) -> int:
+    """The number of candidates that lost for lack of a value, in a result of ``cross_validate``."""
+    return int(np.isnan(_informative(values)).any(axis=1).sum())
+
+
+def _informative(values: Floats) -> Floats:
+    """A fold on which the metric is undefined, say for lack of positives, says nothing."""
+    return values[:, ~np.isnan(values).all(axis=0)]
 
 
 def _judge(
@@ -74,35 +89,49 @@ def _judge(
     candidates: Sequence[Candidate],
     fold: Fold,
     metric: Metric,
+    errors: list[Exception],
 ) -> Iterator[float]:
-    if predicts_by_thresholds(model := build({})):
-        outputs = _shared_outputs(model, candidates, fold, metric.takes)
-    else:
-        outputs = (_separate_output(build(each), fold, metric.takes) for each in candidates)
-    truth = {"Y": fold.Y_valid, "Y_train": fold.Y_train}
-    for candidate, output in zip(candidates, outputs, strict=True):
-        if output is None:
-            logger.warning("Candidate %s diverged, and loses the search.", candidate)
-        yield math.nan if output is None else metric.measure({**truth, metric.takes: output})
+    takes = ARGUMENTS[metric.takes][1]
+    shared = _shared_outputs(build, candidates, fold, takes)
+    for candidate in candidates:
+        try:
+            output = next(shared, None)
+            if output is None:
+                output = _separate_output(build(candidate), fold, takes)
+            if not np.isfinite(output).all():
+                raise FloatingPointError("Its scores are not finite.")
+        except Exception as error:
+            logger.warning("Candidate %s loses the search.", candidate, exc_info=error)
+            errors.append(error.with_traceback(None))
+            yield math.nan
+        else:
+            yield metric.measure({"Y": fold.Y_valid, "Y_train": fold.Y_train, takes: output})
 
 
 def _shared_outputs(
-    model: Any, candidates: Sequence[Candidate], fold: Fold, takes: str
-) -> Iterator[np.ndarray | None]:
+    build: Callable[[Candidate], Any], candidates: Sequence[Candidate], fold: Fold, takes: str
+) -> Iterator[np.ndarray]:
+    """The first candidates' outputs, for as long as the method can share work between them."""
+    # A parameter that every candidate sets may be one that the constructor requires.
+    model = build({k: v for k, v in candidates[0].items() if all(k in each for each in candidates)})
+    # ``predict_grid`` knows no probabilities, groups or label names, which go with texts.
+    wants_groups = fold.groups is not None and "groups" in inspect.signature(model.fit).parameters
+    on_texts = len(fold.X_train.shape) == 1
+    if takes == "probabilities" or wants_groups or on_texts or not predicts_by_thresholds(model):
+        return
     needs_cuts = takes == "predictions"
-    for scores, thresholds in model.predict_grid(
-        fold.X_train, fold.Y_train, fold.X_valid, candidates, with_thresholds=needs_cuts
-    ):
-        if not np.isfinite(scores).all():
-            yield None
-        else:
-            yield scores > thresholds if needs_cuts else scores
-
-
-def _separate_output(model: Any, fold: Fold, takes: str) -> np.ndarray | None:
     try:
-        fit(model, fold.X_train, fold.Y_train)
-        output = predict(model, fold.X_valid, fold.Y_train)
-    except (FloatingPointError, np.linalg.LinAlgError):
-        return None
-    return getattr(output, takes)
+        for scores, thresholds in model.predict_grid(
+            fold.X_train, fold.Y_train, fold.X_valid, candidates, with_thresholds=needs_cuts
+        ):
+            yield scores > thresholds if needs_cuts and np.isfinite(scores).all() else scores
+    except Exception:
+        # The fault may be any candidate's. Fitted one by one, only that one loses.
+        return
+
+
+def _separate_output(model: Any, fold: Fold, takes: str) -> np.ndarray:
+    fit(model, fold.X_train, fold.Y_train, fold.groups, fold.label_names)
+    if takes == "probabilities":
+        return probabilities(model, fold.X_valid, fold.Y_train)
+    return getattr(predict(model, fold.X_valid, fold.Y_train), takes)

@@ -18,7 +18,7 @@ from labelfold.pipeline.config.schema import Config
 from labelfold.pipeline.config.study import Study
 from labelfold.pipeline.job import digest
 from labelfold.pipeline.locations import PACKAGE_ROOT, PUBLISHED
-from labelfold.pipeline.plan import TEMPLATES, dataset_files, published_files, step_module
+from labelfold.pipeline.plan import EMBEDDER, TEMPLATES, dataset_files, published_files, step_module
 from labelfold.pipeline.settings import Source
 from labelfold.pipeline.store.layout import LAYOUTS
 
@@ -32,7 +32,7 @@ def freeze(raw_config: Mapping[str, Any]) -> Snapshot:
     published = {study.name: _published(study) for study in studies}
     metrics = [each for study in studies for each in (*study.metrics, study.tuning_metric) if each]
 
-    code = {step_module(step) for step in LAYOUTS}
+    code = {EMBEDDER, *map(step_module, LAYOUTS)}
     code |= {path for metric in metrics for path in metric.code}
     code |= {source.reader for source, _ in datasets.values()}
     code |= {str(entry["class"]) for entry in entries_in(config)}

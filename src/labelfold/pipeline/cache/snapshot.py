@@ -40,11 +40,11 @@ class Snapshot(BaseModel, frozen=True):
     @property
     def path(self) -> Path:
         """A name that follows from the content, so that no later run changes the file."""
-        return STATE / f"snapshot-{digest(self)}.json"
+        return STATE / f"snapshot-{digest(self._content())}.json"
 
     def save(self) -> None:
         """Write the snapshot to its path."""
-        write_json(self.path, self.model_dump(by_alias=True))
+        write_json(self.path, self._content())
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -62,3 +62,7 @@ class Snapshot(BaseModel, frozen=True):
 
                 if name.startswith("file:") or fingerprint(name).digest != expected:
                     raise ArtifactError(f"{path} changed during the run. Run the workflow again.")
+
+    def _content(self) -> dict[str, Any]:
+        # Without defaults, since a key that is stated and has no effect gets a warning.
+        return self.model_dump(by_alias=True, exclude_unset=True)

@@ -16,7 +16,7 @@ from labelfold.pipeline.store.layout import LAYOUTS
 _NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)(\.\d*)?([eE][-+]?\d+)?")
 _WORDS = {"true": True, "false": False, "null": None}
 # Values under these top-level keys, or these keys of a method or study, are text as they stand.
-_TEXT_KEYS = {"datasets", "mirror", "title", "description", "credit"}
+_TEXT_KEYS = {"datasets", "mirror", "title", "latex_title", "description", "credit", "depends"}
 _PATTERNS = {
     ID: "an id, which is a letter followed by letters, digits, _ or -",
     DOTTED_PATH: "a dotted path such as my_module.MyClass",
@@ -48,7 +48,8 @@ def _normalise(value: Any, path: tuple[str, ...] = ()) -> Any:
         items = {key: _normalise(item, (*path, key)) for key, item in value.items()}
         # A parameter may be None; anywhere else null takes back what an earlier file set.
         return {key: item for key, item in items.items() if item is not None or in_params}
-    if not isinstance(value, str) or (not in_params and _TEXT_KEYS.intersection(path)):
+    is_text = not in_params and _TEXT_KEYS.intersection(path) and path[2:] != ("embed",)
+    if is_text or not isinstance(value, str):
         return value
     if _NUMBER.fullmatch(value):
         return int(value) if value.lstrip("+-").isdigit() else float(value)
@@ -87,6 +88,8 @@ def _check_ids(config: Config) -> None:
         raise ConfigError(f"The method id {taken[0]!r} is reserved. Choose another.")
     if taken := sorted(config.studies.keys() & {"all", "unknown_study", *LAYOUTS}):
         raise ConfigError(f"The study id {taken[0]!r} is the name of a rule. Choose another.")
+    for name, method in config.methods.items():
+        _require("dataset", method.per_dataset, datasets, f"methods.{name}.per_dataset")
     for name, study in config.studies.items():
         place = f"studies.{name}"
         _require("dataset", study.datasets, datasets, f"{place}.datasets")
@@ -99,6 +102,10 @@ def _check_ids(config: Config) -> None:
 
 def _check_contradictions(config: Config) -> None:
     for name, method in config.methods.items():
+        for dataset, variant in method.per_dataset.items():
+            for key in sorted(variant.params.keys() & variant.grid.keys()):
+                place = f"methods.{name}.per_dataset.{dataset}"
+                raise ConfigError(f"{place} has {key} in both params and grid. Choose one.")
         for key in sorted(method.params.keys() & {*method.grid, method.hidden_count}):
             rival = "grid" if key in method.grid else "hidden_count"
             cleared = f"{{{key}: null}}" if key in method.grid else "null"
@@ -108,11 +115,16 @@ def _check_contradictions(config: Config) -> None:
             )
     for study in (Study(name, config) for name in config.studies):
         place = f"studies.{study.name}"
-        if all(each.is_latent for each in study.metrics) and min(study.protocols.values()) == 1:
+        if all(each.is_latent for each in study.metrics) and not study.hides_labels:
             raise ConfigError(
                 f"The metrics of {place} need hidden labels. Add a share below 1 to "
                 "labels.known_shares."
             )
+        swept = [
+            axis.parameter for panel in study.entry.sweep for axis in (panel, panel.by) if axis
+        ]
+        if study.entry.threshold is not None and "threshold" in swept:
+            raise ConfigError(f"{place} both fixes the threshold and sweeps it. Choose one.")
         if (metric := study.tuning_metric) and metric.is_latent:
             raise ConfigError(
                 f"{place}.tuning.metric cannot be {metric.name}: tuning never sees hidden labels."

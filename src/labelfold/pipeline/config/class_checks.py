@@ -8,31 +8,57 @@ from importlib import import_module
 from typing import Any
 
 from labelfold.errors import ConfigError, suggest
+from labelfold.metrics.metric import ARGUMENTS
 from labelfold.pipeline.config.estimators import build, entries_in, with_params
+from labelfold.pipeline.config.schema import OwnMetric, Recipe
 from labelfold.pipeline.config.study import Study
 from labelfold.selection.predictions import SCORING_METHODS
 
 
 def check_classes(study: Study) -> None:
-    """Raise ``ConfigError`` unless every estimator of the study can be constructed and used."""
+    """Raise ``ConfigError`` unless every estimator and metric of the study can be used."""
     for key in ("preprocess", "preprocess_dataset", "ceiling"):
         _check_entries(getattr(study.entry, key), f"studies.{study.name}.{key}")
+    for name in {*study.entry.metrics, *([study.tuning.metric] if study.tuning else [])}:
+        if name in study.config.metrics:
+            _check_metric(study.config.metrics[name], f"metrics.{name}")
     for name, method in study.methods.items():
         place = f"methods.{name.partition('.')[0]} (in the study {study.name})"
-        _check_entries([method.params, method.grid, method.preprocess], place)
-        varied = {key: values[0] for key, values in method.grid.items()}
-        if method.hidden_count:
-            varied[method.hidden_count] = 1
-        estimator = _construct(with_params(method, varied), place)
-        if any(hasattr(step, "predict_scores") for _, step, *_ in getattr(estimator, "steps", [])):
-            raise ConfigError(
-                f"A pipeline hides the scores and discovered labels of the method in {place}. Name "
-                "the method as the class, and the transformers under `preprocess`."
-            )
-        if not hasattr(estimator, "fit") or not any(hasattr(estimator, m) for m in SCORING_METHODS):
-            raise ConfigError(
-                f"{method.class_} in {place} needs fit, and one of {', '.join(SCORING_METHODS)}."
-            )
+        alike = [each for each in study.datasets if each not in method.per_dataset]
+        for dataset in (*alike[:1], *method.per_dataset):
+            where = f"{place} on {dataset}" if dataset in method.per_dataset else place
+            _check_method(study, study.recipe(name, dataset), where)
+
+
+def _check_method(study: Study, method: Recipe, place: str) -> None:
+    _check_entries([method.params, method.grid, method.preprocess], place)
+    varied = {key: values[0] for key, values in method.grid.items()}
+    if method.hidden_count:
+        varied[method.hidden_count] = 1
+    estimator = _construct(with_params(method, varied), place)
+    if not hasattr(estimator, "fit") or not any(hasattr(estimator, m) for m in SCORING_METHODS):
+        raise ConfigError(
+            f"{method.class_} in {place} needs fit, and one of {', '.join(SCORING_METHODS)}."
+        )
+    metric = study.tuning_metric
+    on_probabilities = method.grid and metric and metric.takes == "probabilities"
+    if metric and on_probabilities and not hasattr(estimator, "predict_proba"):
+        raise ConfigError(
+            f"{method.class_} in {place} has no predict_proba, so it cannot be tuned on "
+            f"{metric.name}. Choose another tuning metric, or take its grid back."
+        )
+
+
+def _check_metric(metric: OwnMetric, place: str) -> None:
+    function = _import_callable(metric.function, place, "function")
+    arguments = ARGUMENTS[metric.takes]
+    try:
+        inspect.signature(function).bind(*arguments, **metric.params)
+    except TypeError as error:
+        call = ", ".join([*arguments, *(f"{name}=..." for name in metric.params)])
+        raise ConfigError(
+            f"{place} cannot be called as {metric.function}({call}): {error}."
+        ) from error
 
 
 def _check_entries(value: Any, place: str) -> None:
@@ -44,7 +70,7 @@ def _check_entries(value: Any, place: str) -> None:
 
 def _construct(entry: Mapping[str, Any], place: str) -> Any:
     source = f"{entry['class']} in {place}"
-    parameters = inspect.signature(_import_class(str(entry["class"]), place)).parameters
+    parameters = inspect.signature(_import_callable(str(entry["class"]), place)).parameters
     params = entry.get("params", {})
     plain = {name: value for name, value in params.items() if "__" not in name}
     if not any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
@@ -60,7 +86,7 @@ def _construct(entry: Mapping[str, Any], place: str) -> Any:
     return estimator
 
 
-def _import_class(dotted_path: str, place: str) -> Any:
+def _import_callable(dotted_path: str, place: str, kind: str = "class") -> Any:
     module_name, _, name = dotted_path.rpartition(".")
     try:
         module = import_module(module_name)
@@ -74,10 +100,12 @@ def _import_class(dotted_path: str, place: str) -> Any:
             advice = suggest(child, [found.name for found in pkgutil.iter_modules(folders)])
         raise ConfigError(f"Cannot import {dotted_path} in {place}: {error!r}. {advice}") from error
     if not callable(getattr(module, name, None)):
-        classes = [each for each in dir(module) if each[:1].isupper()]
+        is_named_so = str.isupper if kind == "class" else str.islower
+        names = [each for each in dir(module) if is_named_so(each[:1])]
+        file = getattr(module, "__file__", module_name)
         raise ConfigError(
-            f"Unknown class {dotted_path!r} in {place}: {getattr(module, '__file__', module_name)} "
-            f"has no {name}. {suggest(name, classes)}"
+            f"Unknown {kind} {dotted_path!r} in {place}: {file} has no {name}. "
+            f"{suggest(name, names)}"
         )
     return getattr(module, name)
 

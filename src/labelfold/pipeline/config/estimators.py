@@ -27,11 +27,14 @@ def entries_in(value: Any) -> Iterator[Mapping[str, Any]]:
                 yield from entries_in(item)
 
 
-def build(value: Any, seed: int) -> Any:
-    """Construct the entries in a config value. A ``random_state`` left unset gets ``seed``."""
+def build(value: Any, seed: int, embedder: Any = None) -> Any:
+    """Construct the entries in a config value.
+
+    A ``random_state`` left unset gets ``seed``, and an ``embedder`` left unset the one given.
+    """
     value = as_entry(value)
     if isinstance(value, list):
-        items = [build(item, seed) for item in value]
+        items = [build(item, seed, embedder) for item in value]
         # scikit-learn wants the (name, estimator) steps of a pipeline as tuples.
         return tuple(items) if len(value) > 1 and _is_named_step(value) else items
     if not isinstance(value, Mapping):
@@ -39,14 +42,16 @@ def build(value: Any, seed: int) -> Any:
     if not is_entry(value):
         # JSON has made text of the whole-number keys of a mapping such as class_weight.
         return {
-            int(name) if name.removeprefix("-").isdecimal() else name: build(item, seed)
+            int(name) if name.removeprefix("-").isdecimal() else name: build(item, seed, embedder)
             for name, item in value.items()
         }
     constructor = resolve_name(value["class"])
-    params = build(value.get("params", {}), seed)
+    params = build(value.get("params", {}), seed, embedder)
     for name, parameter in inspect.signature(constructor).parameters.items():
         if name == "random_state":
             params.setdefault(name, seed)
+        elif name == "embedder" and embedder is not None:
+            params.setdefault(name, build(embedder, seed))
         elif isinstance(parameter.default, tuple) and isinstance(params.get(name), list):
             params[name] = tuple(params[name])
     nested = {name: params.pop(name) for name in sorted(params) if "__" in name}

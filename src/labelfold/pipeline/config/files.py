@@ -7,7 +7,16 @@ from typing import Any
 import yaml
 
 from labelfold.errors import ConfigError
+from labelfold.pipeline.config.estimators import is_entry
 from labelfold.pipeline.locations import WORKFLOW_ROOT
+
+# An entry with one of these ids merges with ours, as it always has. With any other id, one that
+# names a class starts afresh, so that a method which we add never alters a user's of that name.
+_MERGING_METHODS = {
+    *("br", "mlknn", "kram", "llsf", "dlcl", "dlcl_random", "dlcl_known", "guided", "nmf"),
+    *("reliab", "cocoa", "rml", "br_logistic", "chain", "ecc", "stacking", "clr", "powerset"),
+    *("rakel", "forest", "usam", "smote", "usam_en", "smote_en"),
+}
 
 
 class _StrictLoader(yaml.SafeLoader):
@@ -27,8 +36,14 @@ class _StrictLoader(yaml.SafeLoader):
 def layered_config(command_line: Mapping[str, Any]) -> dict[str, Any]:
     """labelfold's own config, overlaid by that of the current folder and by the command line."""
     config = _read(WORKFLOW_ROOT / "config.yaml")
+    replaceable = config["methods"].keys() - _MERGING_METHODS
     own = _read(Path("config.yaml")) if Path("config.yaml").exists() else {}
     for layer in (own, command_line):
+        methods = layer.get("methods")
+        for name, entry in methods.items() if isinstance(methods, Mapping) else ():
+            if name in replaceable and is_entry(entry):
+                config["methods"].pop(name)
+                replaceable.remove(name)
         # A heading with nothing under it says nothing.
         config = _overlay(config, {key: value for key, value in layer.items() if value is not None})
     return config

@@ -2,11 +2,12 @@
 
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 from pydantic_core import PydanticCustomError
 
 from labelfold.data.options import ReadOptions
 from labelfold.errors import suggest
+from labelfold.metrics.metric import Takes
 
 ID, DOTTED_PATH = r"^[A-Za-z][A-Za-z0-9_-]*$", r"^\w+(\.\w+)+$"
 
@@ -25,6 +26,8 @@ Names: TypeAlias = Filled[Distinct[str]]
 Share: TypeAlias = Annotated[float, Field(gt=0, lt=1)]
 Several: TypeAlias = Annotated[int, Field(ge=2)]
 Params: TypeAlias = dict[str, Any]
+Grid: TypeAlias = dict[str, Filled[list[Any]]]
+Positive: TypeAlias = Annotated[int, Field(ge=1)]
 
 
 class Section(BaseModel):
@@ -49,26 +52,64 @@ class Estimator(Section):
     params: Params = {}
 
 
-class Method(Estimator):
+class Variant(Section):
+    """What a method does differently on one dataset."""
+
+    params: Params = {}
+    grid: Grid = {}
+
+
+class Recipe(Estimator):
+    """All that decides what a method computes."""
+
+    grid: Grid = {}
+    preprocess: list[Estimator] = []
+    hidden_count: str | None = None
+    input: Literal["auto", "terms", "words", "embeddings"] = "auto"
+
+
+class Method(Recipe):
     """An estimator as studies use it."""
 
     title: str | None = None
-    grid: dict[str, Filled[list[Any]]] = {}
-    preprocess: list[Estimator] = []
-    hidden_count: str | None = None
+    latex_title: str = ""
+    per_dataset: dict[str, Variant] = {}
+    depends: list[str] = []
+    threads: Positive = 1
+    timeout_minutes: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+
+
+class OwnMetric(Section):
+    """A function of the true labels and a method's output."""
+
+    function: str = Field(pattern=DOTTED_PATH)
+    takes: Takes
+    better: Literal["higher", "lower"]
+    params: Params = {}
+    title: str | None = None
+    latex_title: str = ""
+    depends: list[str] = []
 
 
 class LocalDataset(Section, ReadOptions):
     """A file of the user's, with the options of ``read_dataset``."""
 
-    path: str
+    path: str | Filled[list[str]]
     description: str = ""
+    embed: bool | str = False
+
+
+class MaxRequest(Section):
+    """The most that a job asks of a cluster."""
+
+    memory_mb: Positive = 64_000
+    runtime_minutes: Positive = 1440
 
 
 class Budget(Section):
     """Caps on a study's outer splits, inner folds, and candidates per method."""
 
-    splits: int | None = Field(None, ge=1)
+    splits: Positive | None = None
     folds: Several | None = None
     candidates: Several | None = None
 
@@ -76,8 +117,8 @@ class Budget(Section):
 class Splits(Section):
     """How rows are divided for testing."""
 
-    kind: Literal["random", "kfold", "stratified", "predefined"] = "random"
-    repeats: int = Field(default=1, ge=1)
+    kind: Literal["random", "kfold", "stratified", "predefined", "column"] = "random"
+    repeats: Positive = 1
     test_share: Share = 0.2
     folds: Several = 5
 
@@ -90,6 +131,14 @@ class LabelRules(Section):
     min_positives: int = Field(default=0, ge=0)
     max_imbalance: float | None = Field(default=None, ge=1)
     drop_unlabelled: bool = False
+
+
+class Conditions(Section):
+    """The levels of each kind of damage to the training rows."""
+
+    missing_labels: Distinct[Annotated[float, Field(ge=0, lt=1)]] = []
+    wrong_labels: Distinct[Annotated[float, Field(ge=0, allow_inf_nan=False)]] = []
+    rows: Distinct[Annotated[float, Field(gt=0, le=1)]] = []
 
 
 class Tuning(Section):
@@ -108,6 +157,15 @@ class Tests(Section):
     ]
     alpha: Share = 0.05
     control: str | None = None
+
+
+class Tables(Section):
+    """The layout of result tables."""
+
+    decimals: int = Field(default=3, ge=0, le=10)
+    ranks: bool = False
+    methods: Literal["columns", "rows"] | None = None
+    wide: bool = False
 
 
 class Published(Section):
@@ -141,6 +199,12 @@ class StudyEntry(Section):
     seed: int = 0
     params: dict[str, Params] = {}
     empty_rows: Literal["skip", "count"] = "skip"
+    absent_labels: Literal["skip", "count"] = "skip"
+    threshold: Literal["global_f1", "per_label_f1"] | FiniteFloat | None = None
+    on_failure: Literal["stop", "mark"] = "stop"
+    embed: bool = False
+    training: Conditions = Conditions()
+    tables: Tables = Tables()
     preprocess: list[Estimator] = []
     preprocess_dataset: dict[str, list[Estimator]] = {}
     splits: Splits = Splits()
@@ -161,6 +225,9 @@ class Config(Section):
     leave_out: list[str]
     store_models: bool
     mirror: str | None = None
+    rerun_after_upgrade: bool = False
+    max_request: MaxRequest = MaxRequest()
+    metrics: ById[OwnMetric] = {}
     budgets: ById[Budget]
     datasets: ById[LocalDataset] = {}
     methods: ById[Method]

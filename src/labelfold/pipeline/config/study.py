@@ -1,12 +1,26 @@
 """A study as the config and the budget define it."""
 
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
+from typing import NamedTuple, cast
 
+from labelfold.errors import ConfigError, suggest
 from labelfold.metrics.metric import Metric
-from labelfold.metrics.registry import find_metric
-from labelfold.pipeline.config.schema import Config, Estimator, Method, Params, StudyEntry, Tuning
+from labelfold.metrics.registry import METRICS, find_metric
+from labelfold.pipeline.config.schema import (
+    Config,
+    Estimator,
+    Method,
+    Params,
+    Recipe,
+    StudyEntry,
+    Tuning,
+    Variant,
+)
 from labelfold.pipeline.job import digest
+from labelfold.selection.conditions import Condition
 
 # What discoverers are measured against, under the ids that they have in results.
 REFERENCES = {
@@ -16,6 +30,15 @@ REFERENCES = {
     "all_positive": "Every label for every row",
     "ceiling": "Trained on the hidden labels",
 }
+_INTACT = {"missing_labels": 0, "wrong_labels": 0, "rows": 1}
+
+
+class Protocol(NamedTuple):
+    """The share of the labels that are known, and the damage done to the training rows."""
+
+    known_share: float
+    condition: Condition
+    level: float
 
 
 @dataclass(frozen=True)
@@ -36,16 +59,28 @@ class Study:
         return [name for name in self.entry.datasets if name not in self.config.leave_out]
 
     @cached_property
-    def protocols(self) -> dict[str, float]:
-        """The share of known labels, by the name of the folder for its runs.
+    def protocols(self) -> dict[str, Protocol]:
+        """Each protocol, by the name of the folder for its runs.
 
         Budgets have folders of their own, so that a quick look never overwrites a long run.
         """
-        stem = f"{self.name}.{self.config.budget}"
-        return {
-            stem if share == 1 else f"{stem}.known{100 * share:g}": share
-            for share in self.entry.labels.known_shares
-        }
+        levels = [(kind, level) for kind, values in self.entry.training for level in values]
+        damages = [(kind, level) for kind, level in levels if level != _INTACT[kind]]
+        # Intact data is run once, however many curves start from it.
+        intact = [("none", 0.0)] if len(damages) < len(levels) or not levels else []
+        protocols = {}
+        for share in self.entry.labels.known_shares:
+            for kind, level in (*intact, *damages):
+                name = f"{self.name}.{self.config.budget}"
+                name += f".known{100 * share:g}" if share < 1 else ""
+                name += f".{kind.removesuffix('_labels')}{100 * level:g}" if level else ""
+                protocols[name] = Protocol(share, cast(Condition, kind), level)
+        return protocols
+
+    @property
+    def hides_labels(self) -> bool:
+        """Whether any protocol hides labels."""
+        return min(self.entry.labels.known_shares) < 1
 
     @cached_property
     def splits(self) -> dict[str, tuple[int, int]]:
@@ -56,7 +91,7 @@ class Study:
         in_folds = scheme.kind != "random"
         splits = [
             (f"r{repeat}f{fold}" if in_folds else f"r{repeat}", (repeat, fold))
-            for repeat in range(scheme.repeats)
+            for repeat in range(1 if scheme.kind == "column" else scheme.repeats)
             for fold in range(scheme.folds if in_folds else 1)
         ]
         return dict(splits[: self.config.budgets[self.config.budget].splits])
@@ -100,12 +135,14 @@ class Study:
         for index, panel in enumerate(self.entry.sweep):
             others = [{panel.by.parameter: each} for each in panel.by.values] if panel.by else [{}]
             for name, other in ((name, other) for name in names for other in others):
-                title = self._method(name, {}).title if len(names) > 1 else ""
+                base = self._method(name, {}).title
+                by, by_value = next(iter(other.items()), ("", None))
                 for value in panel.values:
                     swept = {panel.parameter: value, **other}
                     point = {"method": f"{name}.{digest(swept)[:8]}", "panel": index}
                     point |= {"parameter": panel.parameter, "value": value}
-                    point["series"] = _label(title, other)
+                    point |= {"by": by, "by_value": by_value, "base": base}
+                    point["series"] = _label(base if len(names) > 1 else "", other)
                     points.append((self._method(name, swept), point))
         return points
 
@@ -113,20 +150,69 @@ class Study:
         """The transformers that all methods share on a dataset."""
         return [*self.entry.preprocess_dataset.get(dataset, []), *self.entry.preprocess]
 
+    def recipe(self, name: str, dataset: str) -> Recipe:
+        """What a method computes on a dataset."""
+        method = self.methods[name]
+        own = method.per_dataset.get(dataset, Variant())
+        fields = {key: getattr(method, key) for key in Recipe.model_fields}
+        fields["params"] = _without(method.params, own.grid) | own.params
+        fields["grid"] = _without(method.grid, own.params) | own.grid
+        if method.hidden_count in {*own.params, *own.grid}:
+            fields["hidden_count"] = None
+        return Recipe.model_construct(**fields)
+
+    def embeds(self, recipe: Recipe, dataset: str) -> bool:
+        """Whether a method may use the embeddings of a dataset's texts."""
+        local = self.config.datasets.get(dataset)
+        if recipe.input != "auto":
+            return recipe.input == "embeddings"
+        offered = self.entry.embed or bool(local and local.embed)
+        return offered and recipe.params.get("embedder", True) is not None
+
+    def depends(self, metrics: Iterable[Metric]) -> list[str]:
+        """The further files that these metrics read."""
+        own = self.config.metrics
+        return [path for each in metrics if each.name in own for path in own[each.name].depends]
+
     def _metric(self, name: str, key: str) -> Metric:
+        if own := self.config.metrics.get(name):
+            about = name, own.title or name, own.function, own.takes, own.better == "higher"
+            return Metric(*about, params=own.params, latex_title=own.latex_title)
         place = f"studies.{self.name}.{key}"
-        return find_metric(name, empty_rows=self.entry.empty_rows, place=place)
+        rules = {"empty_rows": self.entry.empty_rows, "absent_labels": self.entry.absent_labels}
+        try:
+            return find_metric(name, **rules, place=place)
+        except ConfigError:
+            if not get_close_matches(name, self.config.metrics):
+                raise
+        advice = suggest(name, [*self.config.metrics, *METRICS])
+        raise ConfigError(f"Unknown metric {name!r} in {place}. {advice}")
 
     def _method(self, name: str, swept: Params) -> Method:
         method = self.config.methods[name]
         fixed = {**self.entry.params.get(name, {}), **swept}
+        ruled = [] if self.entry.threshold is None else ["threshold"]
+
+        def grid(values: Params) -> Params:
+            return _without(values, [*fixed, *ruled]) if self.tuning else {}
+
         changes = {
             "title": _label(method.title or name, swept),
+            "latex_title": "" if swept else method.latex_title,
             "params": {**method.params, **fixed},
-            "grid": {key: v for key, v in method.grid.items() if self.tuning and key not in fixed},
+            "grid": grid(method.grid),
             "hidden_count": None if method.hidden_count in fixed else method.hidden_count,
+            "per_dataset": {
+                dataset: Variant(params=_without(own.params, fixed), grid=grid(own.grid))
+                for dataset, own in method.per_dataset.items()
+                if dataset in self.datasets
+            },
         }
         return method.model_copy(update=changes)
+
+
+def _without(values: Params, keys: Container[str]) -> Params:
+    return {key: value for key, value in values.items() if key not in keys}
 
 
 def _label(title: str | None, params: Params) -> str:

@@ -3,7 +3,6 @@
 import json
 import platform
 import sys
-import time
 from pathlib import Path
 from typing import Any
 
@@ -11,67 +10,120 @@ import numpy as np
 
 from labelfold.files import atomic_path
 from labelfold.pipeline.cache.receipts import facts_of
-from labelfold.pipeline.config.estimators import build, entries_in
+from labelfold.pipeline.config.estimators import entries_in
 from labelfold.pipeline.job import Job, digest
-from labelfold.pipeline.settings import Fit
+from labelfold.pipeline.settings import Run
+from labelfold.pipeline.steps.shared.cost import Cost
 from labelfold.pipeline.steps.shared.training import Features, Training
 from labelfold.pipeline.store.arrays import write_arrays
 from labelfold.pipeline.store.versions import read_json
-from labelfold.selection.predictions import as_accepted, fit, predict
+from labelfold.selection.predictions import (
+    as_accepted,
+    fit,
+    last_step,
+    opened,
+    predict,
+    probabilities,
+    scoring_method,
+)
+from labelfold.selection.thresholded import Thresholded, threshold_rule
 
 _TOP_FEATURES = 20
+_UNTUNED = {
+    "tune_seconds": 0.0,
+    "tune_cpu_seconds": 0.0,
+    "candidates": 0,
+    "grid_size": 0,
+    "failed_candidates": 0,
+}
 _LIBRARIES = ("labelfold", "numpy", "scipy", "sklearn", "numba")
 
 
-def run(job: Job[Fit]) -> dict[str, Any]:
+def run(job: Job[Run]) -> dict[str, Any]:
     """Write ``predictions.npz``, and note the run's provenance."""
-    training, seed = Training.of(job), job.settings.seed
-    tuned, tune_seconds = {}, 0.0
+    tuned, search = {}, _UNTUNED
     for tune in job.needs["tune"]:
-        tuned = read_json(tune.folder / "best.json")["params"]
-        tune_seconds = facts_of(tune)["seconds"]
-    entry = training.entry(tuned)
-    model = build(entry, seed)
-    features, n_features = training.features(training.train, training.test, training.Y)
+        tuned, facts = read_json(tune.folder / "best.json")["params"], facts_of(tune)
+        if facts.get("failure"):
+            return mark_failed(job, facts["failure"])
+        search = {name: facts[name] for name in _UNTUNED}
+    training = Training.of(job)
+    model, Y = training.model(tuned), training.Y
+    features, n_features = training.features(training.train, training.test, Y)
 
-    started = time.perf_counter()
-    fit(model, features.train, training.Y)
-    fitted = time.perf_counter()
-    arrays = predict(model, features.test, training.Y)._asdict()
-    predicted = time.perf_counter()
-    if hasattr(model, "predict_latent"):
-        arrays |= _discoveries(model, features)
+    with Cost() as fitting:
+        fit(model, features.train, Y, training.groups(training.train), training.label_names)
+    with Cost() as predicting:
+        arrays = predict(model, features.test, Y)._asdict()
+    if scoring_method(last_step(model)) == "predict_proba":
+        arrays["probabilities"] = arrays["scores"]
+    elif hasattr(model, "predict_proba"):
+        arrays["probabilities"] = probabilities(model, features.test, Y)
+    estimator = model.estimator if isinstance(model, Thresholded) else model
+    if hasattr(last_step(estimator), "predict_latent"):
+        arrays |= _discoveries(estimator, features)
+    ids = training.unlabelled.row_ids
+    arrays["row_ids"] = np.array([ids[row] if ids else row for row in training.test], str)
+    arrays["label_names"] = np.array(training.label_names, str)
     write_arrays(job.folder / "predictions.npz", arrays)
+    parts = {"encoder": features.encoder, "preprocess": list(features.transformers), "model": model}
     return {
-        "files": _store_model(job, model, features),
-        "params": json.dumps(entry["params"], sort_keys=True),
+        "files": _store_model(job, parts),
+        "params": json.dumps(training.entry(tuned)["params"], sort_keys=True),
         "tuned": json.dumps(tuned, sort_keys=True),
-        "seed": seed,
+        "seed": job.settings.seed,
         "code": digest(job.code),
         "versions": json.dumps(_versions(job)),
         "features": n_features,
-        "tune_seconds": tune_seconds,
-        "fit_seconds": fitted - started,
-        "predict_seconds": predicted - fitted,
-        **_convergence(model),
+        "threshold": threshold_rule(model),
+        **search,
+        "fit_seconds": fitting.seconds,
+        "fit_cpu_seconds": fitting.cpu_seconds,
+        "predict_seconds": predicting.seconds,
+        "predict_cpu_seconds": predicting.cpu_seconds,
+        "peak_memory_mb": fitting.memory_mb,
+        **_convergence(last_step(estimator)),
     }
 
 
-def _discoveries(model: Any, features: Features) -> dict[str, np.ndarray]:
+def mark_failed(job: Job[Run], cause: str) -> dict[str, Any]:
+    """Write outputs that hold nothing, for a study that goes on after a failure."""
+    write_arrays(job.folder / "predictions.npz", {})
+    files = _store_model(job, {"encoder": None, "preprocess": [], "model": None})
+    return {"files": files, "seed": job.settings.seed, "code": digest(job.code), "failure": cause}
+
+
+def _discoveries(fitted: Any, features: Features) -> dict[str, np.ndarray]:
+    (model, train), (_, test) = opened(fitted, features.train), opened(fitted, features.test)
     arrays = {
-        "latent": np.asarray(model.predict_latent(as_accepted(model, features.test))) == 1,
-        "latent_train": np.asarray(model.predict_latent(as_accepted(model, features.train))) == 1,
+        "latent": np.asarray(model.predict_latent(as_accepted(model, test))) == 1,
+        "latent_train": np.asarray(model.predict_latent(as_accepted(model, train))) == 1,
     }
     if hasattr(model, "predict_latent_scores"):
-        scores = model.predict_latent_scores(as_accepted(model, features.test))
+        scores = model.predict_latent_scores(as_accepted(model, test))
         arrays["latent_scores"] = np.asarray(scores, float)
     if hasattr(model, "latent_confidence_"):
         arrays["latent_confidence"] = np.asarray(model.latent_confidence_, float)
     if hasattr(model, "top_features"):
-        arrays["top_features"] = np.array(
-            json.dumps(model.top_features(_TOP_FEATURES, features.names))
-        )
+        names = features.names or None
+        if model is not fitted:
+            names = _names_after(fitted, names)
+        arrays["top_features"] = np.array(json.dumps(model.top_features(_TOP_FEATURES, names)))
+    if hasattr(model, "latent_names_"):
+        arrays["latent_names"] = np.array(model.latent_names_, str)
     return arrays
+
+
+def _names_after(wrapper: Any, names: list[str] | None) -> list[str] | None:
+    """The features' names at the last step of a pipeline, if its transformers tell."""
+    pipeline = getattr(wrapper, "best_estimator_", wrapper)
+    try:
+        for _, step in getattr(pipeline, "steps", [])[:-1]:
+            if hasattr(step, "transform"):
+                names = [str(name) for name in step.get_feature_names_out(names)]
+    except AttributeError:
+        return None
+    return names
 
 
 def _convergence(model: Any) -> dict[str, Any]:
@@ -85,7 +137,7 @@ def _convergence(model: Any) -> dict[str, Any]:
     }
 
 
-def _versions(job: Job[Fit]) -> dict[str, str]:
+def _versions(job: Job[Run]) -> dict[str, str]:
     named = sorted({entry["class"].partition(".")[0] for entry in entries_in(job.settings)})
     found = {
         name: getattr(sys.modules.get(name), "__version__", "") for name in (*_LIBRARIES, *named)
@@ -93,14 +145,13 @@ def _versions(job: Job[Fit]) -> dict[str, str]:
     return {"python": platform.python_version()} | {n: str(v) for n, v in found.items() if v}
 
 
-def _store_model(job: Job[Fit], model: Any, features: Features) -> list[Path]:
+def _store_model(job: Job[Run], parts: dict[str, Any]) -> list[Path]:
     path = job.folder / "model.joblib"
     path.unlink(missing_ok=True)
-    if not job.settings.store_model:
+    if not job.options["store_model"]:
         return []
     import joblib
 
-    parts = {"encoder": features.encoder, "preprocess": list(features.transformers), "model": model}
     with atomic_path(path) as partial:
         joblib.dump(parts, partial)
     return [path]

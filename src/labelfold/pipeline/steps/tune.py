@@ -2,20 +2,19 @@
 
 import json
 import logging
-import time
+import math
 from collections.abc import Iterator
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
-from labelfold.pipeline.config.estimators import build
 from labelfold.pipeline.job import Job
 from labelfold.pipeline.settings import Search
+from labelfold.pipeline.steps.shared.cost import Cost
 from labelfold.pipeline.steps.shared.training import Training
 from labelfold.pipeline.store.records import write_records
 from labelfold.pipeline.store.versions import write_json
-from labelfold.selection.search import Fold, cross_validate, list_candidates
+from labelfold.selection.search import Fold, count_failed, cross_validate, list_candidates
 from labelfold.selection.seeds import derive_seed
 from labelfold.selection.splits import split_rows
 
@@ -25,18 +24,13 @@ logger = logging.getLogger(__name__)
 def run(job: Job[Search]) -> dict[str, Any]:
     """Write ``search.parquet`` and ``best.json``."""
     settings, training = job.settings, Training.of(job)
-    seed, most = settings.seed, settings.tuning.candidates
-    candidates = list_candidates(settings.method.grid, most, derive_seed(seed, "candidates"))
-    # Importing the method is no part of its time.
-    resolve_name(settings.method.class_)
-    started = time.perf_counter()
-    values, best = cross_validate(
-        lambda params: build(training.entry(params), seed),
-        build(candidates, seed),
-        _folds(training, settings.tuning.folds),
-        settings.metric,
-    )
-    seconds = time.perf_counter() - started
+    grid, seed = settings.method.grid, derive_seed(settings.seed, "candidates")
+    # This also imports the method, which is no part of its time.
+    untuned = _has_defaults(training)
+    candidates = list_candidates(grid, settings.tuning.candidates, seed, untuned=untuned)
+    with Cost() as cost:
+        folds = _folds(training, settings.tuning.folds)
+        values, best = cross_validate(training.model, candidates, folds, settings.metric)
     logger.info("Best of %d candidates: %s", len(candidates), candidates[best])
     records = (
         {"candidate": index, "params": json.dumps(candidates[index]), "fold": fold, "value": value}
@@ -44,11 +38,34 @@ def run(job: Job[Search]) -> dict[str, Any]:
     )
     write_records(job.folder / "search.parquet", records)
     write_json(job.folder / "best.json", {"params": candidates[best]})
-    return {"seconds": seconds}
+    return {
+        "tune_seconds": cost.seconds,
+        "tune_cpu_seconds": cost.cpu_seconds,
+        "candidates": len(candidates),
+        "grid_size": math.prod(map(len, grid.values())),
+        "failed_candidates": count_failed(values),
+    }
+
+
+def mark_failed(job: Job[Search], cause: str) -> dict[str, Any]:
+    """Write an empty search, for a study that goes on after a failure."""
+    write_records(job.folder / "search.parquet", [])
+    write_json(job.folder / "best.json", {"params": {}})
+    return {"failure": f"In tuning: {cause}"}
+
+
+def _has_defaults(training: Training) -> bool:
+    """Whether the method can be constructed without the grid's parameters."""
+    try:
+        training.model({})
+    except TypeError:
+        return False
+    return True
 
 
 def _folds(training: Training, n_folds: int) -> Iterator[Fold]:
-    rows, Y = training.train, training.Y
-    for kept, held in split_rows(Y, n_folds, derive_seed(training.settings.seed, "folds")):
+    rows, Y, seed = training.train, training.Y, derive_seed(training.settings.seed, "folds")
+    for kept, held in split_rows(Y, n_folds, seed, groups=training.groups(rows)):
         features, _ = training.features(rows[kept], rows[held], Y[kept])
-        yield Fold(features.train, Y[kept], features.test, Y[held])
+        groups = training.groups(rows[kept])
+        yield Fold(features.train, Y[kept], features.test, Y[held], groups, training.label_names)

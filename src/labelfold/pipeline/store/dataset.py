@@ -14,6 +14,7 @@ from labelfold.pipeline.store.records import read_table, write_table
 
 _TABLE = "features.parquet"
 _DESCRIBED = ("name", "raw_names", "label_names", "row_ids", "image_shape", "notes")
+_OPTIONAL = ("test_rows", "groups", "folds", "vectors")
 
 
 def write_dataset(path: Path, dataset: Dataset) -> None:
@@ -21,8 +22,7 @@ def write_dataset(path: Path, dataset: Dataset) -> None:
     # As JSON bytes, since an array of strings pads every name to the longest.
     about = json.dumps({name: getattr(dataset, name) for name in _DESCRIBED}).encode()
     arrays: dict[str, Any] = {"Y": dataset.Y, "about": np.frombuffer(about, np.uint8)}
-    if dataset.test_rows is not None:
-        arrays["test_rows"] = dataset.test_rows
+    arrays |= {name: each for name in _OPTIONAL if (each := getattr(dataset, name)) is not None}
     raw: Any = dataset.raw
     table = pa.table({})
     if sparse.issparse(raw):
@@ -48,4 +48,5 @@ def read_stored_dataset(path: Path) -> Dataset:
         raw = sparse.csr_array(parts, shape=tuple(arrays["shape"]))
     else:
         raw = read_table(path.with_name(_TABLE)).to_pandas()
-    return Dataset(raw=raw, Y=arrays["Y"], test_rows=arrays.get("test_rows"), **about)
+    about |= {name: arrays.get(name) for name in _OPTIONAL}
+    return Dataset(raw=raw, Y=arrays["Y"], **about)

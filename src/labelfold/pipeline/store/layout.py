@@ -25,6 +25,7 @@ _SCORES = ("metrics.parquet", "omissions.parquet", "labels.parquet", "discoverie
 LAYOUTS = {
     "download": Layout("downloads/{dataset}", (), disposable=True),
     "parse": Layout("datasets/{dataset}", ("dataset.npz", "features.parquet")),
+    "embed": Layout("embeddings/{dataset}", ("vectors.npz",)),
     "split": Layout("splits/{protocol}/{dataset}/{split}", ("split.npz",)),
     "tune": Layout(_RUN, ("search.parquet", "best.json")),
     "fit": Layout(_RUN, ("predictions.npz",)),

@@ -1,24 +1,29 @@
 """What tuning and fitting share: the rows of a split, preprocessing, and the estimator."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
+from labelfold.data.dataset import Dataset
+from labelfold.errors import DataError
 from labelfold.pipeline.config.estimators import build, with_params
 from labelfold.pipeline.config.schema import Estimator, Params
 from labelfold.pipeline.job import Job
 from labelfold.pipeline.settings import Run
+from labelfold.pipeline.store.arrays import read_arrays
 from labelfold.pipeline.store.dataset import read_stored_dataset
 from labelfold.pipeline.store.split import Split
-from labelfold.selection.predictions import as_accepted
+from labelfold.selection.predictions import as_accepted, declares, last_step
+from labelfold.selection.thresholded import with_threshold
 from labelfold.typing import Integers, Labels, Matrix
 
 
 class Features(NamedTuple):
-    """Two sets of rows after preprocessing that was fitted on the first."""
+    """Two sets of rows after preprocessing that was fitted on the first. Texts have no names."""
 
     train: Matrix
     test: Matrix
@@ -33,22 +38,28 @@ class Features(NamedTuple):
             train = _rows(transformer.fit_transform(as_accepted(transformer, train), Y_train))
             test = _rows(transformer.transform(as_accepted(transformer, test)))
             try:
-                names = [str(name) for name in transformer.get_feature_names_out(names)]
+                names = [str(name) for name in transformer.get_feature_names_out(names or None)]
             except AttributeError:
-                names = [f"x{index}" for index in range(train.shape[1])]
+                names = [f"x{index}" for index in range(train.shape[1])] if train.ndim > 1 else []
             fitted += (transformer,)
         return Features(train, test, names, encoder, fitted)
 
 
 @dataclass(frozen=True)
 class Training:
-    """A method's view of a split. It holds the known labels of the training rows and no others."""
+    """A method's view of a split.
+
+    It holds the known labels of the training rows, as the study's condition has left them, and no
+    other label or label's name.
+    """
 
     settings: Run
-    encode: Any
+    unlabelled: Dataset
+    embed: list[Job[Any]]
     train: Integers
     test: Integers
     Y: Labels
+    label_names: list[str]
     n_hidden: int
 
     @classmethod
@@ -56,20 +67,34 @@ class Training:
         """Load what a tuning or fitting job needs."""
         dataset = read_stored_dataset(job.input("dataset", "dataset.npz"))
         split = Split.read(job.input("split", "split.npz"))
-        Y = dataset.Y[np.ix_(split.train, split.known)]
         # For estimators that draw from the global generators.
         random.seed(job.settings.seed)
         np.random.seed(job.settings.seed)  # noqa: NPY002
-        encode = dataset.encode_with_encoder
-        return cls(job.settings, encode, split.train, split.test, Y, len(split.hidden))
+        return cls.on(job.settings, dataset, split, job.needs["embed"])
 
-    def features(self, train: Integers, test: Integers, Y_train: Labels) -> tuple[Features, int]:
-        """The method's features for these rows, and how many the study offers to all methods."""
+    @classmethod
+    def on(cls, settings: Run, dataset: Dataset, split: Split, embed: list[Job[Any]]) -> Self:
+        """The view of a split, given the job that embedded the texts, if there is one."""
+        Y = dataset.Y[np.ix_(split.train, split.known)] if split.damaged is None else split.damaged
+        names = [dataset.label_names[label] for label in split.known]
+        unlabelled = replace(dataset, Y=dataset.Y[:, :0].copy(), label_names=[], notes=())
+        return cls(
+            settings, unlabelled, embed, split.train, split.test, Y, names, len(split.hidden)
+        )
+
+    def groups(self, rows: Integers) -> Integers | None:
+        """The groups of some rows of the dataset, if it has any."""
+        return None if self.unlabelled.groups is None else self.unlabelled.groups[rows]
+
+    def features(
+        self, train: Integers, test: Integers, Y_train: Labels
+    ) -> tuple[Features, int | None]:
+        """The method's features for these rows, and how many it has in common with all methods."""
         seed = self.settings.seed
-        shared = Features(*self.encode(train, test))
-        shared = shared.transformed(self.settings.preprocess, Y_train, seed)
+        shared = self._input(train, test).transformed(self.settings.preprocess, Y_train, seed)
         own = shared.transformed(self.settings.method.preprocess, Y_train, seed)
-        return own, len(shared.names)
+        is_common = shared.names and self.settings.method.input != "embeddings"
+        return own, len(shared.names) if is_common else None
 
     def entry(self, candidate: Params) -> Params:
         """The estimator's config entry with a candidate's parameters."""
@@ -77,6 +102,70 @@ class Training:
         given = {counted: self.n_hidden} if counted and self.n_hidden else {}
         return with_params(self.settings.method, {**given, **candidate})
 
+    def model(self, candidate: Params) -> Any:
+        """The unfitted estimator with a candidate's parameters, under the study's threshold."""
+        embeds = self._reads_texts and self.unlabelled.vectors is None
+        embedder = self.settings.embedder if embeds else None
+        model = build(self.entry(candidate), self.settings.seed, embedder)
+        return with_threshold(model, self.settings.threshold, self.settings.seed)
+
+    @cached_property
+    def _specimen(self) -> Any:
+        first = {name: values[0] for name, values in self.settings.method.grid.items()}
+        return build(self.entry(first), self.settings.seed)
+
+    @cached_property
+    def _reader(self) -> Any:
+        """The first transformer or estimator that the rows reach."""
+        transformers = [*self.settings.preprocess, *self.settings.method.preprocess]
+        reader = build(transformers[0], self.settings.seed) if transformers else self._specimen
+        while hasattr(reader, "named_steps") or hasattr(reader, "refit"):
+            reader = (
+                reader.steps[0][1]
+                if hasattr(reader, "steps")
+                else getattr(reader, "estimator", None)
+            )
+        return reader
+
+    @cached_property
+    def _reads_texts(self) -> bool:
+        if self.settings.method.input != "auto" or not declares(self._reader, "string"):
+            return False
+        dataset, takes_numbers = self.unlabelled, declares(self._reader, "two_d_array")
+        if dataset.texts is None and not takes_numbers:
+            raise DataError(
+                f"{type(self._reader).__name__} needs text, and {dataset.name} has none."
+            )
+        # Texts alone would withhold a table's other features from a method that can use them.
+        only_text = all(dtype == "str" for dtype in getattr(dataset.raw, "dtypes", [None]))
+        return only_text or not takes_numbers
+
+    def _input(self, train: Integers, test: Integers) -> Features:
+        dataset, method = self.unlabelled, self.settings.method
+        if method.input == "embeddings":
+            vectors = read_arrays(self.embed[0].folder / "vectors.npz")["vectors"]
+            if not vectors.shape[1]:
+                raise DataError(f"`input: embeddings` needs text, and {dataset.name} has none.")
+            names = [f"embedding{index}" for index in range(vectors.shape[1])]
+            return Features(vectors[train], vectors[test], names)
+        if self._reads_texts:
+            texts: Any = np.array(dataset.texts, dtype=object)
+            takes_vectors = (
+                hasattr(self._reader, "predict_grid") and "embedder" not in method.params
+            )
+            if dataset.vectors is not None and takes_vectors:
+                from labelfold.features.text_rows import Texts
+
+                texts = Texts(texts, dataset.vectors)
+            return Features(texts[train], texts[test], [])
+        # Function words and phrases help to predict, but make poor topics.
+        discovers = hasattr(last_step(self._specimen), "predict_latent")
+        plain = method.input == "words" or (method.input == "auto" and discovers)
+        return Features(*dataset.encode_with_encoder(train, test, plain_words=plain))
+
 
 def _rows(X: Any) -> Matrix:
-    return sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X)
+    if sparse.issparse(X):
+        return sparse.csr_array(X)
+    rows = np.asarray(X)
+    return rows.astype(object) if rows.dtype.kind == "U" else rows

@@ -1,0 +1,58 @@
+# The experiments of a paper. In this folder: labelfold run
+run: [main, robustness, sensitivity]
+
+metrics:
+  cost:
+    title: Cost
+    function: my_metrics.cost
+    takes: predictions
+    better: lower
+    params: {missed: 3}
+
+methods:
+  mine:
+    title: λ-Smooth
+    latex_title: $\lambda$-Smooth
+    class: my_method.SmoothedRidge
+    grid: {penalty: [1, 10, 100], smoothing: [0, 0.25, 0.5]}
+    per_dataset:
+      scene: {grid: {penalty: [10, 100, 1000]}}
+  external:
+    title: External
+    class: external.Command
+    params: {command: [python3, rival.py]}
+    depends: [rival.py]
+    timeout_minutes: 10
+
+studies:
+  main:
+    title: λ-Smooth against its rivals
+    datasets: &datasets [emotions, scene, yeast]
+    methods: [mine, br, mlknn, svm, external, frequency]
+    splits: {kind: stratified, folds: 5}
+    tuning: &tuning {metric: average_precision, folds: 3}
+    threshold: global_f1
+    metrics: [average_precision, precision_at_1, ndcg_at_3, example_f1, macro_f1, cost]
+    tests: {kinds: [nemenyi, paired_t], control: mine}
+    on_failure: mark
+    tables: {decimals: 3, ranks: true, methods: rows, wide: true}
+
+  robustness:
+    title: With missing labels, and with fewer rows
+    datasets: *datasets
+    methods: [mine, br, mlknn]
+    splits: {kind: random, repeats: 3}
+    training: {missing_labels: [0, 0.3, 0.6], rows: [0.25, 1]}
+    tuning: *tuning
+    metrics: [average_precision]
+
+  sensitivity:
+    title: The two parameters of λ-Smooth
+    datasets: [emotions]
+    methods: [mine]
+    splits: {kind: random, repeats: 3}
+    metrics: [average_precision]
+    sweep:
+      - parameter: penalty
+        values: [1, 10, 100]
+        by: {parameter: smoothing, values: [0, 0.25, 0.5]}
