@@ -20,11 +20,12 @@ from labelfold.selection.conditions import Condition
 
 @dataclass(frozen=True)
 class Source:
-    """A function that returns a dataset, and the checksums of the files to download for it."""
+    """A function that returns a dataset. From the catalog: its files' checksums and its options."""
 
     reader: str
     arguments: Params
     download: dict[str, str] | None = None
+    catalog_options: Params | None = None
 
 
 @dataclass(frozen=True)
