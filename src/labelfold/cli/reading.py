@@ -42,5 +42,5 @@ def _flag(name: str) -> Parameter:
         rich_help_panel="Reading the file",
         show_default=False,
     )
-    annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
+    annotation = Annotated[kind | None, option]
     return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)

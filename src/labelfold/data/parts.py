@@ -101,7 +101,8 @@ def _stack_features(train: Dataset, test: Dataset, path: Path) -> Any:
 
     import pandas as pd
 
-    tables = (part.raw.toarray() if issparse(part.raw) else part.raw for part in (train, test))
+    raws: list[Any] = [train.raw, test.raw]
+    tables = (raw.toarray() if issparse(raw) else raw for raw in raws)
     ours, theirs = (pd.DataFrame(table, columns=train.raw_names) for table in tables)
     for name in ours:
         if ours[name].dtype.name != theirs[name].dtype.name:

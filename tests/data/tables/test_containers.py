@@ -19,6 +19,9 @@ JSON = {
     "pages": "".join(json.dumps([row]) for row in ROWS),
     "wrapped pages": "\n".join(json.dumps({"total": 2, "items": [row]}) for row in ROWS),
     "wrapped": json.dumps({"users": [{"id": 1}] * 3, "data": {"issues": {"nodes": ROWS}}}),
+    "array of pages": json.dumps([{"items": [row]} for row in ROWS]),
+    "array of arrays": json.dumps([[row] for row in ROWS]),
+    "sheet": json.dumps({"range": "A:B", "values": [list(FRAME), *FRAME.to_numpy().tolist()]}),
     "lists": json.dumps(FRAME.to_dict("list")),
     **{way: FRAME.to_json(orient=way) for way in ("columns", "index", "split", "table")},
 }
@@ -31,8 +34,9 @@ def test_json_in_any_layout(read, content):
 
 
 @pytest.mark.parametrize("way", ["array", "lines", "fenced lines", "indented objects", "pages"])
-def test_json_under_the_suffix_of_json_lines(read, way):
-    assert read(JSON[way], "t.jsonl", text="body").texts == ["Card lost", "No mail"]
+@pytest.mark.parametrize("name", ["t.jsonl", "t.txt"])
+def test_json_under_another_suffix(read, way, name):
+    assert read(JSON[way], name, text="body").texts == ["Card lost", "No mail"]
 
 
 def test_two_tables_in_one_json_file_need_the_option(read):
@@ -50,6 +54,8 @@ def test_broken_json_names_its_line(read):
 JIRA = {"key": "A-1", "fields": {"summary": "Card lost", "labels": ["a", "b"]}}
 CHOICES = {"from_name": "topic", "type": "choices", "value": {"choices": ["a", "b"]}}
 TASK = {"id": 1, "data": {"text": "Card lost"}, "annotations": [{"id": 7, "result": [CHOICES]}]}
+PARAGRAPH = {"type": "paragraph", "content": [{"type": "text", "text": "Card lost"}]}
+DOCUMENT = {"type": "doc", "version": 1, "content": [PARAGRAPH, {"type": "rule"}]}
 PRODIGY = {"text": "Card lost", "accept": ["a", "b"], "answer": "accept"}
 
 
@@ -59,6 +65,8 @@ PRODIGY = {"text": "Card lost", "accept": ["a", "b"], "answer": "accept"}
         ({"total": 1, "issues": [JIRA]}, {"labels": "fields.labels", "text": "fields.summary"}),
         ([TASK], {"labels": "annotations", "text": "data.text"}),
         ([TASK], {"labels": "annotations.0.result.value.choices", "text": "data.text"}),
+        ([{"body": DOCUMENT, "tags": "a,b"}], {"text": "body"}),
+        ([{"c": [{"author": "Bo", "body": "Card lost"}], "tags": "a,b"}], {"text": "c"}),
         ([PRODIGY], {"labels": "accept", "text": "text", "where": "answer=accept"}),
         ([["Card lost", ["a", "b"]]], {"columns": "body,tags", "text": "body"}),
     ],
@@ -79,6 +87,18 @@ def test_nested_exports(read, tags_of, document, options):
 def test_a_table_without_a_header(read, content):
     data = read(content, columns=["body", "tags"], text="body")
     assert (data.texts, data.label_names) == (["Hi, help", "No, mail"], ["a", "b"])
+
+
+def test_a_last_column_with_any_number_of_fields(read, tags_of):
+    table = "Card lost,a,b\nNo tag\nNo mail,b,\n"
+    with pytest.raises(DataError, match=r"end its name with '\.\.\.'"):
+        read(table, columns="body,tags")
+    assert tags_of(read(table, columns="body,tags...")) == [["a", "b"], [], ["b"]]
+
+
+def test_quotes_escaped_by_a_backslash(read):
+    assert read('body,tags\n"Say \\"hi\\", Bo",a\n', text="body").texts == ['Say "hi", Bo']
+    assert read('body,tags\n"In C:\\",a\n', text="body").texts == ["In C:\\"]
 
 
 def test_a_file_of_plain_lines(read):

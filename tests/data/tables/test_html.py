@@ -7,6 +7,9 @@ from labelfold.data.tables.html import visible_text
     ("page", "text"),
     [
         ("<p>One</p><p>two<br>three</p>", "One\n\ntwo\nthree"),
+        ("&lt;p&gt;Card &amp;amp; fee&lt;/p&gt;", "Card & fee"),
+        ("<![CDATA[<p>Card</p>]]>", "Card"),
+        ("<p>Cut</p><style>p {font-fam", "Cut"),
         ("un<b>believ</b>able", "unbelievable"),
         ("<table><tr><td>a</td><td>b</td></tr></table>", "a\n\nb"),
         ("Hi <script>if (a<b) alert('</p>')</script>there", "Hi there"),

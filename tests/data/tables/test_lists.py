@@ -144,6 +144,8 @@ def test_tags_are_written_back_as_they_are_read(folder, tags_of, way):
         (["a", "b", [["a", 0.3]]], "'0.3', which is neither"),
         (["a", "b", [[1, 0], [0, 0]]], "several vectors"),
         (["a", "b", [{"kind": "c", "by": "me"}]], "'kind', 'by'.*dotted path"),
+        (["a", "b", [{"Name": "c", "Score": 0.01}]], "low score"),
+        (["a", "b", [{"name": "topic", "answers": [{"name": "c"}]}]], "dotted path"),
         (["a", "b", [{"name": "c", "value": 0}]], "may deny it"),
         (["a", "b", "[0. 0. 1. ... 0. 1. 0.]"], "not a whole one"),
     ],
@@ -214,6 +216,8 @@ def test_what_lies_around_the_labels_is_no_feature(read):
     [
         (["a", "b", "a/b", "c"], "'/'"),
         (["a b", "a c", "b c", "a b c"], "a space"),
+        (["vip card_fee eu", "eu refund", "crash vip"], "a space"),
+        (["[a b]", "[a]", "[b]"], "a space"),
         (["card", "fee", "card and fee"], "' and '"),
         (["a;b", "a::b", "c;a", "b::c"], "'::'"),
         (["login issue", "login", "late delivery", "c#", "ci/cd"], None),

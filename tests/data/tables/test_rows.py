@@ -42,6 +42,14 @@ def test_lines_with_one_id_must_agree_in_their_features(read, tags_of):
         read(LINES, id="id")
 
 
+def test_a_line_of_only_a_tag_continues_the_one_above(read, tags_of):
+    table = "id,body,tags\n1,Card lost,a\n,,b\n,,c\n2,No mail,a\n"
+    assert tags_of(read(table, id="id")) == [["a", "b", "c"], ["a"]]
+    assert "hold only a tag, first line 3" in " ".join(read(table).notes)
+    with pytest.raises(DataError, match=r"line 6.*the id is blank"):
+        read(table + ",Other,a\n", id="id")
+
+
 def test_an_id_of_something_else_is_not_proposed(read):
     data = read("user_id,body,tags\n1,Card lost,a\n1,No mail,b\n", text="body")
     assert "'id'" not in " ".join(data.notes)

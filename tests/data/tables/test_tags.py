@@ -73,6 +73,26 @@ def test_every_way_to_write_tags_in_one_column(read, tags_of):
         ("#a #b", ["#a", "#b"]),
         ("#a;#b", ["#a", "#b"]),
         ("a;#b", ["a", "b"]),
+        ("@a @b", ["@a", "@b"]),
+        ("a;#1;#b;#2", ["a", "b"]),
+        ("'a', 'b'", ["a", "b"]),
+        ("&lt;a&gt;&lt;R&amp;D&gt;", ["a", "R&D"]),
+        ("WrappedArray(a, b c)", ["a", "b c"]),
+        ("[[a, type:b], [c]]", ["a", "type:b", "c"]),
+        ("{type:a,area:b}", ["type:a", "area:b"]),
+        ("[{id=1, name=a}, {id=2, name=b c}]", ["a", "b c"]),
+        ('[{"name"=>"a"}]', ["a"]),
+        ("(3,[0,2],[1.0,1.0])", ["0", "2"]),
+        (json.dumps(json.dumps(["a", "b"])), ["a", "b"]),
+        (('["a", "b"]', "c, d"), ["a", "b", "c, d"]),
+        ('{"id": "x", "multi_select": [{"name": "a"}]}', ["a"]),
+        ('{"topic": ["a"], "mood": ["b"]}', ["a", "b"]),
+        ('{"label": ["a", "b"], "selected": [0, 1]}', ["b"]),
+        (
+            '[{"value": ["a"], "status": "submitted"}, {"value": ["b"], "status": "discarded"}]',
+            ["a"],
+        ),
+        ("\\N", []),
         ("3 17", ["3", "17"]),
         ("3 stars", ["3 stars"]),
         ("<5 min", ["<5 min"]),
@@ -92,7 +112,12 @@ def test_two_separators_in_a_cell_need_the_option(read):
 
 @pytest.mark.parametrize(
     ("cell", "cause"),
-    [("['a'; 'b", "list"), ("#REF!", "spreadsheet error"), ("[{'name': 'a'", "object")],
+    [
+        ("['a'; 'b", "list"),
+        ("#REF!", "spreadsheet error"),
+        ("[object Object]", "has lost them"),
+        ("[{'name': 'a'", "object"),
+    ],
 )
 def test_broken_cells_are_refused(read, cell, cause):
     with pytest.raises(DataError, match=f"line 2, column 'tags'.*{cause}"):
@@ -142,7 +167,8 @@ def test_separated_tags_round_trip(tags, separator):
 
 
 @pytest.mark.parametrize(
-    "values", ["1 0", "1.0 0.0", "Yes no", "TRUE false", "+1 -1", "x ", "WAHR FALSCH"]
+    "values",
+    ["1 0", "1.0 0.0", "Yes no", "TRUE false", "+1 -1", "x ", "WAHR FALSCH", "Checked Unchecked"],
 )
 def test_binary_columns(read, values):
     yes, no = values.split(" ")
@@ -158,3 +184,22 @@ def test_binary_columns(read, values):
 def test_doubtful_binary_values_are_refused(read, cell, cause):
     with pytest.raises(DataError, match=f"line 4, column 'b'.*{cause}"):
         read(f"x,a,b\n1,1,0\n2,0,1\n3,0,{cell}\n", labels=["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("cells", "tags"),
+    [
+        (["a=1;b=0", "a=0;b=1"], [["a"], ["b"]]),
+        (["{a: true}", '"{a: false, b: true}"'], [["a"], ["b"]]),
+        (["level:1", "level:0"], [["level:1"], ["level:0"]]),
+        (["<a>", "<b>"], [["a"], ["b"]]),
+        (["<b>", "a;<b>"], [["<b>"], ["<b>", "a"]]),
+        (["a", "<b>", "<a><b>"], [["a"], ["b"], ["a", "b"]]),
+    ],
+)
+def test_what_only_the_whole_column_shows(read, tags_of, cells, tags):
+    assert tags_of(read("x,tags\n" + "".join(f"1,{cell}\n" for cell in cells))) == tags
+
+
+def test_leftover_markup_is_pointed_out(read):
+    assert "pieces of a list or of markup" in " ".join(read("x,tags\n1,<t>a</t><t>b</t>\n").notes)

@@ -13,6 +13,7 @@ Cell: TypeAlias = "str | int | float | tuple[Cell, ...]"
 
 _CODE = re.compile(r"(\+?1|-1|0)([.,]0*)?([eE][+-]?0+)?")
 _TICKS = frozenset("xX✓✔")
+_BOXES = {"checked": 1, "unchecked": 0, "selected": 1, "not selected": 0}
 _TRUTH = dict.fromkeys(("yes", "y", "true", "t", "wahr", "vrai", "ja", "oui"), 1) | dict.fromkeys(
     ("no", "n", "false", "f", "falsch", "faux", "nein", "non"), 0
 )
@@ -83,7 +84,7 @@ def as_code(cell: Cell) -> int | None:
         return None
     if match := _CODE.fullmatch(as_text(cell)):
         return int(match[1])
-    return 1 if cell in _TICKS else as_truth(cell)
+    return 1 if cell in _TICKS else _BOXES.get(as_text(cell).casefold(), as_truth(cell))
 
 
 def fold(text: str) -> str:

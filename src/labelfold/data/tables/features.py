@@ -10,6 +10,8 @@ import pandas as pd
 from labelfold.data.decoding import note_nuls
 from labelfold.data.formats.matrices import numbered
 from labelfold.data.tables.cells import (
+    Cell,
+    Fields,
     Uncomputed,
     as_text,
     as_truth,
@@ -26,6 +28,7 @@ from labelfold.errors import DataError
 from labelfold.typing import Floats
 
 FEATURE_KINDS = (Kind.TEXT, Kind.NUMBER, Kind.TRUTH, Kind.CATEGORY)
+_TEXT_KEYS = ("text", "plain_text", "body", "content", "comments", "nodes", "rendered")
 
 
 def read_features(
@@ -89,7 +92,7 @@ def _join_texts(table: Table, kinds: dict[Column, Kind]) -> dict[Column, Kind]:
     joined = {}
     for name, columns in namesakes.items():
         if len(columns) > 1 and any(kinds[column] is Kind.TEXT for column in columns):
-            rows = zip(*(map(as_text, column.cells) for column in columns), strict=True)
+            rows = zip(*(map(_as_prose, column.cells) for column in columns), strict=True)
             values = ["\n\n".join(filter(None, row)) for row in rows]
             joined[replace(columns[0], values=values)] = Kind.TEXT
             table.notes.append(f"The {len(columns)} columns named {name!r} are read as one text.")
@@ -110,7 +113,7 @@ def _read(table: Table, column: Column, kind: Kind, numbers: NumberReader) -> Fl
 
 
 def _read_texts(table: Table, column: Column) -> pd.Series:
-    written = [as_text(cell).replace("\r\n", "\n").replace("\r", "\n") for cell in column.cells]
+    written = [_as_prose(cell).replace("\r\n", "\n").replace("\r", "\n") for cell in column.cells]
     visible = {text: visible_text(text) for text in set(written)}
     texts = [visible[text] for text in written]
     if n_html := sum(text != visible[text] for text in written):
@@ -119,6 +122,18 @@ def _read_texts(table: Table, column: Column) -> pd.Series:
         table.notes.append(f"In {column}, {blanks:,} of {len(texts):,} texts are empty.")
     table.notes.extend(note_nuls(sum(v.count("\0") for v in column.values if isinstance(v, str))))
     return pd.Series(texts, dtype="str")
+
+
+def _as_prose(cell: Cell) -> str:
+    """Of objects, such as comments or the paragraphs of a document, only their text."""
+    if isinstance(cell, Fields):
+        values = dict(cell)
+        if texts := [values[key] for key in _TEXT_KEYS if values.get(key, "") != ""]:
+            return _as_prose(texts[0])
+        return "" if "type" in values else as_text(cell)
+    if isinstance(cell, tuple) and any(isinstance(item, tuple) for item in cell):
+        return "\n".join(filter(None, map(_as_prose, cell)))
+    return as_text(cell)
 
 
 def _read_categories(table: Table, column: Column) -> pd.Series:

@@ -1,7 +1,7 @@
 """The text that a browser would show of a cell, which may be HTML, plain text or a mix."""
 
 import re
-from html import escape
+from html import escape, unescape
 from html.entities import html5
 
 from selectolax.lexbor import LexborHTMLParser
@@ -45,6 +45,11 @@ def visible_text(text: str) -> str:
     """
     if "<" not in text and "&" not in text:
         return text
+    if text.startswith("<![CDATA[") and text.endswith("]]>"):
+        text = text[9:-3]
+    if "<" not in text and "&lt;/" in text and _STARTS_AS_PAGE.match(unescape(text[:20])):
+        # A page as XML and feeds carry it.
+        text = unescape(text)
     page, n_found = _protect_plain_text(text)
     if not n_found:
         return text
@@ -67,6 +72,9 @@ def _protect_plain_text(text: str) -> tuple[str, int]:
     if not is_page and sum(name not in _ELEMENTS and name.isalnum() for name in closed) > 1:
         # Quoted XML, some of whose names may also be those of HTML.
         return text, 0
+    if is_page:
+        # Exports cut long pages short, also in the middle of their styles.
+        closed |= {"style", "script", "head"}
     last_comment_end = text.rfind("-->")
     n_found = 0
 

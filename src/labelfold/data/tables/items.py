@@ -100,9 +100,10 @@ class Items:
         The first line of each item.
     """
 
-    def __init__(self, lines: Table, id_columns: list[Column]) -> None:
+    def __init__(self, lines: Table, id_columns: list[Column], labels: list[Column]) -> None:
         self._lines, self._id_columns = lines, id_columns
-        keys = read_keys(lines, "id", id_columns)
+        filled = [_fill_down(lines, column, labels) for column in id_columns]
+        keys = read_keys(lines, "id", filled)
         self.ids = keys and list(dict.fromkeys(keys))
         self.numbers: Integers = np.arange(len(lines.places))
         self.table = lines
@@ -159,15 +160,41 @@ class Items:
         return first, None
 
 
-def note_unjoined(table: Table, Y: Labels, texts: list[Column], others: list[Column]) -> None:
+def _fill_down(table: Table, ids: Column, labels: list[Column]) -> Column:
+    """A line that holds nothing but tags continues the one above it."""
+    if "" not in ids.cells:
+        return ids
+    cells = list(ids.cells)
+    for line in _continuations(table, labels):
+        cells[line] = cells[line] if cells[line] != "" else cells[line - 1]
+    return replace(ids, values=cells)
+
+
+def _continuations(table: Table, labels: list[Column]) -> list[int]:
+    positions = {column.position for column in labels}
+    lines = list(range(1, len(table.places)))
+    for column in table.columns:
+        if lines and column.position not in positions:
+            lines = [line for line in lines if column.cells[line] == ""]
+    return lines if len(positions) < len(table.columns) else []
+
+
+def note_unjoined(
+    table: Table, Y: Labels, labels: list[Column], texts: list[Column], others: list[Column]
+) -> None:
     """Point out a table that seems to have one line for each item and tag, but no ``id``."""
     if Y.shape[1] < 2 or Y.sum(axis=1).max() > 1:
         return
+    if lines := [line for line in _continuations(table, labels) if Y[line].any()]:
+        table.notes.append(
+            f"{len(lines):,} {table.unit}s hold only a tag, first {table.unit} "
+            f"{table.places[lines[0]]}. If they continue the {table.unit} above, set 'id'."
+        )
     tags = np.where(Y.any(axis=1), Y.argmax(axis=1), -1).tolist()
     contents = list(zip(*(column.cells for column in texts), strict=True)) or [()] * len(tags)
     for column in [*filter(is_named_as_id, others), *texts[:1]]:
-        lines = set(zip(column.cells, contents, tags, strict=True))
-        counts = Counter((key, content) for key, content, tag in lines if key != "" and tag >= 0)
+        triples = set(zip(column.cells, contents, tags, strict=True))
+        counts = Counter((key, content) for key, content, tag in triples if key != "" and tag >= 0)
         n_items = sum(count > 1 for count in counts.values())
         if n_items and (column in texts or len(counts) <= len(column.distinct)):
             table.notes.append(

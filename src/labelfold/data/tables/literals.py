@@ -1,4 +1,4 @@
-"""Lists and objects that were printed into a cell: by JSON, Python, NumPy, PyTorch or R."""
+"""Lists and objects that were printed into a cell: by JSON, Python, NumPy, R or Java."""
 
 import ast
 import json
@@ -10,9 +10,10 @@ from typing import Any
 
 _STRING = r"""[ub]?(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 _WORD = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|[Tt]rue|[Ff]alse|TRUE|FALSE"
-_CALL = r"(?:(?:np|numpy)\.\w+|array|tensor|list|set|frozenset|c)?\("
+_FUNCTIONS = r"(?:np|numpy)\.\w+|array|tensor|list|set|frozenset|c|List|WrappedArray|Array[A-Z]\w+"
+_CALL = rf"(?:{_FUNCTIONS})?\("
 _TOKEN = re.compile(
-    rf"""[\s,]*(?:(?P<string>{_STRING})|(?P<open>[\[{{]|{_CALL})|(?P<close>[\]}})])|(?P<colon>:)
+    rf"""[\s,]*(?:(?P<string>{_STRING})|(?P<open>[\[{{]|{_CALL})|(?P<close>[\]}})])|(?P<colon>:|=>?)
     |(?:(?P<word>{_WORD})|(?P<nothing>None|null|nan|NaN|NULL)|(?P<type>dtype=[^)]*))(?=[\s,:\]}})])
     )""",
     re.S | re.X,
@@ -28,6 +29,9 @@ def parse_literal(text: str) -> list[Any] | dict[str, Any] | None:
 
     Commas are optional, since NumPy prints none.
     """
+    if text.startswith(('"[', '"{')) and re.fullmatch(_STRING, text, re.S):
+        # JSON that was encoded twice.
+        text = _unquote(text)
     if not _START.match(text) or re.fullmatch(r"\([^,'\"]+\)", text):
         return None
     try:
@@ -38,6 +42,16 @@ def parse_literal(text: str) -> list[Any] | dict[str, Any] | None:
     except (ValueError, StopIteration):
         return None
     return value if isinstance(value, dict | list) else [value]
+
+
+def parse_unquoted(text: str) -> list[Any] | dict[str, Any] | None:
+    """As ``parse_literal``, for the words without quotes that Java and Spark print."""
+    if not (start := _START.match(text)) or start[0] == "(":
+        return None
+    # A colon belongs to a word, as in [type:bug], unless there are objects.
+    ends = r",\[\]{}():=" if re.search(r"\{[^,{}]+[:=]", text) else r",\[\]{}()"
+    word = rf"{_STRING}|{_CALL}|=>|([^\s{ends}][^{ends}]*)"
+    return parse_literal(re.sub(word, lambda m: json.dumps(m[1].strip()) if m[1] else m[0], text))
 
 
 def _tokens(text: str) -> Iterator[tuple[str, str]]:

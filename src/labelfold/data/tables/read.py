@@ -88,8 +88,10 @@ def _read(paths: list[Path], options: ReadOptions, train: Reading | None) -> Rea
     used = [column for role in roles if role != "ignore" for column in roles[role]]
     refuse_uncomputed(lines, used)
     others = unnamed_columns(lines, used + roles["ignore"] + lines.find_all(filtered))
-    items = Items(lines, roles["id"])
-    labels = read_labels(lines, roles["labels"], items.numbers, options, train and train.labels)
+    items = Items(lines, roles["id"], roles["labels"])
+    labels = read_labels(
+        lines, roles["labels"], items.numbers, options, train.labels if train else None
+    )
 
     def gather(columns: list[Column]) -> list[Column]:
         return list(map(items.gather, columns))
@@ -105,7 +107,8 @@ def _read(paths: list[Path], options: ReadOptions, train: Reading | None) -> Rea
         kinds = _choose_features(lines, roles, others)
         refuse_uncomputed(lines, (c for c, kind in kinds.items() if kind in FEATURE_KINDS))
         if items.ids is None:
-            note_unjoined(lines, labels.Y, [c for c in kinds if kinds[c] is Kind.TEXT], others)
+            texts = [column for column, kind in kinds.items() if kind is Kind.TEXT]
+            note_unjoined(lines, labels.Y, roles["labels"], texts, others)
         kinds = {items.gather(c) if k in FEATURE_KINDS else c: k for c, k in kinds.items()}
         raw, raw_names = read_features(items.table, kinds, vectors, options.decimal)
     items.note_joins(others)

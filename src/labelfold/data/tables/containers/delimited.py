@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from math import inf
 
 from labelfold.data.limits import MAX_BYTES, format_suffix
 from labelfold.data.sources import PLAIN_TEXT
@@ -36,6 +37,7 @@ class _OpenQuote(Exception):
 class _Dialect:
     delimiter: str
     quote: str | None
+    escape: str | None = None
 
     def rows(self, lines: Iterable[str], *, strict: bool = True) -> Iterator[Row]:
         """The rows that are not blank."""
@@ -45,6 +47,7 @@ class _Dialect:
             chain(["\n" if _EXCEL_HINT.fullmatch(first) else first], lines),
             delimiter=self.delimiter,
             quotechar=self.quote,
+            escapechar=self.escape,
             quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
             skipinitialspace=True,
             strict=strict,
@@ -57,6 +60,13 @@ class _Dialect:
                 start = reader.line_num + 1
         except csv.Error as error:
             raise _OpenQuote(start) from error
+
+    def fits(self, lines: Iterable[str]) -> bool:
+        """Whether every quoted field is closed."""
+        try:
+            return all(self.rows(lines))
+        except _OpenQuote:
+            return False
 
 
 def parse_delimited(request: Request, lines: TextFile) -> Iterator[Table]:
@@ -107,8 +117,18 @@ def _find_dialect(request: Request, lines: TextFile, notes: list[str]) -> _Diale
     hint = _EXCEL_HINT.fullmatch(head[0])
     dialects = [_Dialect(each, _QUOTES[quote]) for each in (hint[1] if hint else _DELIMITERS)]
     dialect = max(dialects, key=lambda candidate: _merit(request, head, candidate))
-    if dialect.delimiter == "\t" and quote is None and (line := _stray_quote(dialect, lines)):
-        notes.append(f"Quotes are read as text, since those at line {line} enclose no field.")
+    escaping = replace(dialect, escape="\\")
+    has_escapes = dialect.quote and any(f"\\{dialect.quote}" in line for line in lines)
+    if (
+        has_escapes
+        and dialect.delimiter != "\t"
+        and not dialect.fits(lines)
+        and escaping.fits(lines)
+    ):
+        notes.append("A backslash is read as an escape, as Spark and MySQL write quotes.")
+        return escaping
+    if dialect.delimiter == "\t" and quote is None and (place := _stray_quote(dialect, lines)):
+        notes.append(f"Quotes are read as text, since those at line {place} enclose no field.")
         return replace(dialect, quote=None)
     return dialect
 
@@ -118,7 +138,8 @@ def _merit(request: Request, head: list[str], dialect: _Dialect) -> tuple[float,
     if not (rows := list(islice(dialect.rows(head, strict=False), HEAD_ROWS))):
         return 0, False, 0, 0
     if width := len(request.given_header):
-        fit = sum(len(row.cells) == width for row in rows) / len(rows)
+        most = inf if request.last_repeats else width
+        fit = sum(width <= len(row.cells) <= most for row in rows) / len(rows)
         # A text may hold any separator but a tab.
         return fit, dialect.delimiter == "\t", 0, 0
     rows = rows[find_header(rows, request.wanted) :]
@@ -174,6 +195,8 @@ def _check_widths(request: Request, header: Row, body: list[Row], delimiter: str
             cause = f"A value that holds {delimiter!r} must be in quotes."
         else:
             continue
+        if not header.place:
+            cause += " If the last column may have any number of fields, end its name with '...'."
         count = "1 field" if len(row.cells) == 1 else f"{len(row.cells)} fields"
         raise DataError(
             f"{request.path}, line {row.place}: {count}, but {source} has {width}. {cause}"

@@ -9,9 +9,8 @@ from labelfold.data.tables.containers.request import Request
 from labelfold.data.tables.containers.text_file import TextFile
 from labelfold.data.tables.table import Table, count_names
 
-LABEL_PREFIX = "__label__"
-# The scripts that come with fastText put a lone comma after a label.
-_LABEL = re.compile(rf"(?<!\S){LABEL_PREFIX}(\S+)(?: ,(?= ))?\s*")
+# A comma may follow a label, as the scripts that come with fastText put it.
+_LABEL = re.compile(r"(?<![^\s,])__label__([^\s,]+)(?: ?,)?\s*")
 _COLUMNS = ("labels", "text")
 
 

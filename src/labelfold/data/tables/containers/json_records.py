@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from labelfold.data.limits import check_size, format_suffix
+from labelfold.data.sources import JSON_LINES
 from labelfold.data.tables.cells import clean, fold, listed, shown
 from labelfold.data.tables.containers.request import Request
 from labelfold.data.tables.containers.text_file import TextFile
@@ -19,6 +20,7 @@ Record: TypeAlias = dict[str, Any]
 
 _SPACE = re.compile(r"\s*")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_STARTS_OBJECT = re.compile(r'[\s\[]*\{\s*"[^"]*"\s*:')
 _STARTS_DOCUMENT = re.compile(r"\s*(\[\s*(\{.*)?|\{)\s*")
 # The keys of a wrapper's own tables are looked for this deep, and in this many of their rows.
 _MAX_DEPTH = 6
@@ -57,9 +59,14 @@ def parse_json(request: Request, lines: TextFile) -> Iterator[Table]:
             return
 
 
+def is_json(lines: TextFile) -> bool:
+    """Whether a file starts as JSON does, whatever its name says."""
+    return bool(_STARTS_OBJECT.match("".join(islice(filter(str.strip, lines), 3))))
+
+
 def _is_lines(request: Request, lines: TextFile) -> bool:
-    first = next(filter(str.strip, lines), "")
-    if format_suffix(request.path) != ".json":
+    first = next((line for line in lines if line.strip()), "")
+    if format_suffix(request.path) in JSON_LINES:
         return not _STARTS_DOCUMENT.fullmatch(first)
     try:
         value = any(islice(filter(str.strip, lines), 1, 2)) and json.loads(first)
@@ -103,6 +110,10 @@ def _read_documents(request: Request, lines: TextFile, notes: list[str]) -> Iter
 
 def _choose(request: Request, document: Any, notes: list[str]) -> list[Any]:
     """The rows of the table that has the most wanted columns; of those, the outermost."""
+    if _is_list_of_pages(request, document):
+        return [row for page in document for row in _choose(request, page, notes)]
+    if _all(document, list) and not request.given_header:
+        return _under_header(document[0], document[1:])
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
     tables = list(_tables_in(document, ""))
@@ -133,12 +144,29 @@ def _choose(request: Request, document: Any, notes: list[str]) -> list[Any]:
     return rows
 
 
+def _is_list_of_pages(request: Request, document: Any) -> bool:
+    if _all(document, list):
+        return _all(document[0], dict)
+    return (
+        _all(document, dict)
+        and bool(request.wanted)
+        and not any(count_names(row, request.wanted) for row in document[:_SAMPLE])
+        and any(count_names(row, request.wanted) for row in _choose(request, document[0], []))
+    )
+
+
+def _under_header(names: list[Any], rows: list[list[Any]]) -> list[Record]:
+    """Google's Sheets leaves out the empty cells at the end of a row."""
+    if any(len(row) > len(names) for row in rows):
+        raise ValueError("a list is longer than the first, which names the columns")
+    return [_without_repeats(zip(map(str, names), row, strict=False)) for row in rows]
+
+
 def _tables_in(node: Record, path: str) -> Iterator[tuple[str, list[Record]]]:
     """Each way to see a table in an object, the likelier first. pandas writes all of these."""
     values = list(node.values())
     if isinstance(node.get("columns"), list) and _all(node.get("data"), list):
-        names = list(map(str, node["columns"]))
-        yield path, [_without_repeats(zip(names, row, strict=True)) for row in node["data"]]
+        yield path, _under_header(node["columns"], node["data"])
     elif _all(values, list) and len(set(map(len, values))) == 1:
         yield path, [dict(zip(node, row, strict=True)) for row in zip(*values, strict=True)]
     elif _all(values, dict) and len(values) > 1:
@@ -154,6 +182,8 @@ def _tables_in(node: Record, path: str) -> Iterator[tuple[str, list[Record]]]:
                 yield from _tables_in(value, inner)
             elif _all(value, dict):
                 yield inner, value
+            elif key == "values" and _all(value, list) and _all(value[0], str):
+                yield inner, _under_header(value[0], value[1:])
 
 
 def _all(values: Any, kind: type) -> bool:

@@ -55,10 +55,14 @@ def split_header(
         raise DataError(f"{request.path} is empty.")
     if names := request.given_header:
         if [fold(as_text(cell)) for cell in head[0].cells] == list(map(fold, names)):
-            return Row(head[0].place, names), chain(head[1:], rows)
-        start = listed(map(shown, head[0].cells), limit=3)
-        notes.append(f"The file has no header, so {unit} {head[0].place} is a row: {start}.")
-        return Row(0, names), chain(head, rows)
+            place = head.pop(0).place
+        else:
+            place, start = 0, listed(map(shown, head[0].cells), limit=3)
+            notes.append(f"The file has no header, so {unit} {head[0].place} is a row: {start}.")
+        rows, n_single = chain(head, rows), len(names) - 1
+        if request.last_repeats:
+            rows = (Row(r.place, [*r.values[:n_single], list(r.values[n_single:])]) for r in rows)
+        return Row(place, names), rows
     if index := find_header(head, request.wanted):
         above = listed((shown(_first_filled(row)) for row in head[:index]), limit=3)
         place = head[index].place

@@ -12,7 +12,7 @@ from labelfold.data.sources import EXCEL, JSON, PARQUET, PLAIN_TEXT
 from labelfold.data.tables.cells import fold, listed
 from labelfold.data.tables.containers.delimited import parse_delimited
 from labelfold.data.tables.containers.fasttext import is_fasttext, parse_fasttext
-from labelfold.data.tables.containers.json_records import parse_json
+from labelfold.data.tables.containers.json_records import is_json, parse_json
 from labelfold.data.tables.containers.request import Request
 from labelfold.data.tables.containers.text_file import TextFile
 from labelfold.data.tables.table import Column, Table, check_shape, count_names
@@ -54,7 +54,7 @@ def _parse(request: Request, suffix: str) -> Iterator[Table]:
 
         return parse_parquet(request)
     lines = TextFile(request)
-    if suffix in JSON:
+    if suffix in JSON or (not request.given_header and is_json(lines)):
         return parse_json(request, lines)
     if suffix in PLAIN_TEXT and is_fasttext(request, lines):
         return parse_fasttext(request, lines)

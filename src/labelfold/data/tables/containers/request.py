@@ -29,4 +29,10 @@ class Request:
     def given_header(self) -> list[str]:
         """The names that the option ``columns`` gives to a table without a header."""
         names = as_list(self.options.columns)
-        return [name.strip() for name in (names[0].split(",") if len(names) == 1 else names)]
+        names = names[0].split(",") if len(names) == 1 else names
+        return [name.strip().removesuffix("...") for name in names]
+
+    @property
+    def last_repeats(self) -> bool:
+        """Whether the last column, named like ``tags...``, takes any number of fields."""
+        return "".join(as_list(self.options.columns)).endswith("...")

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from labelfold.data.tables.cells import fold
 
-_JOINT = re.compile(r" (?:and|und|et) |[\W_]+")
+_JOINT = re.compile(r" (?:and|und|et) |<br ?/?>|[\W_]+")
 # Hardly any tag has one of these between two words.
-_FOREIGN = re.compile(r"\s*[#~^§¦•·\t]+\s*")
+_FOREIGN = re.compile(r"\s*[#~^§¦•·\t]+\s*|<br ?/?>")
 _N_CANDIDATES = 8
 
 
@@ -35,14 +35,14 @@ def find_combinations(names: list[str], *, is_split: bool, are_rare: bool) -> Su
     ``are_rare``, as combinations would be.
     """
     joints = Counter(joint for name in names for joint in set(_JOINT.findall(name)))
-    known = set(map(fold, names))
     found = []
     for joint, _ in joints.most_common(_N_CANDIDATES):
         separator = joint if joint.strip().isalpha() else joint.strip(" ") or " "
-        split = {name: [fold(part) for part in name.split(separator)] for name in names}
+        split = {name: _parts(name, separator) for name in names}
         compounds = {name: parts for name, parts in split.items() if len(parts) > 1 and all(parts)}
         if not compounds:
             continue
+        known = {parts[0] for parts in split.values() if len(parts) == 1}
         explained = [name for name, parts in compounds.items() if known.issuperset(parts)]
         shrinks = len({part for parts in split.values() for part in parts}) < len(names)
         is_foreign = bool(_FOREIGN.fullmatch(separator))
@@ -51,8 +51,22 @@ def find_combinations(names: list[str], *, is_split: bool, are_rare: bool) -> Su
         else:
             is_usual = are_rare and 2 * len(compounds) > len(names)
             is_likely = 4 * len(explained) >= len(compounds) or shrinks or is_foreign or is_usual
+            is_likely |= separator not in "_-" and _have_no_order(list(compounds.values()))
         if is_likely:
             is_grave = is_foreign and not is_split and (bool(explained) or shrinks)
             suspicion = Suspicion(separator, (explained or list(compounds))[0], is_grave)
             found.append(((is_grave, len(explained), shrinks, len(compounds)), suspicion))
     return max(found)[1] if found else None
+
+
+def _parts(name: str, separator: str) -> list[str]:
+    if name.startswith(separator):
+        name = name.removeprefix(separator).removesuffix(separator)
+    return list(map(fold, name.split(separator)))
+
+
+def _have_no_order(compounds: list[list[str]]) -> bool:
+    """Whether words that start one compound end another, which those of phrases seldom do."""
+    movable = {parts[0] for parts in compounds} & {parts[-1] for parts in compounds}
+    n_with = sum(not movable.isdisjoint(parts) for parts in compounds)
+    return len(movable) > 1 and 4 * n_with > 3 * len(compounds)

@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass, field
 
-from labelfold.data.tables.cells import Cell, Fields, as_code, as_text, as_truth, listed, shown
+from labelfold.data.tables.cells import Cell, Fields, as_code, as_text, listed, shown, to_cell
+from labelfold.data.tables.literals import parse_literal
 
 # Each in order of preference. Keys are compared in lower case, without underscores.
-_LIST_KEYS = ("choices", "labels", "tags", "taxonomy", "categories", "result", "nodes", "edges")
+_LIST_KEYS = ("choices", "labels", "tags", "taxonomy", "categories", "result", "indices")
 _NAME_KEYS = ("name", "label", "tag", "tagname", "labelname", "displayname", "title", "value")
 _LAST_NAME_KEYS = ("text", "term", "category", "slug")
-_FLAG_KEYS = ("value", "selected", "checked", "applies", "present", "answer")
-_ANSWERS: dict[Cell, int] = {"accept": 1, "reject": 0, "ignore": 0}
+_SCORE_KEYS = ("score", "scores", "confidence", "probability")
+_FLAG_KEYS = ("value", "selected", "checked", "applies", "present", "answer", "status")
+_ANSWERS: dict[Cell, int] = {"accept": 1, "reject": 0, "ignore": 0, "rejected": 0, "discarded": 0}
+_USE_A_PATH = "name the key of the tags with a dotted path, as in 'labels.name'."
 
 
 @dataclass
@@ -33,6 +36,11 @@ def gather_tags(cell: Cell, tags: Tags) -> Tags:
 
 
 def _gather_list(items: tuple[Cell, ...], tags: Tags) -> None:
+    match items:
+        case (int(), tuple() as positions, tuple() as ones) if len(positions) == len(ones):
+            # A sparse vector of Spark.
+            _gather_flags(dict(zip(map(as_text, positions), ones, strict=True)), tags)
+            return
     lists = [item for item in items if type(item) is tuple and len(item) > 1]
     if len(lists) > 1 and all(as_code(value) is not None for inner in lists for value in inner):
         raise ValueError("it holds several vectors. Pick one by its number, as in 'labels.0'.")
@@ -43,8 +51,14 @@ def _gather_list(items: tuple[Cell, ...], tags: Tags) -> None:
             case (int(), str() as name) | (int(), int(), str() as name):
                 # An id with its name, or a span of the text with its tag.
                 gather_tags(name, tags)
-            case (str() as name, flag) if as_code(name) is None and _is_number(flag):
+            case (str() as name, flag) if as_code(name) is None and (
+                _is_number(flag) or flag in ("true", "false")
+            ):
                 _gather_flags({name: flag}, tags)
+            case str() if item.startswith(('["', "['", '{"', "{'")) and (
+                inner := parse_literal(item)
+            ):
+                gather_tags(to_cell(inner), tags)
             case _:
                 if isinstance(item, tuple):
                     tags.remarks.append("Lists within lists are read as one list.")
@@ -55,22 +69,36 @@ def _gather_object(record: Fields, tags: Tags) -> None:
     values = dict(record)
     keys = {key.casefold().replace("_", ""): key for key, value in record if value != ""}
     chosen = _choose_key(values, keys)
-    if chosen is None and all(_is_flag(value) for value in values.values()):
+    if chosen is not None:
+        _gather_named(values, keys, chosen, tags)
+    elif all(map(_is_flag, values.values())) and list(keys) != ["id"]:
         _gather_flags(values, tags)
-        return
-    if chosen is None:
-        raise ValueError(
-            f"an object has the keys {listed(map(repr, values))}, and none is clearly the tag. "
-            "Name one with a dotted path, as in 'labels.key'."
-        )
-    flags = [keys[key] for key in _FLAG_KEYS if keys.get(key, chosen) != chosen]
+    elif all(type(values[key]) is tuple for key in keys.values()) and "text" not in keys:
+        tags.remarks.append(f"Tags are combined from the keys {listed(map(repr, values))}.")
+        gather_tags(tuple(tag for key in keys.values() for tag in values[key]), tags)  # type: ignore[union-attr]
+    else:
+        found = listed(map(repr, values))
+        raise ValueError(f"no key of {found} clearly holds an object's tags, so {_USE_A_PATH}")
+
+
+def _gather_named(values: dict[str, Cell], keys: dict[str, str], chosen: str, tags: Tags) -> None:
+    """The tags under one key, unless a key beside it denies them."""
+    names = values[chosen]
+    flags = [keys[key] for key in _FLAG_KEYS + _SCORE_KEYS if keys.get(key, chosen) != chosen]
+    for key in flags:
+        if type(names) is tuple is type(each := values[key]) and len(names) == len(each):
+            for name, flag in zip(names, each, strict=True):
+                _gather_named(
+                    {chosen: name, key: flag}, keys={key.casefold(): key}, chosen=chosen, tags=tags
+                )
+            return
     verdicts = {key: _verdict(key, values[key]) for key in flags}
     if others := [repr(key) for key in values if key != chosen and verdicts.get(key) is None]:
         tags.remarks.append(f"Objects give their {chosen!r}, and not {listed(others, limit=6)}.")
     if 0 in verdicts.values():
-        tags.denied += gather_tags(values[chosen], Tags()).given
+        tags.denied += gather_tags(names, Tags()).given
     else:
-        gather_tags(values[chosen], tags)
+        gather_tags(names, tags)
 
 
 def _choose_key(values: dict[str, Cell], keys: dict[str, str]) -> str | None:
@@ -80,10 +108,21 @@ def _choose_key(values: dict[str, Cell], keys: dict[str, str]) -> str | None:
     names += [keys[key] for key in _LAST_NAME_KEYS if key in keys and keys[key] not in lists]
     if keys.keys() - {"id", *_NAME_KEYS}:
         names = [key for key in names if not _is_flag(values[key]) or _is_word(values[key])]
-    filled = [key for key in keys.values() if key in lists or not _is_flag(values[key])]
-    only = [key for key in filled if len(keys) == 1 and isinstance(values[key], str | tuple)]
-    choices = [keys[key] for key in _LIST_KEYS if keys.get(key) in lists] + names
-    return next(iter(choices + [key for key in only if key != "text"]), None)
+    if usual := [keys[key] for key in _LIST_KEYS if keys.get(key) in lists]:
+        return usual[0]
+    if names:
+        # A question's name may stand beside the list of its answers.
+        rivals = [key for key in lists if key != names[0] and _holds_objects(values[key])]
+        return None if rivals else names[0]
+    words = [
+        key for key in keys.values() if isinstance(values[key], str) and not _is_flag(values[key])
+    ]
+    only = lists or (words if len(keys) == 1 else [])
+    return only[0] if len(only) == 1 and only != ["text"] else None
+
+
+def _holds_objects(cell: Cell) -> bool:
+    return type(cell) is tuple and any(isinstance(item, Fields) for item in cell)
 
 
 def _gather_flags(flags: dict[str, Cell], tags: Tags) -> None:
@@ -99,18 +138,23 @@ def _gather_flags(flags: dict[str, Cell], tags: Tags) -> None:
 
 
 def _verdict(key: str, value: Cell) -> int | None:
-    if key.casefold() != "value" or as_truth(value) is not None:
-        return _ANSWERS.get(value, as_code(value))
-    if as_code(value) == 0:
+    """1 or 0 if the value of a key beside a tag affirms or denies it."""
+    code = _ANSWERS.get(value, as_code(value))
+    if key.casefold() in _SCORE_KEYS and isinstance(value, float) and 0 < value < 0.5:
         raise ValueError(
-            f"an object's {key!r} is 0, which may be a number for its tag or may deny it. "
-            "If it is a number, name the key of the tags with a dotted path, as in 'labels.name'."
+            f"a tag has the low score {value}. If it counts all the same, {_USE_A_PATH}"
         )
-    return None
+    if key.casefold() in ("value", "status") and code is not None and _is_number(value):
+        if code == 0:
+            raise ValueError(f"an object's {key!r} is 0, which may deny it. If not, {_USE_A_PATH}")
+        return None
+    return code
 
 
 def _is_number(cell: Cell) -> bool:
-    return isinstance(cell, int | float) or (as_code(cell) is not None and not _is_word(cell))
+    return isinstance(cell, int | float) or (
+        as_code(cell) is not None and as_text(cell)[-1] in "01."
+    )
 
 
 def _is_word(cell: Cell) -> bool:

@@ -19,7 +19,7 @@ from labelfold.data.tables.cells import (
     shown,
     unify_spellings,
 )
-from labelfold.data.tables.labels.combinations import find_combinations
+from labelfold.data.tables.labels.checks import check_tags
 from labelfold.data.tables.labels.numbered import (
     holds_vectors,
     name_numbers,
@@ -27,15 +27,16 @@ from labelfold.data.tables.labels.numbered import (
     read_label_names,
 )
 from labelfold.data.tables.labels.objects import Tags
-from labelfold.data.tables.labels.tags import Writing, split_tags
-from labelfold.data.tables.numbers import is_missing
+from labelfold.data.tables.labels.tags import Writing, read_flagged, split_tags
 from labelfold.data.tables.table import Column, Table
 from labelfold.errors import DataError
 from labelfold.typing import Integers, Labels
 
-_MANY_TAGS = 40
 _MAX_REMARKS = 3
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|NAME\?|VALUE!|DIV/0!|NUM!|NULL!|SPILL!)")
+# What JavaScript, PowerShell and Java write for a list that they did not unpack.
+_LOST_LIST = re.compile(r"\[object Object\]|^System\.\w+\[\]$|^\[L[\w.]+;@")
+_ANGLES = re.compile(r"(<(?!/)[^<>]+> ?){2,}")
 
 
 @dataclass(frozen=True)
@@ -162,7 +163,7 @@ def _read_tags(
     if len(columns) > 1:
         table.notes.append(f"Tags are combined from {listed(repr(c.name) for c in columns)}.")
     if not declared:
-        _check_tags(table, columns[0], Y, names, None if separator else writings)
+        check_tags(table, columns[0], Y, names, None if separator else writings)
     if merges := describe_merges(spellings):
         table.notes.append(f"Spellings of a tag are merged: {merges}.")
     writing = max(writings, key=writings.__getitem__, default=None)
@@ -188,42 +189,23 @@ def _split_cells(
     table: Table, column: Column, separator: str | None, writings: Counter[Writing]
 ) -> dict[Cell, Tags]:
     tags_of = {}
-    for cell in column.distinct:
-        if _SPREADSHEET_ERROR.fullmatch(as_text(cell)):
+    # Among plain tags, <b> is one too, unless others stand side by side as in <a><b>.
+    texts = list(map(as_text, column.distinct))
+    in_angles = all(text[:1] == "<" for text in texts) or any(map(_ANGLES.fullmatch, texts))
+    for cell, text in zip(column.distinct, texts, strict=True):
+        if _SPREADSHEET_ERROR.fullmatch(text):
             raise table.error(column, cell, f"{shown(cell)} is a spreadsheet error, not a tag.")
+        if _LOST_LIST.search(text):
+            raise table.error(column, cell, f"{shown(cell)} is no tag: the export has lost them.")
         try:
-            tags_of[cell], writing = split_tags(cell, separator)
+            tags_of[cell], writing = split_tags(
+                cell, separator, unwrap=in_angles or text[:1] != "<"
+            )
         except ValueError as error:
             raise table.error(column, cell, str(error)) from None
         if writing:
             writings[writing] += len(tags_of[cell].given) ** 2
+    read_flagged(tags_of)
     remarks = dict.fromkeys(remark for tags in tags_of.values() for remark in tags.remarks)
     table.notes.extend(list(remarks)[:_MAX_REMARKS])
     return tags_of
-
-
-def _check_tags(
-    table: Table, column: Column, Y: Labels, names: list[str], writings: Counter[Writing] | None
-) -> None:
-    """Point out what suggests a misreading. ``writings`` is None if the user set the separator."""
-    if placeholders := [repr(name) for name in names if is_missing(name)]:
-        table.notes.append(f"Read as tags: {listed(placeholders)}. For no tag, empty the cell.")
-    if min(Y.shape) > 1 and Y.all():
-        table.notes.append("Every row has every tag. Check that the column lists only true ones.")
-    n_single = int((Y.sum(axis=0) == 1).sum())
-    if are_rare := 2 * n_single > max(len(names), _MANY_TAGS):
-        table.notes.append(
-            f"{n_single:,} of {len(names):,} tags are on one row only. "
-            "Check that this is the column of tags, and what separates them."
-        )
-    if writings is None or any(writing.kind != "text" for writing in writings):
-        return
-    # A comma within a tag or two does not show that commas separate.
-    n_split = len(set(column.distinct).difference(names)) if writings else 0
-    is_split = 10 * n_split > len(column.distinct)
-    if suspicion := find_combinations(names, is_split=is_split, are_rare=are_rare):
-        if suspicion.is_grave:
-            raise DataError(
-                f"{table.path}, {column}: {suspicion.advice} To keep them whole, set it to ','."
-            )
-        table.notes.append(suspicion.advice)

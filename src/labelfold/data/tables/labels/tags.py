@@ -1,19 +1,22 @@
 """Split a cell into tags."""
 
+import html
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from labelfold.data.tables.cells import Cell, as_text, clean, shown, to_cell
+from labelfold.data.tables.cells import Cell, as_code, as_text, clean, shown, to_cell
 from labelfold.data.tables.labels.objects import Tags, gather_tags
-from labelfold.data.tables.literals import parse_literal
+from labelfold.data.tables.literals import parse_literal, parse_unquoted
 
-_SEPARATOR = re.compile(r"[,;|\n，；、]")
-_EMPTY_LISTS = ("set()", "character(0)")
-_BARE_LIST = re.compile(r"\[[^\[\]]*\]|\{[^{}]*\}")
+_SEPARATOR = re.compile(r"[,;|\n，；、،؛]")
+_EMPTY_LISTS = ("set()", "character(0)", "integer(0)", "\\N")
+_ENTITY = re.compile(r"&(?:lt|gt|amp|quot|apos|#\d{1,6}|#x[\da-fA-F]{1,5});")
+_PAIR = re.compile(r"(.*\S) ?[:=] ?(\S+)")
+_BARE_LIST = re.compile(r"\[(?!\{)[^\[\]]*\]|\{[^{}]*\}")
 _CUT_LIST = re.compile(
     r"""[\[\s]*\[\s*['"]|[\[\s]*\{\s*(['"])[^'"]*\1\s*:|\[[-\d.\s,]+(\.\.\.|$)"""
 )
@@ -23,9 +26,10 @@ _QUOTED_TAG = re.compile(r'\s*"([^"]*)"\s*')
 # Cells whose tags show by themselves where they end: what stands before one, it, and what follows.
 _SELF_DELIMITING = (
     ("<", r"[^<>]+", ">"),
+    ("[[", r"[^\[\]]+", "]]"),
     ("[", r"[^\[\]]+", "]"),
     ("__label__", r"[^\s,]+", ""),
-    ("", r"#[^\s#,;|]+", ""),
+    ("", r"[#@][^\s#,;|]+", ""),
     ("", r"https?://[^\s,;|]+", ""),
     ("", r"-?\d+(?:\.0*)?(?!\S)", ""),
 )
@@ -39,7 +43,7 @@ _PATTERNS = {
 class Writing:
     """A way to write tags: as a real list, as a printed one, or as text with a separator."""
 
-    kind: Literal["list", "json", "python", "text"]
+    kind: Literal["list", "json", "python", "unquoted", "text"]
     separator: str = ""
     before: str = ""
     after: str = ""
@@ -71,31 +75,61 @@ class Writing:
         return f"separated by {self.separator.strip(' ') or ' '!r}"
 
 
-def split_tags(cell: Cell, separator: str | None = None) -> tuple[Tags, Writing | None]:
+def read_flagged(tags_of: Mapping[Cell, Tags]) -> None:
+    """Read tags such as ``billing=1, login=0`` as a map, if the whole column is written so."""
+    pairs = {tag: _PAIR.fullmatch(tag) for tags in tags_of.values() for tag in tags.given}
+    flags = {tag: (pair[1], as_code(pair[2])) for tag, pair in pairs.items() if pair}
+    are_several = any(len(tags.given) > 1 for tags in tags_of.values())
+    if are_several and len(flags) == len(pairs) and {code for _, code in flags.values()} == {0, 1}:
+        for tags in tags_of.values():
+            entries = [flags[tag] for tag in tags.given]
+            tags.given = [name for name, code in entries if code]
+            tags.denied += [name for name, code in entries if not code]
+
+
+def split_tags(
+    cell: Cell, separator: str | None = None, *, unwrap: bool = True
+) -> tuple[Tags, Writing | None]:
     """The trimmed tags of a cell, and how they are written, unless it is one plain tag.
 
     Without ``separator``, any one of comma, semicolon, vertical bar and line break separates,
     except in parentheses. ``ValueError`` is raised for a cell that holds two of those, a broken
-    list, or objects whose meaning is unclear.
+    list, or objects whose meaning is unclear. Without ``unwrap``, ``<a>`` keeps its brackets.
     """
     if isinstance(cell, tuple):
         return gather_tags(cell, Tags()), Writing("list")
-    text = as_text(cell).replace("\r\n", "\n")
-    if (literal := [] if text in _EMPTY_LISTS else parse_literal(text)) is not None:
-        is_json = '"' in text and "'" not in text
-        return gather_tags(to_cell(literal), Tags()), Writing("json" if is_json else "python")
-    if _CUT_LIST.match(text):
-        raise ValueError(f"{shown(cell)} starts as a list or an object, but is not a whole one.")
-    if separator is None and _BARE_LIST.fullmatch(text):
-        return Tags(_split(text[1:-1], ",", _without_remarks(text[1:-1]))), Writing("python")
-    if found := _split_self_delimiting(text, separator):
+    text = _ENTITY.sub(lambda match: html.unescape(match[0]), as_text(cell)).replace("\r\n", "\n")
+    if found := _split_list(text, separator) or (
+        unwrap and _split_self_delimiting(text, separator)
+    ):
         return found
     searched = text if separator else _without_remarks(text)
     separator = separator or _find_separator(text, searched)
     if separator is None or separator not in text:
         return Tags(_split(text, "\0\0", searched)), None
     spaced = f"{separator} " if f"{separator} " in text and separator.strip() else separator
-    return Tags(_split(text, separator, searched)), Writing("text", spaced)
+    tags = _split(text, separator, searched)
+    if separator == ";#" and len(tags) % 2 == 0:
+        # SharePoint puts an id before or after each name.
+        halves = [half for half in (tags[0::2], tags[1::2]) if not "".join(half).isdecimal()]
+        tags = halves[0] if len(halves) == 1 else tags
+    return Tags(tags), Writing("text", spaced)
+
+
+def _split_list(text: str, separator: str | None) -> tuple[Tags, Writing] | None:
+    if (literal := [] if text in _EMPTY_LISTS else parse_literal(text)) is not None:
+        is_json = '"' in text and "'" not in text
+        return gather_tags(to_cell(literal), Tags()), Writing("json" if is_json else "python")
+    if _CUT_LIST.match(text):
+        raise ValueError(f"{shown(text)} starts as a list or an object, but is not a whole one.")
+    if text.startswith("'") and (literal := parse_literal(f"[{text}]")):
+        return gather_tags(to_cell(literal), Tags()), Writing("text", ", ")
+    if separator in (None, " ") and _BARE_LIST.fullmatch(text):
+        tags = _split(text[1:-1], separator or ",", _without_remarks(text[1:-1]))
+        return Tags(tags), Writing("unquoted")
+    if separator is None and (literal := parse_unquoted(text)) is not None:
+        return gather_tags(to_cell(literal), Tags()), Writing("unquoted")
+    return None
 
 
 def _split_self_delimiting(text: str, separator: str | None) -> tuple[Tags, Writing] | None:
@@ -105,7 +139,7 @@ def _split_self_delimiting(text: str, separator: str | None) -> tuple[Tags, Writ
         first, *parts, last = pattern.split(text)
         tags, gaps = list(map(clean, parts[0::2])), parts[1::2]
         # A lone [tag], #tag or number is a tag as it stands, and so are those that the user splits.
-        is_plain = before in ("", "[") and (len(tags) == 1 or separator is not None)
+        is_plain = before in ("", "[", "[[") and (len(tags) == 1 or separator is not None)
         allowed = ("", ",", ";", "|") if before else ("",)
         if not (is_plain or first or last) and all(gap.strip() in allowed for gap in gaps):
             gap = gaps[0] if gaps else "" if after else " "
