@@ -77,11 +77,10 @@ def bertopic(texts, vectors, Y):
 
 
 def run_command(*arguments):
-    """The CPU time and peak memory of a labelfold command on one core."""
+    """The CPU time and peak memory of a labelfold command."""
     command = [sys.executable, "-c", "from labelfold.cli import main; main()", *map(str, arguments)]
-    environment = os.environ | {"LOKY_MAX_CPU_COUNT": "1"}
     with tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+        process = subprocess.Popen(command, stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:

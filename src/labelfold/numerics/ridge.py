@@ -1,18 +1,14 @@
 """Ridge regression for many targets and penalties at once."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import gen_batches
 
 from labelfold.numerics.gram import MAX_GRAM_SIDE, gram_matrix, solve_shifted
-from labelfold.numerics.scaling import stored_by_density
+from labelfold.numerics.scaling import as_dense, stored_by_density
 from labelfold.typing import Floats, Labels, Matrix
-
-if TYPE_CHECKING:
-    from labelfold.numerics.large.conjugate_gradients import NormalEquations
 
 # Of conjugate gradients. Scores are then within about 0.001 of the exact ones.
 TOLERANCE = 1e-4
@@ -45,13 +41,16 @@ class RidgeProblem:
         self._offset = self._x_mean
         if fit_intercept and isinstance(X, np.ndarray):
             X, self._offset = X - self._x_mean, np.zeros(X.shape[1])
-        self._X, self._Y = X, Y
+        self._X, self._Y, self._fit_intercept = X, Y, fit_intercept
 
     def solve(self, penalty: float) -> LinearModel:
         """The minimiser for a positive ``penalty``."""
         n, d = self._X.shape
         if min(n, d) > MAX_GRAM_SIDE:
-            weights = self._equations.solve(penalty, self._moments, TOLERANCE)
+            # Imported here, since it loads the compiler and only large data needs it.
+            from labelfold.numerics.large.ridge import large_ridge
+
+            weights = large_ridge(self._X, self._Y, penalty, self._fit_intercept, TOLERANCE)
         elif d <= n:
             weights = solve_shifted(self._gram, penalty, self._moments)
         else:
@@ -63,11 +62,7 @@ class RidgeProblem:
     def _moments(self) -> Floats:
         """XᵀY, centred."""
         Y = stored_by_density(self._Y, dense_from=0.05 if sparse.issparse(self._X) else 0)
-        moments = self._X.T @ Y
-        moments = moments if isinstance(moments, np.ndarray) else moments.toarray(order="C")
-        for rows in gen_batches(len(moments), 1024):
-            moments[rows] -= len(self._Y) * np.outer(self._offset[rows], self._y_mean)
-        return moments
+        return as_dense(self._X.T @ Y) - len(self._Y) * np.outer(self._offset, self._y_mean)
 
     @cached_property
     def _gram(self) -> Floats:
@@ -81,10 +76,3 @@ class RidgeProblem:
         """XXᵀ, centred."""
         along = self._X @ self._offset
         return gram_matrix(self._X.T) - along - (along - self._offset @ self._offset)[:, None]
-
-    @cached_property
-    def _equations(self) -> "NormalEquations":
-        # Imported here, since it loads the compiler and only large data needs it.
-        from labelfold.numerics.large.conjugate_gradients import NormalEquations
-
-        return NormalEquations(self._X, self._offset)

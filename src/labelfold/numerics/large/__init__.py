@@ -1,1 +1,1 @@
-"""Products and solvers for matrices that are too large for the processor's cache."""
+"""Products and solvers for large matrices, above all sparse ones."""

@@ -21,23 +21,23 @@ MOST_LEADING = 3000
 
 
 class NormalEquations:
-    """(CᵀC + penalty I)W = B, where C is X less ``mean``, which is X's column means or zeros.
+    """(XᵀX − ccᵀ + penalty I)W = B. The ``centre`` c is √n times X's column means, or zeros.
 
     The preconditioner is exact on the leading features, those that vary most, and diagonal on the
     others. In text the leading ones are the common words, which slow the descent most. The steps
     are taken in float32, and continued in the precision of X if that leaves too large a residual.
     """
 
-    def __init__(self, X: Matrix, mean: Floats) -> None:
-        self._mean, self._dtype = mean, X.dtype
-        self._scatter = (squared_lengths(X.T) - X.shape[0] * mean**2).clip(min=0)
+    def __init__(self, X: Matrix, centre: Floats) -> None:
+        self._centre, self._dtype = centre, X.dtype
+        self._scatter = (squared_lengths(X.T) - centre**2).clip(min=0)
         if not np.isfinite(self._scatter).all():
             raise ValueError("The features are too large to square. Set normalize='auto'.")
         # As many as keep the preconditioner cheaper than the products with X.
         count = min(math.isqrt(X.size), X.shape[0], MOST_LEADING)
         self._leading = leading = np.argsort(-self._scatter, kind="stable")[:count]
         self._leading_gram = gram_matrix(X[:, leading].astype(np.float64))
-        self._leading_gram -= np.outer(X.shape[0] * mean[leading], mean[leading])
+        self._leading_gram -= np.outer(centre[leading], centre[leading])
         with np.errstate(over="ignore"):
             stages = [X.astype(dtype, copy=False) for dtype in {np.dtype("float32"), X.dtype}]
         self._factors = {each.dtype: (as_factor(each), as_factor(each.T)) for each in stages}
@@ -77,16 +77,16 @@ class NormalEquations:
     def _apply(self, penalty: float, W: Floats) -> tuple[Floats, Floats]:
         """The left side at ``W``, and its inner product with each column of ``W``."""
         X, transposed = self._factors[W.dtype]
-        scores = X @ W
-        image, sums = transposed @ scores, np.ones(len(scores), W.dtype) @ scores
-        return image, _shift(image, W, W.dtype.type(penalty), self._mean.astype(W.dtype), sums)
+        image, centre = transposed @ (X @ W), self._centre.astype(W.dtype)
+        return image, _shift(image, W, W.dtype.type(penalty), centre, centre @ W)
 
     def _descend(
         self, penalty: float, residual: Floats, goal: Floats, inverse: Floats, diagonal: Floats
     ) -> tuple[Floats, bool]:
         """The W that removes ``residual``, which is overwritten, and whether it met ``goal``."""
         W, direction = np.zeros_like(residual), np.zeros_like(residual)
-        step, previous, image = np.zeros_like(W[0]), np.ones_like(W[0]), direction
+        step = np.zeros(W.shape[1], dtype=W.dtype)
+        previous, image = np.ones_like(step), direction
         for _ in range(MAX_STEPS):
             error = _advance(W, residual, direction, image, step, diagonal)
             leading = residual[self._leading]
@@ -107,13 +107,13 @@ def _column_dots(A: Floats, B: Floats) -> Floats:
 
 
 @kernel
-def _shift(image: Floats, W: Floats, penalty: np.floating, mean: Floats, sums: Floats) -> Floats:
+def _shift(image: Floats, W: Floats, penalty: np.floating, centre: Floats, sums: Floats) -> Floats:
     """In place: add the penalty and the centring to XᵀXW. Returns its inner products with W."""
     dots = np.zeros_like(sums)
     for i in range(len(W)):
-        centre = mean[i]
+        share = centre[i]
         for j in range(len(dots)):
-            image[i, j] += penalty * W[i, j] - centre * sums[j]
+            image[i, j] += penalty * W[i, j] - share * sums[j]
             dots[j] += image[i, j] * W[i, j]
     return dots
 

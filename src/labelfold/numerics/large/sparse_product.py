@@ -77,7 +77,7 @@ def _multiply(
 ) -> None:
     """Write the product to ``out``, or ``add`` it."""
     n_columns, full_width = B.shape[1], panel.shape[1]
-    spare = np.zeros_like(panel[0])
+    spare = np.zeros(full_width, dtype=panel.dtype)
     if n_columns < full_width:
         # Leftover bytes could be subnormal numbers, which are slow.
         panel[:] = 0
