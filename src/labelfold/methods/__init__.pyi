@@ -6,6 +6,7 @@ from .chain_ensemble import EnsembleOfChains as EnsembleOfChains
 from .cocoa import COCOA as COCOA
 from .dlcl import DLCL as DLCL
 from .guided_discovery import GuidedDiscovery as GuidedDiscovery
+from .kmeans_discovery import KMeansDiscovery as KMeansDiscovery
 from .kram import KRAM as KRAM
 from .label_frequency import LabelFrequency as LabelFrequency
 from .lift import LIFT as LIFT
@@ -13,6 +14,7 @@ from .llsf import LLSF as LLSF
 from .lsml import LSML as LSML
 from .mlknn import MLkNN as MLkNN
 from .nmf_discovery import NMFDiscovery as NMFDiscovery
+from .phrase_discovery import PhraseDiscovery as PhraseDiscovery
 from .powerset import LabelPowerset as LabelPowerset
 from .rakel import RAkEL as RAkEL
 from .reliab import RELIAB as RELIAB

@@ -1,0 +1,152 @@
+"""Label discovery in raw text, by ranking phrases."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from labelfold.features.text_rows import Texts
+from labelfold.methods.phrase_discovery.corpus import Corpus, Embedder
+from labelfold.methods.phrase_discovery.labels import TextLabel, score_labels
+from labelfold.methods.phrase_discovery.phrases import choose_phrases
+from labelfold.methods.phrase_discovery.search import Search
+from labelfold.methods.shared.discoverer import LabelDiscoverer
+from labelfold.methods.shared.parameters import check_integer
+from labelfold.numerics.phrase_discovery.candidates import build_pool
+from labelfold.numerics.phrase_discovery.default_weights import DEFAULT_WEIGHTS
+from labelfold.numerics.phrase_discovery.ranker import Prior
+from labelfold.numerics.ridge import RidgeProblem
+from labelfold.numerics.thresholds import Threshold
+from labelfold.typing import Floats, Labels, MatrixLike, Seed
+
+DOUBTFUL_BELOW = 0.2
+KNOWN_LABEL_PENALTY = 0.5
+
+
+class PhraseDiscovery(LabelDiscoverer):
+    """Discovers and names the labels that tagged text lacks.
+
+    Candidates are phrases, each read from literally to broadly, and clusters. To learn which are
+    labels, it hides the known labels in turn and sees what marks the candidates that match them.
+    With few known labels or none, default weights take over. Repeated texts count once, and
+    at most 6,000 are searched. The method is labelfold's own: see docs/discovery.md.
+
+    ``X`` holds raw texts, or is a ``Texts`` with ready-made vectors. If ``y`` is a DataFrame, the
+    labels' names help. The known labels are predicted by a plain ridge regression; ``KernelStack``
+    is more accurate.
+
+    Parameters
+    ----------
+    n_latent : int, default=20
+        The number of labels to discover. Small data may yield fewer.
+    embedder : object with ``transform(texts)``, or None, default=None
+        Such as ``SentenceEmbedder()``. It embeds phrases and names, and the texts unless they
+        come with vectors, which must then be from the same model.
+    threshold : float, "global_f1" or "per_label_f1", default="global_f1"
+        The threshold on the known labels' scores, or the rule that tunes it on the training rows.
+    random_state : int, RandomState or None, default=None
+        Seeds the clusters and the components of the terms.
+
+    Attributes
+    ----------
+    latent_names_ : list of str
+        The discovered labels' names, best first.
+    latent_confidence_ : ndarray of shape (n_latent_,)
+        The estimated chance that a label is real: that it has an F1 of at least 0.4 with a label
+        that the data's owner would define.
+    latent_doubtful_ : ndarray of shape (n_latent_,)
+        Whether that chance is below 0.2.
+    latent_labels_ : list
+        Each label as a scorer that stands alone. ``fit`` takes these as ``avoid``.
+    latent_coef_ : ndarray of shape (n_latent_, n_phrases)
+        One over the rank of each of a label's typical phrases, which ``top_features`` lists.
+    """
+
+    _takes_text: ClassVar[bool] = True
+    _takes_numbers: ClassVar[bool] = False
+    _prior: Prior = DEFAULT_WEIGHTS
+
+    def __init__(
+        self,
+        n_latent: int = 20,
+        *,
+        embedder: Embedder | None = None,
+        threshold: Threshold = "global_f1",
+        random_state: Seed = None,
+    ) -> None:
+        self.n_latent = n_latent
+        self.embedder = embedder
+        self.threshold = threshold
+        self.random_state = random_state
+
+    def _check_params(self) -> None:
+        check_integer("n_latent", self.n_latent, 0)
+        if self.embedder is not None and not hasattr(self.embedder, "transform"):
+            raise ValueError(
+                f"embedder must have a method transform(texts), as SentenceEmbedder() does, "
+                f"not be {self.embedder!r}."
+            )
+
+    def fit(self, X: MatrixLike, y: MatrixLike, avoid: Sequence[TextLabel] = ()) -> Self:
+        """Fit on texts and their known labels, of which there may be none.
+
+        No label is proposed on the subject of one in ``avoid``, from an earlier ``latent_labels_``.
+        """
+        return self._fit_with(X, y, avoid=avoid)
+
+    def _fit(self, X: Any, Y: Labels, avoid: Sequence[TextLabel] = ()) -> None:
+        seed = check_random_state(self.random_state).randint(2**31)
+        corpus = Corpus(X.strings, self.embedder, X.vectors, seed)
+        Y = np.array([Y[rows].max(axis=0) for rows in corpus.groups])
+        phrases = choose_phrases(corpus)
+        proposals = []
+        if self.n_latent and len(phrases.terms):
+            pool = build_pool(
+                corpus.space, phrases.prominence, phrases.vectors, corpus.min_rows, seed
+            )
+            if len(pool.phrase):
+                search = Search(corpus, phrases, pool, Y, self._varying_names or [""] * Y.shape[1])
+                proposals = search.propose(self.n_latent, self._prior, avoid)
+        self._keep(proposals)
+
+        self._encoding, self._phrase_terms = corpus.encoding, phrases.terms
+        features = np.hstack([phrases.prominence, corpus.space.rows + corpus.space.centre])
+        self._known = RidgeProblem(features, Y, fit_intercept=True).solve(KNOWN_LABEL_PENALTY)
+        self._sample = self._known.scores(features), Y
+
+    def _choose_thresholds(self, threshold: Threshold, Y: Labels, training_scores: Any) -> Floats:
+        # On the sample, so that a fit does not read every row.
+        if (sample := vars(self).pop("_sample", None)) is not None:
+            return super()._choose_thresholds(threshold, sample[1], lambda: sample[0])
+        return super()._choose_thresholds(threshold, Y, training_scores)
+
+    def _keep(self, proposals: list[tuple[TextLabel, float]]) -> None:
+        self.latent_labels_ = [label for label, _ in proposals]
+        self.latent_names_ = [label.name for label in self.latent_labels_]
+        self.latent_confidence_ = np.array([confidence for _, confidence in proposals])
+        self.latent_doubtful_ = self.latent_confidence_ < DOUBTFUL_BELOW
+        self.latent_thresholds_ = np.full(len(proposals), 0.5)
+        column = {phrase: index for index, phrase in enumerate(self._feature_names())}
+        self.latent_coef_ = np.zeros((len(proposals), len(column)))
+        for weights, label in zip(self.latent_coef_, self.latent_labels_, strict=True):
+            for rank, phrase in enumerate(label.phrases, start=1):
+                weights[column[phrase]] = 1 / rank
+
+    def _feature_names(self) -> Sequence[str]:
+        return sorted({phrase for label in self.latent_labels_ for phrase in label.phrases})
+
+    def _vectors(self, X: Texts) -> Floats | None:
+        if X.vectors is not None or self.embedder is None:
+            return X.vectors
+        return np.asarray(self.embedder.transform(X.strings))
+
+    def _predict_scores(self, X: Any) -> Floats:
+        terms, places = self._encoding(X.strings, self._vectors(X))
+        of_phrases, of_places = np.split(self._known.weights, [len(self._phrase_terms)])
+        return (
+            terms[:, self._phrase_terms] @ of_phrases + places @ of_places + self._known.intercept
+        )
+
+    def _predict_latent_scores(self, X: Any) -> Floats:
+        return score_labels(self.latent_labels_, X.strings, self._vectors(X))

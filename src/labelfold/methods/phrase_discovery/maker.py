@@ -1,0 +1,103 @@
+"""Labels from a name or from a few example texts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from labelfold.methods.phrase_discovery.corpus import Corpus, Embedder
+from labelfold.methods.phrase_discovery.labels import TextLabel
+from labelfold.methods.phrase_discovery.names import typical_phrases
+from labelfold.numerics.phrase_discovery.candidates import Reading, meaning_directions, read
+from labelfold.numerics.scaling import as_dense
+from labelfold.typing import Floats
+
+# A stored label keeps the terms that move its score most.
+MAX_WEIGHTS = 400
+DIGITS = 5
+NAMED = Reading(literal=0.35, position=0.6, lowest=1.5, highest=3.0)
+NAMED_WITHOUT_EMBEDDER = Reading(literal=0.8, position=0.6, lowest=1.0, highest=3.5)
+
+
+class LabelMaker:
+    """Builds labels that suit some texts, which decide what a name means and where it ends.
+
+    Parameters
+    ----------
+    texts : sequence of str
+    embedder : object with ``transform(texts)``, optional
+    vectors : array of shape (n, m), optional
+        The texts' embeddings, if they are at hand.
+    """
+
+    def __init__(
+        self, texts: Sequence[str], embedder: Embedder | None = None, vectors: Floats | None = None
+    ) -> None:
+        self._corpus = Corpus(list(texts), embedder, vectors, seed=0)
+
+    def label(
+        self, name: str, examples: Sequence[str] = (), example_vectors: Floats | None = None
+    ) -> TextLabel:
+        """A label for the texts that are about ``name``, or that resemble the ``examples``."""
+        return make_label(self._corpus, name, examples, example_vectors)
+
+
+def make_label(
+    corpus: Corpus, name: str, examples: Sequence[str] = (), example_vectors: Floats | None = None
+) -> TextLabel:
+    """See ``LabelMaker.label``."""
+    space = corpus.space
+    weights = _name_weights(corpus, name)
+    known = [key for key in weights if key in corpus.vocabulary]
+    terms = as_dense(corpus.terms[:, [corpus.vocabulary[key] for key in known]])
+    prominence = terms @ np.array([weights[key] for key in known], np.float32)[:, None]
+    direction = meaning_directions(space, prominence, corpus.name_vectors([name.replace("_", " ")]))
+    reading = NAMED_WITHOUT_EMBEDDER if corpus.embedder is None else NAMED
+    if len(examples):
+        if example_vectors is None:
+            example_vectors = corpus.embed(examples)
+        places = corpus.encoding(examples, example_vectors)[1] - space.centre
+        towards = space.standardise(space.whiten(places.mean(axis=0)[:, None]))
+        direction = space.standardise(direction + towards)
+    scorer = read(prominence, space.rows @ direction, reading)
+    weights = {key: weight * float(scorer.literal[0]) for key, weight in weights.items()}
+    return as_label(corpus, name, weights, direction[:, 0] * scorer.meaning[0], scorer.bias[0])
+
+
+def as_label(
+    corpus: Corpus, name: str, literal: dict[str, float], direction: Floats, bias: float
+) -> TextLabel:
+    """The stored form of a score with weights on terms and a direction in the corpus's space."""
+    loadings = corpus.encoding.loadings
+    of_components, of_embedding = np.split(direction, [loadings.shape[1]])
+    of_terms = loadings @ of_components
+    spreads = np.sqrt(corpus.terms.power(2).sum(axis=0))
+    dropped = np.argsort(-np.abs(of_terms) * spreads, kind="stable")[MAX_WEIGHTS:]
+    # What the dropped terms add on average goes into the bias.
+    bias += of_terms[dropped] @ corpus.terms.mean(axis=0)[dropped] - corpus.space.centre @ direction
+    of_terms[dropped] = 0
+    weights = {corpus.keys[term]: float(of_terms[term]) for term in np.flatnonzero(of_terms)}
+    for key, weight in literal.items():
+        weights[key] = weights.get(key, 0.0) + weight
+        if key in corpus.vocabulary:
+            of_terms[corpus.vocabulary[key]] += weight
+    log_odds = corpus.terms @ of_terms + bias
+    if corpus.vectors is not None:
+        log_odds += corpus.vectors @ of_embedding
+    return TextLabel(
+        name=name,
+        phrases=tuple(corpus.spellings[term] for term in typical_phrases(corpus, log_odds > 0)),
+        language=corpus.language,
+        weights={key: round(weight, DIGITS) for key, weight in weights.items()},
+        direction=tuple(round(float(weight), DIGITS) for weight in of_embedding) or None,
+        bias=round(float(bias), DIGITS),
+    )
+
+
+def _name_weights(corpus: Corpus, name: str) -> dict[str, float]:
+    """The terms of a name, the rarer ones weighing more."""
+    rarest = float(np.log1p(len(corpus.texts)))
+    idf = {
+        key: float(corpus.idf[corpus.vocabulary[key]]) if key in corpus.vocabulary else rarest
+        for key in corpus.term_keys(name)
+    }
+    return {key: (value / rarest) ** 2 for key, value in idf.items()}

@@ -1,0 +1,96 @@
+"""The candidates of a corpus, ranked with the help of its known labels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import regex
+
+from labelfold.methods.phrase_discovery.corpus import Corpus
+from labelfold.methods.phrase_discovery.labels import TextLabel, score_labels
+from labelfold.methods.phrase_discovery.maker import as_label, make_label
+from labelfold.methods.phrase_discovery.names import name_rows
+from labelfold.numerics.phrase_discovery.candidates import Pool, set_f1
+from labelfold.numerics.phrase_discovery.evidence import Evidence, NameMatch
+from labelfold.numerics.phrase_discovery.ranker import Prior, Ranker
+from labelfold.numerics.phrase_discovery.selection import Selection
+from labelfold.numerics.phrase_discovery.traits import Phrases, describe
+from labelfold.typing import Booleans, Labels
+
+# A candidate with this F1 against a known label repeats it.
+KNOWN_SUBJECT_F1 = 0.75
+_WORD = regex.compile(r"[\p{L}\p{M}\p{N}+#']+")
+
+
+class Search:
+    """Proposes labels from a pool, given the known labels of the corpus's rows and their names."""
+
+    def __init__(
+        self, corpus: Corpus, phrases: Phrases, pool: Pool, Y: Labels, names: Sequence[str]
+    ) -> None:
+        self._corpus, self._phrases, self._pool = corpus, phrases, pool
+        self._Y, self._names = Y, [" ".join(_WORD.findall(name)) for name in names]
+        self.ranker = Ranker(
+            pool,
+            describe(corpus.space, phrases, pool, corpus.mentions.lengths),
+            Evidence(corpus.space, phrases, pool, Y, match_names(corpus, phrases, self._names)),
+            corpus.min_rows,
+        )
+
+    def propose(
+        self, count: int, prior: Prior, avoid: Sequence[TextLabel] = ()
+    ) -> list[tuple[TextLabel, float]]:
+        """Up to ``count`` labels on different subjects, with their confidence, best first."""
+        corpus, members = self._corpus, self._pool.scorers.members
+        ranking = self.ranker.rank(prior)
+        selection = Selection(self._pool, self.ranker.covers, ranking.merits)
+        selection.close(set_f1(members, self._Y).max(axis=1, initial=0) >= KNOWN_SUBJECT_F1)
+        used = {corpus.stems(name) for name in self._names}
+        for label in avoid:
+            selection.cover(set_f1(members, self._rows_of(label)[:, None].astype("f4"))[:, 0])
+            used.add(corpus.stems(label.name))
+        proposals: list[tuple[TextLabel, float]] = []
+        while len(proposals) < count and (best := selection.best()):
+            index, gain = best
+            term = self._phrases.terms[self._pool.phrase[index]]
+            name = name_rows(corpus, members[[index]].toarray()[0] > 0, term)
+            if corpus.stems(name) in used:
+                selection.close(index)
+                continue
+            selection.take(index)
+            used.add(corpus.stems(name))
+            proposals.append((self._label(index, name), ranking.confidence(gain)))
+        return proposals
+
+    def _label(self, index: int, name: str) -> TextLabel:
+        pool, scorers = self._pool, self._pool.scorers
+        key = self._corpus.keys[self._phrases.terms[pool.phrase[index]]]
+        direction = pool.directions[:, pool.direction[index]] * scorers.meaning[index]
+        literal = {key: float(scorers.literal[index])}
+        return as_label(self._corpus, name, literal, direction, scorers.bias[index])
+
+    def _rows_of(self, label: TextLabel) -> Booleans:
+        """The corpus's rows that have a label. One made with other embeddings goes by its name."""
+        corpus = self._corpus
+        width = 0 if corpus.vectors is None else corpus.vectors.shape[1]
+        if label.direction is not None and len(label.direction) != width:
+            label = make_label(corpus, label.name)
+        if label.language != corpus.language:
+            return score_labels([label], corpus.texts, corpus.vectors)[:, 0] > 0.5
+        # Quicker than reading the texts again.
+        log_odds = corpus.terms @ np.array([label.weights.get(key, 0) for key in corpus.keys])
+        if label.direction is not None:
+            log_odds += corpus.vectors @ np.array(label.direction)
+        return log_odds + label.bias > 0
+
+
+def match_names(corpus: Corpus, phrases: Phrases, names: Sequence[str]) -> NameMatch:
+    """Compare each phrase with each label's name. An empty name matches nothing."""
+    own = [corpus.stems(corpus.spellings[term]) for term in phrases.terms]
+    theirs = [corpus.stems(name) for name in names]
+    shared = np.array([[len(one & other) for other in theirs] for one in own], np.float32)
+    n_own = np.array([max(len(stems), 1) for stems in own])[:, None]
+    n_either = n_own + np.array([len(stems) for stems in theirs]) - shared
+    cosine = None
+    if phrases.vectors is not None and any(names):
+        cosine = phrases.vectors @ corpus.name_vectors(names).T
+    return NameMatch(shared / n_own, shared / n_either, cosine)

@@ -1,0 +1,1 @@
+"""Finding and ranking candidate labels for PhraseDiscovery."""
