@@ -29,6 +29,7 @@ from labelfold.methods import (
     predict_scores,
     scorer,
 )
+from tests.test_docs import run_examples
 
 X, Y = make_multilabel_classification(200, 20, n_classes=6, allow_unlabeled=False, random_state=0)
 TEXTS = [" ".join(f"word{j}" for j in np.flatnonzero(row > 3)) for row in X]
@@ -177,3 +178,8 @@ def test_a_label_matrix_beyond_memory_is_refused():
     features, labels = sparse.eye_array(10**6, 5), sparse.eye_array(10**6, 10**7, format="csr")
     with pytest.raises(DataError, match="most frequent labels"):
         ridge().fit(features, labels)
+
+
+def test_the_manuals_examples_run():
+    names = run_examples("docs/methods-sklearn.md")
+    assert names["scores"].shape == names["probabilities"].shape == names["Y"].shape

@@ -5,10 +5,10 @@ from scipy import sparse
 from sklearn.preprocessing import MinMaxScaler, normalize
 
 from labelfold.numerics.compiled import kernel
+from labelfold.numerics.gram import spectral_norm
 from labelfold.numerics.large.sparse_product import SparseFactor
 from labelfold.numerics.products import Design
 from labelfold.numerics.scaling import Scaling, as_dense
-from labelfold.numerics.spectral import spectral_norm
 
 
 def features(shape, density):

@@ -12,7 +12,7 @@ from labelfold.methods.ridge_relevance import RidgeRelevance
 from labelfold.methods.shared.base import MultiLabelClassifier
 from labelfold.methods.shared.parameters import check_estimator, check_integer, group_codes
 from labelfold.methods.shared.scorers import predict_scores
-from labelfold.numerics.calibration import Calibration
+from labelfold.numerics.calibrated.curves import Calibration
 from labelfold.numerics.thresholds import Threshold
 from labelfold.selection.splits import split_rows
 from labelfold.typing import Floats, Integers, Labels, Matrix, MatrixLike, Seed

@@ -1,4 +1,7 @@
-"""Forming XᵀX, and solving with it."""
+"""Gram matrices and other symmetric ones: forming them, solving with them, and their norms."""
+
+import math
+from collections.abc import Callable
 
 import numpy as np
 from scipy import linalg, sparse
@@ -37,3 +40,36 @@ def solve_shifted(gram: Floats, penalty: float, B: Floats) -> Floats:
         # The penalty is lost in the rounding of a singular matrix.
         return linalg.pinvh(gram + penalty * np.eye(len(gram))) @ B
     return linalg.cho_solve(factor, B, check_finite=False)
+
+
+def largest_eigenvalue(apply: Callable[[Floats], Floats], size: int, n_steps: int = 20) -> float:
+    """The largest absolute eigenvalue of a symmetric map, by Lanczos steps from a fixed start.
+
+    The estimate comes from below, and is exact if ``size`` is at most ``n_steps``.
+    """
+    if not size:
+        return 0.0
+    basis = np.empty((min(n_steps, size), size))
+    diagonal, off_diagonal = [], []
+    vector = np.random.default_rng(0).random(size)
+    length = math.sqrt(vector @ vector)
+    for step in range(len(basis)):
+        basis[step] = vector / length
+        spanned, image = basis[: step + 1], apply(basis[step])
+        overlaps = spanned @ image
+        vector = image - overlaps @ spanned
+        # Twice, or rounding errors grow at every step and the estimate is far too large.
+        vector -= spanned @ vector @ spanned
+        length = math.sqrt(vector @ vector)
+        if not math.isfinite(length):
+            return math.inf
+        diagonal.append(overlaps[-1])
+        off_diagonal.append(length)
+        if length <= 1e-6 * math.hypot(*overlaps.tolist()):
+            break
+    return float(np.abs(linalg.eigvalsh_tridiagonal(diagonal, off_diagonal[:-1])).max())
+
+
+def spectral_norm(A: Floats) -> float:
+    """‖A‖₂ of a symmetric matrix."""
+    return largest_eigenvalue(lambda vector: A @ vector.astype(A.dtype), len(A))

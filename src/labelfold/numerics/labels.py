@@ -1,6 +1,7 @@
 """Reading a label matrix in any of its usual codings."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 import psutil
@@ -8,15 +9,13 @@ import psutil
 from labelfold.errors import DataError
 from labelfold.typing import Labels, MatrixLike
 
-# A label and its score.
-BYTES_PER_CELL = 9
+# A label, its score, and a sorted copy of that.
+BYTES_PER_CELL = 17
 
 
 def as_labels(Y: MatrixLike, name: str = "Y") -> Labels:
     """``Y`` as a dense 0/1 matrix. It may be 0/1, -1/+1 or boolean, and sparse or a DataFrame."""
-    if hasattr(Y, "shape") and not isinstance(Y, np.ndarray):
-        _check_size(Y.shape, name)
-    values = np.asarray(Y.toarray() if hasattr(Y, "toarray") else Y)
+    values = Y if type(Y) is np.ndarray else _as_array(Y, name)
     if values.ndim != 2:
         raise DataError(
             f"Unknown label type: {name} has shape {values.shape}. Only binary classification is "
@@ -40,11 +39,15 @@ def as_labels(Y: MatrixLike, name: str = "Y") -> Labels:
     return np.ascontiguousarray(present).view(np.int8)
 
 
-def _check_size(shape: tuple[int, ...], name: str) -> None:
-    needed, memory = BYTES_PER_CELL * math.prod(shape), psutil.virtual_memory().total
-    if needed > memory:
-        raise DataError(
-            f"{name} has shape {shape}, which is too large: labels and scores are held as dense "
-            f"matrices, which would take {needed / 1e9:,.0f} GB of this machine's "
-            f"{memory / 1e9:,.0f}. Keep the most frequent labels, or use fewer rows."
-        )
+def _as_array(Y: MatrixLike, name: str) -> np.ndarray:
+    shape = getattr(Y, "shape", ())
+    needed = BYTES_PER_CELL * math.prod(shape)
+    # Asked first, since the system may grant memory that it cannot supply.
+    if needed <= psutil.virtual_memory().total:
+        with suppress(MemoryError):
+            return np.asarray(Y.toarray() if hasattr(Y, "toarray") else Y)
+    raise DataError(
+        f"{name} has shape {shape}, which is too large for this machine's memory: labels and "
+        f"scores are held as dense matrices, which would take {needed / 1e9:,.0f} GB. Keep the "
+        "most frequent labels, or use fewer rows."
+    )

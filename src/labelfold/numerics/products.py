@@ -6,11 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from labelfold.numerics.compiled import kernel
-from labelfold.numerics.gram import MAX_GRAM_SIDE, solve_shifted
+from labelfold.numerics.gram import MAX_GRAM_SIDE, largest_eigenvalue, solve_shifted
 from labelfold.numerics.large.conjugate_gradients import NormalEquations
 from labelfold.numerics.large.sparse_product import SparseFactor, as_factor
 from labelfold.numerics.scaling import stored_by_density
-from labelfold.numerics.spectral import largest_eigenvalue
 from labelfold.typing import Floats, Integers, Matrix
 
 # BLAS does about this many multiplications in the time that the sparse kernel does one.

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from labelfold.numerics.compiled import kernel
+from labelfold.numerics.gram import spectral_norm
 from labelfold.numerics.products import Design
-from labelfold.numerics.spectral import spectral_norm
 from labelfold.typing import Floats
 
 

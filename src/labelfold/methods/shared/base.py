@@ -13,7 +13,8 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from labelfold.features.text_rows import Texts, is_text
+from labelfold.features.text_rows import is_text
+from labelfold.methods.shared.inputs import canonical_rows, read_target, read_texts, vector_width
 from labelfold.numerics.labels import as_labels
 from labelfold.numerics.thresholds import Threshold, check_threshold, tune_thresholds
 from labelfold.typing import Floats, Labels, Matrix, MatrixLike
@@ -126,7 +127,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     def score(self, X: MatrixLike, y: MatrixLike, sample_weight: MatrixLike = None) -> float:
         """The share of rows whose whole label set is right. ``y`` is coded as for ``fit``."""
         predicted = as_labels(self.predict(X))
-        return accuracy_score(_read_target(y), predicted, sample_weight=sample_weight)
+        return accuracy_score(read_target(y), predicted, sample_weight=sample_weight)
 
     def predict_grid(
         self,
@@ -190,7 +191,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
         X = self._validate_features(X, reset=True)
-        Y = _read_target(y)
+        Y = read_target(y)
         check_consistent_length(X, Y)
         if not Y.shape[1] and not (self._fitted_on_text and self._fits_without_labels):
             raise ValueError("Y has no columns; at least one label is needed.")
@@ -215,37 +216,16 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         if reset:
             self._fitted_on_text = self._takes_text and (is_text(X) or not self._takes_numbers)
         if self._fitted_on_text:
-            return self._validate_texts(X, reset)
+            texts = read_texts(X, None if reset else self._vector_width)
+            self._vector_width: int = vector_width(texts)
+            return texts
         if is_text(X) and (self._takes_text or len(getattr(X, "shape", ())) < 2):
             raise ValueError(
                 f"{type(self).__name__} expects numbers here, but X holds text. Fit and predict "
                 "on the same kind of input; a vectorizer in a Pipeline turns text into numbers."
             )
         X = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=[np.float64, np.float32])
-        if not sparse.issparse(X):
-            return X
-        X = sparse.csr_array(X)
-        if not X.has_canonical_format:
-            X = X.copy()
-            X.sum_duplicates()
-        if max(X.nnz, *X.shape) < 2**31:
-            # scikit-learn's trees and liblinear refuse 64-bit indices.
-            X.indices, X.indptr = sparse.safely_cast_index_arrays(X, np.int32)
-        return X
-
-    def _validate_texts(self, X: MatrixLike, reset: bool) -> Texts:
-        texts = X if isinstance(X, Texts) else Texts(X)
-        if not len(texts):
-            raise ValueError("X holds no texts; at least one is needed.")
-        width = 0 if texts.vectors is None else texts.vectors.shape[1]
-        if reset:
-            self._vector_width = width
-        if width != self._vector_width:
-            raise ValueError(
-                f"{type(self).__name__} was fitted on texts with {self._vector_width} ready-made "
-                f"numbers each, but these have {width}. Pass Texts(strings, vectors) to both."
-            )
-        return texts
+        return canonical_rows(X) if sparse.issparse(X) else X
 
     def _choose_thresholds(
         self, threshold: Threshold, Y: Labels, training_scores: Callable[[], Floats]
@@ -278,12 +258,3 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         tags.classifier_tags.multi_label = True
         tags.classifier_tags.multi_class = False
         return tags
-
-
-def _read_target(y: MatrixLike) -> Labels:
-    # scikit-learn passes binary targets as one column of 1 and 2, the greater positive.
-    if getattr(y, "shape", (0, 1))[1:] == (1,) and not sparse.issparse(y):
-        values = np.asarray(y)
-        if values.shape[1:] == (1,) and set(values.flat) == {1, 2}:
-            y = values == 2
-    return as_labels(y)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from labelfold.numerics.gram import spectral_norm
 from labelfold.numerics.products import Design
 from labelfold.numerics.proximal import ProximalDescent, inner
 from labelfold.numerics.solution import Solution
-from labelfold.numerics.spectral import spectral_norm
 from labelfold.typing import Floats, Labels, Matrix
 
 
