@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from labelfold.typing import Booleans, Labels
 
-Omitted: TypeAlias = tuple[str, Booleans]
+Omitted: TypeAlias = tuple[str, Any]
 
 
 def unlabelled_rows(Y: Labels, _: Any, *, empty_rows: str = "skip", **__: Any) -> Omitted:

@@ -36,7 +36,7 @@ def methods_in_columns(
     name: str,
     title: str,
     labels: list[str],
-    rows: list[tuple[list[Cell], ByMethod]],
+    rows: Sequence[tuple[list[Cell], ByMethod]],
     footer: Mapping[str, ByMethod] = {},
     note: str = "",
 ) -> Table:
