@@ -1,46 +1,96 @@
 """A study's protocol in plain sentences, for its report."""
 
-from labelfold.pipeline.config.schema import Estimator, LabelRules, Splits, Tuning
+from labelfold.pipeline.config.schema import Conditions, Estimator, LabelRules
 from labelfold.pipeline.settings import Summary
+from labelfold.report.study.naming import listing, percent
 
 _EMPTY_ROWS = {
     "skip": "Test rows with no true label are left out of the row-wise ranking metrics.",
     "count": (
         "Test rows with no known label count, with average precision 0, one-error 1, ranking loss "
         "0, coverage −1/q and instance AUC 0. This is the convention of the DLCL paper; it makes "
-        "the figures depend on the share of such rows."
+        "the figures depend on the share of such rows. In the example-based metrics and those at k "
+        "they count as 0."
     ),
+}
+_DAMAGE = {
+    "missing_labels": "{} of the positive labels are removed at random.",
+    "wrong_labels": "Wrong labels are added at random, as many as {} of the positive ones.",
+    "rows": "{} of the rows are kept.",
+}
+_THRESHOLDS = {
+    "global_f1": "one threshold for all labels, tuned for F1 on the training rows",
+    "per_label_f1": "a threshold for each label, tuned for F1 on the training rows",
 }
 
 
 def describe_protocol(settings: Summary) -> dict[str, str]:
     """Headings and sentences, in the order to show them."""
+    entry = settings.entry
     protocol = {
-        "Splits": _splits(settings.entry.splits, settings.n_splits),
-        "Labels": _labels(settings.entry.labels),
+        "Splits": " ".join([_splits(settings), *_groups(settings)]),
+        "Labels": _labels(entry.labels),
+        "Training data": _conditions(entry.training),
         "Preprocessing": _preprocessing(settings),
-        "Tuning": _tuning(settings.tuning),
-        "Empty rows": _EMPTY_ROWS[settings.entry.empty_rows],
-        "Seed": f"{settings.entry.seed}. All methods see the same rows.",
+        "Tuning": _tuning(settings),
+        "Thresholds": _thresholds(entry.threshold),
+        "Empty rows": _EMPTY_ROWS[entry.empty_rows],
+        "Seed": f"{entry.seed}. All methods see the same rows.",
     }
-    if (absent := settings.entry.tests.control) != settings.control:
+    if entry.absent_labels == "count":
+        protocol["Absent labels"] = "A label with no test positive counts as 0, as in scikit-learn."
+    if (absent := entry.tests.control) != settings.control:
         protocol["Control"] = f"{absent} is not among the methods, so the first stands in for it."
-    return protocol
+    return {heading: text for heading, text in protocol.items() if text}
 
 
-def _splits(scheme: Splits, n_run: int) -> str:
+def limit_on_candidates(settings: Summary) -> str:
+    """What cuts a grid that is too large, as the subject of a sentence."""
+    asked, allowed = settings.entry.tuning, settings.tuning
+    by_budget = asked and allowed and asked.candidates != allowed.candidates
+    return f"The {settings.budget} budget" if by_budget else "The study's tuning.candidates"
+
+
+def _splits(settings: Summary) -> str:
+    scheme = settings.entry.splits
     if scheme.kind == "predefined":
         return "Each dataset's own training and test parts."
-    planned = scheme.repeats
-    if scheme.kind == "random":
+    if scheme.kind == "column":
+        planned, text = scheme.folds, "Cross-validation on each dataset's own folds"
+    elif scheme.kind == "random":
+        planned = scheme.repeats
         text = f"Random splits with {scheme.test_share:.0%} of the rows for testing"
     else:
-        planned *= scheme.folds
+        planned = scheme.repeats * scheme.folds
         manner = "Iteratively stratified" if scheme.kind == "stratified" else "Random"
         text = f"{manner} {scheme.folds}-fold cross-validation"
-    if n_run < planned:
-        return f"{text}: the first {n_run} of {planned}, as the budget allows."
-    return f"{text}: {n_run} in all."
+    if settings.n_splits < planned:
+        return f"{text}: the first {settings.n_splits} of {planned}, as the budget allows."
+    return f"{text}: {settings.n_splits} in all."
+
+
+def _groups(settings: Summary) -> list[str]:
+    return [
+        f"Rows of {dataset} with the same {column} stay together, also in tuning."
+        for dataset, column in settings.groups.items()
+    ]
+
+
+def _conditions(training: Conditions) -> str:
+    damage = [_DAMAGE[kind].format(listing(map(percent, xs), "or")) for kind, xs in training if xs]
+    alike = (
+        "One kind of damage is done at a time. All methods, their tuning and their thresholds see "
+        "the same damaged data and no other. Test rows are intact."
+    )
+    return " ".join([*damage, alike]) if damage else ""
+
+
+def _thresholds(rule: float | str | None) -> str:
+    if rule is None:
+        return "Each method uses its own rule."
+    if isinstance(rule, str):
+        return f"Every method uses {_THRESHOLDS[rule]}."
+    return f"Every method predicts the labels that it scores above {rule:g}."
 
 
 def _labels(rules: LabelRules) -> str:
@@ -80,13 +130,15 @@ def _call(entry: Estimator) -> str:
     return f"{entry.class_.rpartition('.')[2]}({params})"
 
 
-def _tuning(tuning: Tuning | None) -> str:
-    if tuning is None:
+def _tuning(settings: Summary) -> str:
+    if (tuning := settings.tuning) is None:
         return "None: each method runs with its configured parameters."
     text = (
         f"{tuning.folds}-fold cross-validation of {tuning.metric} on the training rows and "
         "known labels of each split"
     )
+    if settings.entry.tuning and (asked := settings.entry.tuning.folds) > tuning.folds:
+        text += f" (the budget allows fewer folds than the study's {asked})"
     if (most := tuning.candidates) is None:
         return f"{text}, over whole grids."
     return (

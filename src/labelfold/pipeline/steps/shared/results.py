@@ -8,11 +8,11 @@ from labelfold.errors import DataError
 from labelfold.pipeline.config.study import REFERENCES
 from labelfold.pipeline.job import Job
 from labelfold.pipeline.settings import Summary
-from labelfold.pipeline.steps.shared.protocol_text import describe_protocol
+from labelfold.pipeline.steps.shared.protocol_text import describe_protocol, limit_on_candidates
 from labelfold.pipeline.store.layout import LAYOUTS
 from labelfold.pipeline.store.records import read_records
 from labelfold.pipeline.store.versions import read_json
-from labelfold.report.study.results import StudyResults
+from labelfold.report.study.results import StudyResults, TableStyle
 
 _PUBLISHED_DEFAULTS = {"known_share": 1.0, "certain": True}
 _PUBLISHED_COLUMNS = ["dataset", "known_share", "method", "metric", "mean", "certain"]
@@ -43,6 +43,9 @@ def load_results(job: Job[Summary]) -> StudyResults:
         sweep=sweep.assign(by="", by_value=None, base="") if len(sweep) else None,
         published=_published(job.options["published_files"]),
         published_credit=entry.published.credit if entry.published else "",
+        capped_by=limit_on_candidates(settings),
+        style=TableStyle(**entry.tables.model_dump()),
+        warnings=settings.warnings,
         **tables,
     )
 
