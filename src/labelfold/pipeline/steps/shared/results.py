@@ -25,7 +25,6 @@ def load_results(job: Job[Summary]) -> StudyResults:
         Path(name).stem: read_records(job.input("collect", name)).to_pandas()
         for name in LAYOUTS["collect"].outputs
     }
-    sweep = pd.DataFrame(settings.sweep)
     scored = set(tables["metrics"]["method"])
     return StudyResults(
         name=settings.name,
@@ -40,7 +39,7 @@ def load_results(job: Job[Summary]) -> StudyResults:
         tests=read_json(job.input("compare", "tests.json")),
         control=settings.control,
         figures=list(entry.figures),
-        sweep=sweep.assign(by="", by_value=None, base="") if len(sweep) else None,
+        sweep=pd.DataFrame(settings.sweep) if settings.sweep else None,
         published=_published(job.options["published_files"]),
         published_credit=entry.published.credit if entry.published else "",
         capped_by=limit_on_candidates(settings),
