@@ -36,7 +36,7 @@ def test_symbols_become_formulas_and_words_stay(text, expected):
 
 
 def test_other_scripts_are_named():
-    assert unsupported(latex("é λ – 日本 日")) == "日本"
+    assert unsupported(latex("é λ – ą 5° 日本 日")) == "日本"
 
 
 def test_file_names_are_plain_and_distinct():

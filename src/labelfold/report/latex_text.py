@@ -44,9 +44,9 @@ def latex(text: str) -> str:
 
 
 def unsupported(text: str) -> str:
-    """The characters of other scripts than Latin, which pdfLaTeX lacks."""
-    foreign = (c for c in text if not c.isascii() and unicodedata.category(c)[0] in "LS")
-    return "".join(dict.fromkeys(c for c in foreign if "LATIN" not in unicodedata.name(c, "")))
+    """The letters and symbols beyond those of Europe's Latin alphabets, which pdfLaTeX lacks."""
+    beyond = (c for c in dict.fromkeys(text) if c > "ž" and c not in "ȘșȚț€")
+    return "".join(c for c in beyond if unicodedata.category(c)[0] in "LS")
 
 
 def _piece(piece: str) -> str:

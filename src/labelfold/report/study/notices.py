@@ -71,6 +71,6 @@ def _thresholds(study: StudyResults, runs: pd.DataFrame) -> Iterator[str]:
     rules = runs.dropna(subset="threshold").groupby("method")["threshold"].agg(frozenset)
     if affected and rules.nunique() > 1:
         yield (
-            f"The methods' threshold rules differ, which moves {listing(affected)}. The study key "
-            "`threshold` sets one rule for all."
+            f"The methods' threshold rules differ, which moves {listing(affected)}. A study's "
+            "threshold key sets one rule for all."
         )

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from labelfold.report.latex_text import latex, unsupported
 from labelfold.report.study.results import StudyResults
-from labelfold.report.study.tables.model import Cell, Table, cells
+from labelfold.report.study.tables.model import Cell, Table
 
 # Unicode leaves the code points from here to private use.
 _PRIVATE = 0x100000
+_LONG_TEXT = 80
 
 
 def with_latex_titles(study: StudyResults) -> tuple[StudyResults, dict[int, str]]:
@@ -45,9 +46,13 @@ def as_latex(table: Table, study: StudyResults, forms: Mapping[int, str]) -> str
     def line(row: Iterable[Cell]) -> str:
         return " & ".join(map(entry, row)) + r" \\"
 
+    def heading(text: str) -> str:
+        parts = [latex(part) for part in text.split(",\n")]
+        return r"\shortstack[r]{" + r"\strut\\".join(parts) + "}" if len(parts) > 1 else parts[0]
+
     columns = ["r" if table.is_numeric(i) else "l" for i in range(len(table.header))]
-    if table.ends_in_prose:
-        columns[-1] = r"p{0.7\linewidth}"
+    if table.ends_in_prose and any(len(row[-1].text) > _LONG_TEXT for row in table.rows):
+        columns[-1] = r"p{1.1\linewidth}"
     kind, places = ("table*", "tp") if study.style.wide else ("table", "htbp")
     lines = [
         rf"\begin{{{kind}}}[{places}]",
@@ -59,7 +64,7 @@ def as_latex(table: Table, study: StudyResults, forms: Mapping[int, str]) -> str
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{''.join(columns)}}}",
         r"\toprule",
-        line(cells(*table.header)),
+        " & ".join(map(heading, table.header)) + r" \\",
         r"\midrule",
         *map(line, table.rows),
         *([r"\midrule", *map(line, table.footer)] if table.footer else []),
@@ -71,4 +76,6 @@ def as_latex(table: Table, study: StudyResults, forms: Mapping[int, str]) -> str
     needs = r"% Needs \usepackage{booktabs,graphicx}"
     if others := unsupported(text):
         needs += f", and LuaLaTeX or XeLaTeX with a font that has {others[:20]}"
+    elif not text.isascii():
+        needs += r", and for some accents \usepackage[T1]{fontenc}"
     return f"{needs}\n{text}\n"

@@ -37,6 +37,7 @@ class Table:
     title, note : str
         The caption, and what a reader needs in order to read the cells.
     header : list of str
+        In LaTeX, parts that a comma and a line break divide stand above each other.
     rows, footer : list of list of Cell
     n_labels : int
         How many leading columns name the row. The others hold numbers.
@@ -70,7 +71,7 @@ class Table:
         if not side or not self.methods or side == self.methods:
             return self
         lines = self.rows + self.footer
-        names = [", ".join(filter(None, map(str, line[: self.n_labels]))) for line in lines]
+        names = [",\n".join(filter(None, map(str, line[: self.n_labels]))) for line in lines]
         columns = range(self.n_labels, len(self.header))
         rows = [cells(self.header[i]) + [line[i] for line in lines] for i in columns]
         header = ["Method" if side == "rows" else "Metric", *names]

@@ -37,7 +37,9 @@ def cost_tables(study: StudyResults) -> Iterator[Table]:
             (block_cells(labels, block), dict(zip(g["method"], map(Cell, g["text"]), strict=True)))
             for block, g in study.in_order(pd.concat(texts), BLOCK).groupby(BLOCK, sort=False)
         ]
-        yield methods_in_columns(study, name, title, labels, rows, note=note)
+        table = methods_in_columns(study, name, title, labels, rows, note=note)
+        # A sweep has many settings and few blocks.
+        yield table if study.sweep is None else table.with_methods_in("rows")
 
 
 def fairness_table(study: StudyResults) -> Table:
