@@ -244,6 +244,19 @@ studies:
     splits: {kind: stratified, folds: 5}
     metrics: [average_precision, ranking_loss, macro_auc, micro_f1, macro_f1, subset_accuracy]
 
+  missing_labels:
+    title: Learning with missing labels
+    description: >-
+      A share of the positive training labels is removed at random. Tuning and thresholds see only
+      the labels that remain, and the test rows keep all theirs.
+    datasets: [emotions, cal500, scene, yeast, medical, enron]
+    methods: [lsml, dlcl, llsf, kram]
+    splits: {kind: random, repeats: 5, test_share: 0.2}
+    training: {missing_labels: [0, 0.3, 0.6]}
+    tuning: {metric: average_precision, folds: 5}
+    threshold: global_f1
+    metrics: [average_precision, ranking_loss, micro_f1, macro_f1]
+
   discovery: &discovery
     title: Discovering labels that nobody defined
     description: >-
