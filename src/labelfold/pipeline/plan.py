@@ -1,6 +1,7 @@
 """The jobs that a snapshot implies. Each gets the settings that it needs and no others."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -106,6 +107,9 @@ class Plan:
         assert study.tuning is not None
         assert study.tuning_metric is not None
         run = self._run(study, dataset, method, split)
+        if study.tuning_metric.takes != "predictions":
+            # Thresholds leave scores as they are, and can cost several fits.
+            run = replace(run, threshold=None)
         record = settings.Search(
             **vars(run), tuning=study.tuning, metric=study.tuning_metric.untitled()
         )
