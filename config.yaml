@@ -50,6 +50,10 @@ methods:
   dlcl_known: {title: DLCL (k = 0), class: labelfold.methods.DLCL, params: {n_latent: 0}}
   guided: {title: GuidedDiscovery, class: labelfold.methods.GuidedDiscovery, hidden_count: n_latent}
   nmf: {title: NMF, class: labelfold.methods.NMFDiscovery, hidden_count: n_latent}
+  # These three take raw text, and get an embedder where a study or dataset says `embed`.
+  phrases: &phrases {title: PhraseDiscovery, class: labelfold.methods.PhraseDiscovery, hidden_count: n_latent}
+  phrases_words: {<<: *phrases, title: PhraseDiscovery (words), params: {embedder: null}}
+  kmeans: {title: k-means, class: labelfold.methods.KMeansDiscovery, hidden_count: n_latent}
   reliab:
     title: RELIAB
     class: labelfold.methods.RELIAB
@@ -79,6 +83,13 @@ methods:
     params: {estimator: {class: sklearn.svm.LinearSVC}}
     grid: {estimator__C: [0.01, 0.1, 1, 10]}
     preprocess: &scaled [{class: sklearn.preprocessing.MaxAbsScaler}]
+  tfidf_svm:
+    title: Tf-idf and linear SVM
+    class: labelfold.methods.BinaryRelevance
+    params: {estimator: {class: sklearn.svm.LinearSVC, params: {class_weight: balanced}}}
+    preprocess:
+      - class: sklearn.feature_extraction.text.TfidfVectorizer
+        params: {ngram_range: [1, 2], min_df: 2, sublinear_tf: true}
   mlp:
     title: MLP
     class: sklearn.neural_network.MLPClassifier
@@ -280,6 +291,20 @@ studies:
     title: Discovery control, without the rows that have no known label
     labels: {known_shares: [0.7], drop_unlabelled: true}
     tuning: null
+
+  text:
+    title: Tagged text, with 30% of the tags hidden
+    description: >-
+      Six methods try to discover the hidden tags, and all predict the known ones. Nothing is tuned.
+      PhraseDiscovery's default ranking was learnt on text that includes these corpora, so its
+      figures here are somewhat optimistic.
+    datasets: [nlupp_banking, se_cooking, se_robotics, ted, goemotions]
+    methods: [phrases, phrases_words, guided, dlcl, nmf, kmeans, tfidf_svm]
+    embed: true
+    labels: {known_shares: [0.7], hide: random, min_positives: 20}
+    splits: {kind: random, repeats: 3, test_share: 0.2}
+    metrics: [matched_f1, average_precision, micro_f1, macro_f1]
+    ceiling: *ceiling
 
   dlcl_ablation:
     title: Whether latent labels help DLCL to predict the known ones
