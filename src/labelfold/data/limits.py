@@ -4,6 +4,8 @@ import bz2
 import gzip
 import io
 import lzma
+import os
+import sys
 import traceback
 import zlib
 from collections.abc import Callable, Iterator
@@ -81,6 +83,21 @@ def check_size(path: Path, n_bytes: int) -> None:
     """Refuse content that takes more than ``MAX_BYTES`` once it is unpacked."""
     if n_bytes > MAX_BYTES:
         raise DataError(f"{path}: the content is larger than the limit of {MAX_BYTES:,} bytes.")
+
+
+def check_memory(path: Path, n_bytes: float) -> None:
+    """Refuse at once what would only run out of memory after minutes."""
+    if sys.platform == "win32":
+        return
+    import resource
+
+    limit, _ = resource.getrlimit(resource.RLIMIT_AS)
+    installed = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    if n_bytes > (usable := installed if limit < 0 else min(limit, installed)):
+        raise DataError(
+            f"{path}: reading it takes at least {n_bytes / 1e9:.1f} GB of memory, and there are "
+            f"{usable / 1e9:.1f} GB. Use a part of it, or more memory."
+        )
 
 
 def check_dimensions(path: Path, rows: int, columns: int) -> None:

@@ -138,3 +138,10 @@ def test_running_out_of_memory_is_one_clear_error(read, monkeypatch):
     monkeypatch.setattr(limits, "_decompress", fail)
     with pytest.raises(DataError, match=r"t\.csv\.gz: there is not enough memory"):
         read(gzip.compress(b"x,tags\n1,a\n"), "t.csv.gz")
+
+
+@pytest.mark.parametrize(("name", "line"), [("t.csv", "xx,tags\n"), ("t.jsonl", '{"tags":"a"}\n')])
+def test_what_cannot_fit_into_memory_is_refused_at_once(read, monkeypatch, name, line):
+    monkeypatch.setattr("resource.getrlimit", lambda _: (10**6, -1))
+    with pytest.raises(DataError, match=r"takes at least .* GB of memory"):
+        read(line * 10_000, name)

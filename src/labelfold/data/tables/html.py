@@ -27,7 +27,7 @@ _ELEMENTS = _BLOCKS | _INLINE | _UNSEEN
 _ALONE = _names("br hr li p td th tr wbr")
 _MARKUP = re.compile(
     r"""(?P<comment><!--|<!\[(?:end)?if[^<>]*>|<[!?](?i:doctype|xml)[^<>]*>)
-    |<(?P<end>/?)(?P<name>[A-Za-z][\w:-]*+)(?P<rest>(?:[\s/](?:[^<>"]|"[^"]*")*+)?)>
+    |</?(?P<name>[A-Za-z][\w:-]*+)(?P<rest>(?:[\s/](?:[^<>"]|"[^"<]*")*+)?)>
     |&(?P<entity>\#\d{1,7};|\#[xX][0-9a-fA-F]{1,6};|\w+;)|[<&]""",
     re.X,
 )

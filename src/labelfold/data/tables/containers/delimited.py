@@ -27,6 +27,7 @@ _DELIMITERS = {",": "commas", "\t": "tabs", ";": "semicolons", "|": "vertical ba
 _QUOTES = {None: '"', '"': '"', "'": "'", "none": None}
 _EXCEL_HINT = re.compile(r'"?sep=([,;|\t])"?[ \t]*[\r\n]+', re.I)
 _HEAD_CHARACTERS = 2**21
+_SAMPLE_ROWS = 1000
 
 
 class _OpenQuote(Exception):
@@ -117,8 +118,12 @@ def _find_dialect(request: Request, lines: TextFile, notes: list[str]) -> _Diale
     hint = _EXCEL_HINT.fullmatch(head[0])
     dialects = [_Dialect(each, _QUOTES[quote]) for each in (hint[1] if hint else _DELIMITERS)]
     dialect = max(dialects, key=lambda candidate: _merit(request, head, candidate))
+    if rows := list(islice(dialect.rows(head, strict=False), _SAMPLE_ROWS)):
+        # Python shares its strings of one character.
+        width = min(sum(len(value) > 1 for value in row.values) for row in rows[len(rows) // 2 :])
+        lines.check_memory(len(rows) / rows[-1].place, width)
     escaping = replace(dialect, escape="\\")
-    has_escapes = dialect.quote and any(f"\\{dialect.quote}" in line for line in lines)
+    has_escapes = dialect.quote and lines.contains(f"\\{dialect.quote}")
     if (
         has_escapes
         and dialect.delimiter != "\t"
@@ -150,7 +155,7 @@ def _merit(request: Request, head: list[str], dialect: _Dialect) -> tuple[float,
 
 def _stray_quote(dialect: _Dialect, lines: TextFile) -> int | None:
     """The line which shows that a TSV file has no quoting, as many programs write it."""
-    if not any('"' in line for line in lines):
+    if not lines.contains('"'):
         return None
     joined = None
     try:

@@ -23,6 +23,7 @@ def is_fasttext(request: Request, lines: TextFile) -> bool:
 
 def parse_fasttext(request: Request, lines: TextFile) -> Iterator[Table]:
     """The columns "labels" and "text"."""
+    lines.check_memory(1, len(_COLUMNS))
     rows = (
         Row(place, (_LABEL.findall(line), _LABEL.sub("", line).strip()))
         for place, line in enumerate(lines, start=1)

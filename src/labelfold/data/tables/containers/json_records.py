@@ -32,6 +32,7 @@ def parse_json(request: Request, lines: TextFile) -> Iterator[Table]:
     notes = list(lines.notes)
     if _is_lines(request, lines):
         unit = "line"
+        lines.check_memory(1, 2)
         # Pieces must agree on their columns, so those take a pass of their own.
         whole = None if request.piece_rows else list(_read_lines(request, lines))
     else:

@@ -2,14 +2,18 @@
 
 import io
 import re
+from collections import deque
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
+from functools import partial
+from itertools import islice
 from typing import BinaryIO
 
 from labelfold.data.decoding import find_encoding, note_nuls, undecodable
 from labelfold.data.limits import (
     CHUNK_BYTES,
     check_dimensions,
+    check_memory,
     format_suffix,
     open_unpacked,
     read_bytes,
@@ -18,6 +22,8 @@ from labelfold.data.sources import JSON_LINES
 from labelfold.data.tables.containers.request import Request
 from labelfold.errors import DataError
 
+# What Python needs to hold a row and a value, beside their text.
+_ROW_BYTES, _VALUE_BYTES = 200, 80
 _FENCE = re.compile(r"\s*```\w*\s*")
 
 
@@ -27,30 +33,44 @@ class TextFile:
     def __init__(self, request: Request) -> None:
         self.path = request.path
         self._content = None if request.piece_rows else read_bytes(self.path)
-        if self._content is not None:
-            check_dimensions(self.path, self._content.count(b"\n"), 1)
+        self._n_lines = self._content.count(b"\n") if self._content else 0
+        check_dimensions(self.path, self._n_lines, 1)
         self._encoding, self.notes = find_encoding(
             self._sample(), self.path, request.options.encoding
         )
-        first = last = n_nuls = 0
-        opens = closes = False
-        for number, line in enumerate(self._decoded(), start=1):
-            n_nuls += line.count("\0")
-            if not line.isspace():
-                closes, last = bool(_FENCE.fullmatch(line)), number
-                if not first:
-                    opens, first = closes, number
+        head = list(islice(((n, x) for n, x in self._numbered() if not x.isspace()), 1))
         # JSON Lines has no header, so without rows it has nothing.
-        if not first and not (request.piece_rows and format_suffix(self.path) in JSON_LINES):
+        if not head and not (request.piece_rows and format_suffix(self.path) in JSON_LINES):
             raise DataError(f"{self.path} is empty.")
-        self.notes += note_nuls(n_nuls)
-        self._fence = (first, last) if opens and closes and first < last else ()
-        if self._fence:
-            self.notes.append("Left out the code fence around the table.")
+        self._fence: tuple[int, ...] = ()
+        if head and _FENCE.fullmatch(head[0][1]):
+            [last] = deque(((n, x) for n, x in self._numbered() if not x.isspace()), maxlen=1)
+            if last != head[0] and _FENCE.fullmatch(last[1]):
+                self._fence = head[0][0], last[0]
+                self.notes.append("Left out the code fence around the table.")
+        if self._holds(b"\0"):
+            self.notes += note_nuls(sum(line.count("\0") for line in self._decoded()))
 
     def __iter__(self) -> Iterator[str]:
-        for number, line in enumerate(self._decoded(), start=1):
+        for number, line in self._numbered():
             yield "\n" if number in self._fence else line.replace("\0", "")
+
+    def contains(self, mark: str) -> bool:
+        """Whether some line holds these ASCII characters."""
+        return self._holds(mark[0].encode()) and any(mark in line for line in self)
+
+    def check_memory(self, rows_per_line: float, width: int) -> None:
+        """Refuse a file whose rows of ``width`` values cannot all be held."""
+        if self._content:
+            per_line = rows_per_line * (_ROW_BYTES + width * _VALUE_BYTES)
+            check_memory(self.path, 2 * len(self._content) + self._n_lines * per_line)
+
+    def _holds(self, byte: bytes) -> bool:
+        with self._open() as stream:
+            return any(byte in block for block in iter(partial(stream.read, CHUNK_BYTES), b""))
+
+    def _numbered(self) -> Iterator[tuple[int, str]]:
+        return enumerate(self._decoded(), start=1)
 
     def _open(self) -> AbstractContextManager[BinaryIO]:
         return open_unpacked(self.path) if self._content is None else io.BytesIO(self._content)

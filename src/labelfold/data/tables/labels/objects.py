@@ -133,7 +133,7 @@ def _gather_flags(flags: dict[str, Cell], tags: Tags) -> None:
                 f"{name!r} has the value {shown(flags[name])}, which is neither yes nor no. "
                 "Turn scores into 0 and 1 first."
             )
-    for name in flags:
+    for name in filter(None, flags):
         (tags.given if codes.get(name) == 1 else tags.denied).append(name)
 
 
