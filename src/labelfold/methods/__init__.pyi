@@ -6,6 +6,7 @@ from .chain_ensemble import EnsembleOfChains as EnsembleOfChains
 from .cocoa import COCOA as COCOA
 from .dlcl import DLCL as DLCL
 from .guided_discovery import GuidedDiscovery as GuidedDiscovery
+from .kernel_stack import KernelStack as KernelStack
 from .kmeans_discovery import KMeansDiscovery as KMeansDiscovery
 from .kram import KRAM as KRAM
 from .label_frequency import LabelFrequency as LabelFrequency

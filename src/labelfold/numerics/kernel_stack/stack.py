@@ -1,0 +1,192 @@
+"""Fitting the views and their joiner, and predicting with them."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from labelfold.numerics.kernel_stack.joiner import Evidence, Joiner, LabelTraits
+from labelfold.numerics.kernel_stack.kernels import Anchors, Kernel, Rows, compare, take
+from labelfold.numerics.kernel_stack.ridge import (
+    MAX_GROUP_ROWS,
+    ColumnRidge,
+    DualRidge,
+    LandmarkRidge,
+    View,
+)
+from labelfold.numerics.kernel_stack.telling_words import TellingWords, WordCounts
+from labelfold.numerics.scaling import as_dense
+from labelfold.typing import Floats, Integers, Matrix
+
+ROWS_PER_BATCH = 1024
+# The view on rows' score profiles, through which labels that go together support each other.
+_PROFILE_KERNEL = Kernel((1,), penalty=3)
+_PROFILE_LANDMARKS = 500
+_JOINER_FOLDS = 4
+_MAX_JOINER_PAIRS = 300_000
+
+
+class Plan(NamedTuple):
+    """Which views to fit, and how exactly."""
+
+    kernels: tuple[Kernel, ...]
+    max_exact_rows: int
+    n_landmarks: int
+
+
+@dataclass(frozen=True, eq=False)
+class LabelNames:
+    """The labels' names, in columns, described as the rows are. Either part may be missing."""
+
+    terms: sparse.csr_array | None = None
+    vectors: Floats | None = None
+
+    def hints(self, rows: Rows) -> list[Floats]:
+        """How much of each name stands in each text, and how alike their embeddings are."""
+        found = [] if self.terms is None else [as_dense(rows[0].sign() @ self.terms)]
+        return found if self.vectors is None else [*found, rows[1] @ self.vectors]
+
+
+@dataclass(frozen=True, eq=False)
+class Stack:
+    """A fitted model. It holds arrays and plain values only."""
+
+    anchors: tuple[Anchors, ...]
+    views: tuple[View, ...]
+    words: TellingWords | None
+    names: LabelNames
+    n_listed: int
+    profile_anchors: Anchors
+    profile_view: View
+    joiner: Joiner
+
+    def probabilities(self, rows: Rows) -> Floats:
+        """The probability of each label. Memory grows with the rows, so pass a batch."""
+        comparisons = compare(self.anchors, rows)
+        views = [view.scores(rows, comparisons) for view in self.views]
+        words = [] if self.words is None else [self.words.scores(rows[0])]
+        evidence = Evidence.gather(views, words + self.names.hints(rows), self.n_listed)
+        profiles = (evidence.profiles(),)
+        support = self.profile_view.scores(profiles, compare((self.profile_anchors,), profiles))
+        return self.joiner(evidence, evidence.detail(support))
+
+
+def fit_stack(
+    rows: Rows,
+    Y: sparse.csr_array,
+    bounds: Integers,
+    names: LabelNames,
+    plan: Plan,
+    rng: np.random.Generator,
+) -> tuple[Stack, Floats]:
+    """The model, and each training row's probabilities with its group left out.
+
+    Group g is the rows ``bounds[g]:bounds[g + 1]``. ``Y`` lies in [0, 1] and has the rows' dtype.
+    """
+    n_rows, n_labels = Y.shape
+    n_listed = min(n_labels, 20 + round(3 * float(Y.sum()) / n_rows))
+    batches = _batches(bounds)
+    anchors, ridges = _fit_ridges(rows, Y, bounds, plan, rng)
+    counts = WordCounts(rows[0], Y) if sparse.issparse(rows[0]) else None
+
+    evidence = None
+    for batch in batches:
+        which = slice(batch[0], batch[-1])
+        hints = ([counts.left_out(batch)] if counts else []) + names.hints(take(rows, which))
+        part = Evidence.gather([ridge.left_out(batch) for ridge in ridges], hints, n_listed)
+        evidence = evidence or Evidence(*(np.empty((n_rows, *a.shape[1:]), a.dtype) for a in part))
+        for whole, values in zip(evidence, part, strict=True):
+            whole[which] = values
+    assert evidence is not None
+    views, words = tuple(ridge.view for ridge in ridges), counts.view if counts else None
+    del ridges, counts
+
+    profile_anchors, profile_view, support = _fit_profiles(evidence, Y, batches, rng)
+    joiner = _join_in_place(evidence, support, Y, bounds, rng)
+    stack = Stack(anchors, views, words, names, n_listed, profile_anchors, profile_view, joiner)
+    return stack, evidence.scores
+
+
+def _fit_ridges(
+    rows: Rows, Y: sparse.csr_array, bounds: Integers, plan: Plan, rng: np.random.Generator
+) -> tuple[tuple[Anchors, ...], list[DualRidge | LandmarkRidge | ColumnRidge]]:
+    X, n_rows = rows[0], Y.shape[0]
+    exact = n_rows <= plan.max_exact_rows
+    landmarks = rows if exact else take(rows, _sample(n_rows, plan.n_landmarks, rng))
+    anchors = tuple(map(Anchors.of, landmarks))
+    comparisons = compare(anchors, rows) if exact else []
+
+    def fit(kernel: Kernel) -> DualRidge | LandmarkRidge | ColumnRidge:
+        if kernel.is_linear and (not exact or X.shape[1] < n_rows / 2):
+            columns = _strongest_columns(X, X.shape[1] if exact else plan.n_landmarks)
+            return ColumnRidge(kernel.penalty, columns, X, Y)
+        if exact:
+            return DualRidge(kernel, comparisons, Y, bounds)
+        return LandmarkRidge(kernel, anchors, landmarks, rows, Y)
+
+    return anchors, [fit(kernel) for kernel in plan.kernels]
+
+
+def _fit_profiles(
+    evidence: Evidence, Y: sparse.csr_array, batches: list[Integers], rng: np.random.Generator
+) -> tuple[Anchors, View, Floats]:
+    """The profile view, and its leave-out scores for the listed labels."""
+    profiles = evidence.profiles()
+    landmarks = profiles[_sample(Y.shape[0], _PROFILE_LANDMARKS, rng)]
+    anchors = Anchors.of(landmarks)
+    ridge = LandmarkRidge(_PROFILE_KERNEL, (anchors,), (landmarks,), (profiles,), Y)
+    support = [evidence.take(slice(b[0], b[-1])).detail(ridge.left_out(b)) for b in batches]
+    return anchors, ridge.view, np.vstack(support)
+
+
+def _join_in_place(
+    evidence: Evidence,
+    support: Floats,
+    Y: sparse.csr_array,
+    bounds: Integers,
+    rng: np.random.Generator,
+) -> Joiner:
+    """The mean of one joiner per fold of the groups.
+
+    Each turns its own fold's scores into probabilities, which spares another array of that size.
+    """
+    n_groups, n_labels = len(bounds) - 1, Y.shape[1]
+    groups = np.repeat(np.arange(n_groups), np.diff(bounds))
+    folds = rng.permutation(n_groups)[groups] % _JOINER_FOLDS
+    # A label of one group is unknown whenever that is left out. It would teach that low scores win.
+    by_group = sparse.csr_array(
+        (Y.data, Y.indices, Y.indptr[bounds]), (n_groups, n_labels), copy=True
+    )
+    by_group.sum_duplicates()
+    teaching = np.bincount(by_group.indices, minlength=n_labels) > 1
+    traits = LabelTraits.of(evidence.scores, Y)
+    most_rows = 1 + _MAX_JOINER_PAIRS // max(support.shape[1], n_labels // 50)
+    joiners = []
+    for fold in range(min(_JOINER_FOLDS, n_groups)):
+        others = rng.permutation(np.flatnonzero((folds != fold) | (n_groups == 1)))[:most_rows]
+        known = evidence.take(others), support[others], Y[others].toarray()
+        joiners.append(Joiner.fit(traits, *known, teaching, rng))
+    for fold, joiner in enumerate(joiners):
+        own = np.flatnonzero(folds == fold)
+        for rows in np.array_split(own, 1 + len(own) // ROWS_PER_BATCH):
+            evidence.scores[rows] = joiner(evidence.take(rows), support[rows])
+    return Joiner.mean_of(joiners)
+
+
+def _batches(bounds: Integers) -> list[Integers]:
+    """The bounds of runs of whole groups, in which a large group stands alone."""
+    regular = np.searchsorted(bounds, np.arange(0, bounds[-1], ROWS_PER_BATCH))
+    large = np.flatnonzero(np.diff(bounds) > MAX_GROUP_ROWS)
+    edges = np.unique(np.concatenate([regular, large, large + 1, [len(bounds) - 1]]))
+    return [bounds[first : last + 1] for first, last in pairwise(edges)]
+
+
+def _strongest_columns(X: Matrix, n_columns: int) -> Integers:
+    strength = (X * X).sum(axis=0)
+    return np.sort(np.argsort(-strength, kind="stable")[:n_columns])
+
+
+def _sample(n_rows: int, size: int, rng: np.random.Generator) -> Integers:
+    return np.sort(rng.permutation(n_rows)[:size])

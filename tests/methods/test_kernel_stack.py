@@ -1,0 +1,293 @@
+import dataclasses
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from scipy.special import expit
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.metrics import f1_score, hamming_loss, roc_auc_score
+from sklearn.model_selection import cross_val_predict
+
+from labelfold.data import load_dataset
+from labelfold.features import Texts
+from labelfold.features.terms import TermVectorizer
+from labelfold.methods import KRAM, KernelStack
+from labelfold.metrics import average_precision
+from labelfold.numerics.kernel_stack import stack
+from labelfold.numerics.kernel_stack.joiner import Evidence
+
+SUBJECTS = ["bread", "soup", "wine", "knife"]
+
+
+def logistic_data(n_rows, n_labels=6, lowest=-4, seed=0):
+    """Features, labels of falling frequency, and their true probabilities."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n_rows, 5))
+    truth = expit(X @ rng.normal(0, 0.7, (5, n_labels)) + np.linspace(0, lowest, n_labels))
+    return X, (rng.random(truth.shape) < truth).astype(int), truth
+
+
+def kitchen_texts(n_rows, seed=0):
+    """Texts that hold the names of their tags among other words."""
+    rng = np.random.default_rng(seed)
+    Y = pd.DataFrame(rng.random((n_rows, 4)) < 0.3, columns=SUBJECTS)
+    others = [f"word{letter}{other}" for letter in "abcdef" for other in "klmnop"]
+    return [" ".join([*rng.choice(others, 4), *Y.columns[row]]) for row in Y.to_numpy()], Y
+
+
+class LetterCounts:
+    def __init__(self):
+        self.seen = []
+
+    def transform(self, texts):
+        self.seen += texts
+        return np.array([[text.count(letter) for letter in "bsiufe"] for text in texts], float)
+
+
+@pytest.fixture(scope="module")
+def data():
+    X, Y, truth = logistic_data(4000)
+    return X[:1200], Y[:1200], X[1200:], Y[1200:], truth[1200:]
+
+
+@pytest.fixture(scope="module")
+def fitted(data):
+    return KernelStack().fit(*data[:2])
+
+
+def test_probabilities_are_near_the_true_ones_and_calibrated(fitted, data):
+    X, Y, truth = data[2:]
+    stated = fitted.predict_proba(X)
+    forest = RandomForestRegressor(30, min_samples_leaf=5, random_state=0).fit(*data[:2])
+    assert np.abs(stated - truth).mean() < np.abs(forest.predict(X) - truth).mean()
+    bins = (stated[stated > 0.1] * 5).astype(int)
+    assert np.abs(np.bincount(bins, (Y - stated)[stated > 0.1])).sum() / len(bins) < 0.03
+
+
+def test_landmarks_come_close_to_the_exact_model_and_bound_its_size(fitted, data):
+    model = KernelStack(max_exact_rows=100, n_landmarks=150).fit(*data[:2])
+    ours, exact = (np.abs(each.predict_proba(data[2]) - data[4]).mean() for each in (model, fitted))
+    assert ours < 1.1 * exact
+    assert max(len(view.weights) for view in model._stack.views) == 150
+
+
+def test_a_rows_probabilities_do_not_depend_on_its_batch(fitted, data):
+    together = fitted.predict_proba(data[2])
+    np.testing.assert_allclose(fitted.predict_proba(data[2][[2000]]), together[[2000]], atol=1e-4)
+
+
+def test_each_measure_is_served_best_by_its_own_label_sets(data):
+    X, Y, X_new, Y_new, _ = data
+    measures = {
+        "micro_f1": lambda P: f1_score(Y_new, P, average="micro"),
+        "macro_f1": lambda P: f1_score(Y_new, P, average="macro"),
+        "example_f1": lambda P: f1_score(Y_new, P, average="samples", zero_division=1),
+        "hamming_loss": lambda P: -hamming_loss(Y_new, P),
+    }
+    predicted = {name: KernelStack(measure=name).fit(X, Y).predict(X_new) for name in measures}
+    for name, measure in measures.items():
+        values = [measure(each) for each in predicted.values()]
+        assert measure(predicted[name]) > max(values) - 0.005
+        assert measure(predicted[name]) > min(values) + 0.01
+
+
+def test_at_least_one_label():
+    X, Y, _ = logistic_data(300)
+    Y = np.column_stack([Y[:, 1:], np.zeros(300, int)])
+    model = KernelStack(threshold=0.6).fit(X[:200], Y[:200])
+    expected, stated = model.predict(X[200:]), model.predict_proba(X[200:])
+    np.testing.assert_array_equal(expected, stated > 0.6)
+    empty = np.flatnonzero(~expected.any(axis=1))
+    assert 10 < len(empty) < 100
+    expected[empty, stated[empty].argmax(axis=1)] = 1
+    np.testing.assert_array_equal(model.set_params(at_least_one=True).predict(X[200:]), expected)
+
+
+@pytest.mark.parametrize("max_exact_rows", [10_000, 0])
+@pytest.mark.parametrize("stored", [np.asarray, sparse.csr_array])
+def test_copies_and_groups_do_not_give_their_labels_away(max_exact_rows, stored, monkeypatch):
+    monkeypatch.setattr(stack, "ROWS_PER_BATCH", 50)
+    rng = np.random.default_rng(0)
+    groups = rng.permutation(np.arange(150).repeat(3))
+    X = rng.random((150, 60)) * (rng.random((150, 60)) < (1 if stored is np.asarray else 0.2))
+    X, Y = X[groups], (rng.random((150, 4)) < 0.4)[groups]
+    near = X * rng.uniform(0.99, 1, X.shape)
+
+    def auc(features, **arguments):
+        model = KernelStack(max_exact_rows=max_exact_rows).fit(stored(features), Y, **arguments)
+        return roc_auc_score(Y, model.oof_proba_)
+
+    assert auc(near) > 0.95
+    assert auc(X) < 0.62
+    assert auc(near, groups=[f"customer {group}" for group in groups]) < 0.62
+
+
+def test_rows_that_repeat_training_rows_take_up_their_labels():
+    rng = np.random.default_rng(0)
+    X = rng.integers(2, size=(600, 2))
+    truth = np.column_stack([np.where(X[:, 0] == X[:, 1], 0.9, 0.1), np.where(X[:, 0], 0.8, 0.05)])
+    Y = rng.random(truth.shape) < truth
+    model = KernelStack().fit(X, Y)
+    shares = pd.DataFrame(Y).groupby(X @ [1, 2]).transform("mean")
+    np.testing.assert_allclose(model.predict_proba(sparse.csr_array(X)), shares, atol=0.01)
+    np.testing.assert_array_equal(model.predict(X), truth > 0.5)
+
+
+def test_constant_labels_have_probabilities_of_0_and_1():
+    X, Y, _ = logistic_data(50, 2, lowest=0)
+    for labels in (np.tile([0, 1], (50, 1)), np.column_stack([np.tile([0, 1], (50, 1)), Y])):
+        model = KernelStack().fit(X, labels)
+        np.testing.assert_array_equal(model.predict_proba(X)[:, :2], labels[:, :2])
+        np.testing.assert_array_equal(model.oof_proba_[:, :2], labels[:, :2])
+
+
+@pytest.mark.parametrize("n_labels", [1, 3])
+def test_thirty_rows(n_labels):
+    X = np.random.default_rng(0).normal(size=(500, 4))
+    Y = X[:, :n_labels] > 0.3
+    model = KernelStack().fit(X[:30], Y[:30])
+    assert (model.predict(X[30:]) == Y[30:]).mean() > 0.82
+
+
+def test_many_labels_a_row_and_labels_off_the_shortlist():
+    X, Y, truth = logistic_data(600, 200, lowest=-14)
+    model = KernelStack().fit(X[:400], Y[:400])
+    stated, truth = model.predict_proba(X[400:]), truth[400:]
+    assert Y.sum(axis=1).mean() > 12
+    assert model._stack.n_listed < model.varying_labels_.sum()
+    assert stated.sum() == pytest.approx(truth.sum(), rel=0.08)
+    unlisted = np.argsort(-stated, axis=1)[:, model._stack.n_listed :]
+    stated, truth = (np.take_along_axis(each, unlisted, axis=1) for each in (stated, truth))
+    assert 0.5 < stated.sum() / truth.sum() < 2
+    assert stated[truth > 0.01].mean() > 3 * stated[truth < 0.001].mean()
+
+
+def test_units_and_outliers_do_not_matter():
+    X, Y, _ = logistic_data(300)
+    expected = KernelStack().fit(X[:200], Y[:200]).predict_proba(X[200:])
+    X = np.column_stack([X * [1e6, 1, 1e-6, 1, 1] + [0, 1e4, 0, 0, 0], np.full(300, 0.1)])
+    model = KernelStack().fit(X[:200], Y[:200])
+    np.testing.assert_allclose(model.predict_proba(X[200:]), expected, atol=0.02)
+    assert np.isfinite(model.predict_proba(1e30 * X)).all()
+
+
+def test_raw_texts_in_cross_validation():
+    texts, Y = kitchen_texts(240)
+    stated = cross_val_predict(KernelStack(), texts, Y.to_numpy(), cv=2, method="predict_proba")
+    assert ((stated > 0.5) == Y.to_numpy()).mean() > 0.98
+
+
+def named_tag_texts(tags, named):
+    """Texts of eight random words, followed by the name of their one tag where ``named``."""
+    rng = np.random.default_rng(0)
+    names = [f"tag{letter}{other}" for letter in "abcd" for other in "klmnp"]
+    others = [f"word{name}{letter}" for name in names for letter in "km"]
+    texts = [" ".join(rng.choice(others, 8)) for _ in tags]
+    texts = [f"{text} {names[tag] * n}" for text, tag, n in zip(texts, tags, named, strict=True)]
+    return texts, pd.DataFrame(np.eye(20, dtype=int)[tags], columns=names)
+
+
+def test_names_find_tags_that_one_example_names():
+    tags, rows = np.arange(240) % 20, np.arange(240)
+    texts, Y = named_tag_texts(tags, named=(rows >= 20).tolist())
+
+    def accuracy(labels):
+        stated = KernelStack().fit(texts[:40], labels[:40]).predict_proba(texts[40:])
+        return (stated.argmax(axis=1) == tags[40:]).mean()
+
+    assert accuracy(Y) > 0.9 > 0.6 > accuracy(Y.to_numpy())
+
+
+def test_profiles_leave_the_shortlist_in_its_order():
+    scores = np.array([[0.1, 0.0, 0.3, 0.4]])
+    evidence = Evidence.gather([scores], [], n_listed=3)
+    np.testing.assert_allclose(evidence.profiles().toarray(), scores / np.linalg.norm(scores))
+    np.testing.assert_array_equal(evidence.listed, [[3, 2, 0]])
+
+
+def test_one_example_for_each_label():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(20, 10))
+    stated = KernelStack().fit(X, np.eye(20)).predict_proba(X + rng.normal(0, 0.1, X.shape))
+    np.testing.assert_array_equal(stated.argmax(axis=1), np.arange(20))
+
+
+@pytest.mark.parametrize(("n_rows", "n_labels"), [(150, 1), (150, 4), (1000, 1)])
+def test_noise_gets_the_base_rate_in_training_and_on_new_rows(n_rows, n_labels):
+    rng = np.random.default_rng(0)
+    X, Y = rng.random((2 * n_rows, 20)), rng.random((n_rows, n_labels)) < 0.4
+    model = KernelStack().fit(X[:n_rows], Y)
+    assert roc_auc_score(Y, model.oof_proba_) < 0.6
+    assert np.abs(model.predict_proba(X[n_rows:]) - 0.4).mean() < 0.07
+
+
+def test_ready_made_vectors_equal_the_embedders():
+    texts, Y = kitchen_texts(80)
+    embedder, vectors = LetterCounts(), LetterCounts().transform(texts)
+    expected = KernelStack(LetterCounts()).fit(texts[:60], Y[:60]).predict_proba(texts[60:])
+    given = Texts(texts, vectors)
+    model = KernelStack(embedder).fit(given[:60], Y[:60])
+    np.testing.assert_allclose(model.predict_proba(given[60:]), expected)
+    assert embedder.seen == SUBJECTS
+    with pytest.raises(ValueError, match="vectors have 2 numbers each, but the embedder gives 6"):
+        model.fit(Texts(texts, vectors[:, :2]), Y)
+
+
+def test_vectors_serve_where_texts_are_empty():
+    X, Y, _ = logistic_data(400, 3, lowest=0)
+    given = Texts([""] * 400, X)
+    stated = KernelStack().fit(given[:300], Y[:300]).predict_proba(given[300:])
+    assert roc_auc_score(Y[300:], stated) > 0.7
+
+
+@pytest.mark.parametrize("max_exact_rows", [10_000, 0])
+@pytest.mark.parametrize("texts", [["", "?", "...", None], ["a"] * 4, ["tea", "pot", "cup", "Tea"]])
+def test_four_texts_with_little_in_them(texts, max_exact_rows):
+    Y = pd.DataFrame({"tea": [1, 0, 0, 1], "": [0, 1, 0, 0]})
+    model = KernelStack(max_exact_rows=max_exact_rows).fit(texts, Y)
+    stated = np.vstack([model.predict_proba(["new", ""]), model.oof_proba_])
+    assert ((stated > 0) & (stated < 1)).all()
+
+
+def test_the_fitted_state_is_plain():
+    def check(value):
+        if dataclasses.is_dataclass(value) or isinstance(value, TermVectorizer):
+            value = vars(value)
+        if isinstance(value, dict | tuple | list):
+            for each in value.values() if isinstance(value, dict) else value:
+                check(each)
+        else:
+            plain = np.ndarray | np.dtype | sparse.csr_array | str | int | float | None
+            assert isinstance(value, plain)
+
+    texts, Y = kitchen_texts(30)
+    check(vars(KernelStack().fit(texts * 2, pd.concat([Y, Y]))))
+
+
+@pytest.mark.parametrize(
+    ("params", "groups", "message"),
+    [
+        ({"measure": "f1"}, None, "measure must be one of 'micro_f1'"),
+        ({"embedder": "MiniLM"}, None, "embedder must be an object with a transform method"),
+        ({"n_landmarks": 0}, None, "n_landmarks must be"),
+        ({}, ["a"] * 20, "groups has a single value"),
+    ],
+)
+def test_refusals(params, groups, message):
+    with pytest.raises(ValueError, match=message):
+        KernelStack(**params).fit(*logistic_data(20)[:2], groups=groups)
+
+
+@pytest.mark.parametrize("name", ["scene", "cal500"])
+def test_it_ranks_better_than_kram(name, mirror):
+    data = load_dataset(name)
+    rows = np.random.default_rng(0).permutation(len(data.Y))[:1200]
+    train, test = np.array_split(rows, 2)
+    ours, theirs = (
+        average_precision(
+            data.Y[test], model.fit(data.X[train], data.Y[train]).predict_scores(data.X[test])
+        )
+        for model in (KernelStack(), KRAM())
+    )
+    assert ours > theirs
