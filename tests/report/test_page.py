@@ -105,6 +105,7 @@ def test_each_level_has_its_own_test(tmp_path):
     found = findings_by_setting(study, "precision_at_1")
     assert list(found) == ["Complete data", "30% missing", "60% missing", "50% of rows"]
     assert all("Over 4 blocks, Friedman's test" in text for text in found.values())
+    assert all("C wins 8, ties 0 and loses 0" in text for text in found.values())
     assert escape(found["60% missing"]).replace("&#x27;", "&#39;") in page_of(
         study, tmp_path, False
     )

@@ -13,7 +13,7 @@ N_FEATURES = 20
 
 def ranked_discoveries(study: StudyResults) -> pd.DataFrame:
     """The labels that the methods found, each method's best-matched first."""
-    found = study.discoveries[study.discoveries["method"].isin(study.methods)]
+    found = study.unfailed(study.discoveries[study.discoveries["method"].isin(study.methods)])
     found = found.sort_values(["f1", "size", "latent"], ascending=[False, False, True])
     return study.in_order(found, [*BLOCK, "method"])
 

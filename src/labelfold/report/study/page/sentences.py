@@ -26,14 +26,15 @@ def findings(study: StudyResults, metric: str) -> list[str]:
 
 def findings_by_setting(study: StudyResults, metric: str) -> dict[str, str]:
     """A paragraph on each setting alone, if there are several."""
-    scopes = study.comparisons.get(metric, {}).get("scopes", [])
-    titles = study.titles
-    return {
-        setting_heading(*(scope[key] for key in SETTING)): _scope(
-            scope, titles, study.tests["alpha"]
-        )
-        for scope in scopes[1:]
-    }
+    comparison, alpha = study.comparisons.get(metric, {}), study.tests["alpha"]
+    paired = comparison.get("paired_t") or {"cells": []}
+    paragraphs = {}
+    for scope in comparison.get("scopes", [])[1:]:
+        text = _scope(scope, study.titles, alpha)
+        if cells := [c for c in paired["cells"] if all(c[key] == scope[key] for key in SETTING)]:
+            text += " " + _paired(paired | {"cells": cells}, study.titles, alpha)
+        paragraphs[setting_heading(*(scope[key] for key in SETTING))] = text.strip()
+    return paragraphs
 
 
 def _scope(scope: Mapping[str, Any], titles: Mapping[str, str], alpha: float) -> str:
