@@ -12,6 +12,8 @@ budgets:
   full: {}
 
 methods:
+  kernel_stack: &stack {title: KernelStack, class: labelfold.methods.KernelStack}
+  kernel_stack_words: {<<: *stack, title: KernelStack (words), params: {embedder: null}}
   br:
     title: BR
     class: labelfold.methods.RidgeRelevance
@@ -250,8 +252,8 @@ studies:
     description: Every method as it comes, untuned, on six small datasets.
     datasets: [emotions, scene, yeast, medical, enron, slashdot]
     methods:
-      [br, br_logistic, chain, ecc, stacking, clr, powerset, rakel, mlknn, kram, llsf, rml, cocoa,
-       reliab, dlcl, guided, forest]
+      [kernel_stack, br, br_logistic, chain, ecc, stacking, clr, powerset, rakel, mlknn, kram, llsf,
+       lsml, lift, rml, cocoa, reliab, dlcl, guided, forest]
     splits: {kind: stratified, folds: 5}
     metrics: [average_precision, ranking_loss, macro_auc, micro_f1, macro_f1, subset_accuracy]
 
@@ -261,7 +263,7 @@ studies:
       A share of the positive training labels is removed at random. Tuning and thresholds see only
       the labels that remain, and the test rows keep all theirs.
     datasets: [emotions, cal500, scene, yeast, medical, enron]
-    methods: [lsml, dlcl, llsf, kram]
+    methods: [lsml, dlcl, llsf, kram, kernel_stack]
     splits: {kind: random, repeats: 5, test_share: 0.2}
     training: {missing_labels: [0, 0.3, 0.6]}
     tuning: {metric: average_precision, folds: 5}
@@ -299,7 +301,8 @@ studies:
       PhraseDiscovery's default ranking was learnt on text that includes these corpora, so its
       figures here are somewhat optimistic.
     datasets: [nlupp_banking, se_cooking, se_robotics, ted, goemotions]
-    methods: [phrases, phrases_words, guided, dlcl, nmf, kmeans, tfidf_svm]
+    methods:
+      [phrases, phrases_words, guided, dlcl, nmf, kmeans, kernel_stack, kernel_stack_words, tfidf_svm]
     embed: true
     labels: {known_shares: [0.7], hide: random, min_positives: 20}
     splits: {kind: random, repeats: 3, test_share: 0.2}
