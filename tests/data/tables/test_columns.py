@@ -116,3 +116,8 @@ def test_new_rows_take_the_columns_and_kinds_of_the_old(read, tmp_path):
     path.write_text("Body;extra;price;paid;plan\n12;x;2,5;YES;PRO\n")
     new = read_table_like(path, old, ReadOptions())
     assert new.raw.to_dict("list") == {"plan": ["Pro"], "paid": [1], "price": [2.5], "body": ["12"]}
+
+
+def test_texts_are_joined_in_the_order_of_the_option(read):
+    data = read("body,x,title,tags\nIt broke,1,Lamp,a\n", text=["title", "body"], features="x")
+    assert (data.raw_names, data.texts) == (["title", "x", "body"], ["Lamp\n\nIt broke"])

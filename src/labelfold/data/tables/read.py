@@ -150,4 +150,8 @@ def _choose_features(
         table.notes.append(f"Left out, as neither 'text' nor 'features' names them: {names}.")
     if roles["ignore"]:
         table.notes.append(f"Left out as asked: {listed(repr(c.name) for c in roles['ignore'])}.")
-    return dict(sorted(kinds.items(), key=lambda item: item[0].position))
+    # Features keep the file's order, but texts take each other's places: the start weighs most.
+    texts = iter(roles["text"])
+    in_file = sorted(kinds, key=lambda column: column.position)
+    ordered = [next(texts) if column in roles["text"] else column for column in in_file]
+    return {column: kinds[column] for column in ordered}
