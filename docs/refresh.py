@@ -38,7 +38,7 @@ def halves(study: str) -> str:
     means = rows.pivot_table("value", "dataset", "method")
     means = means[list(DISCOVERERS)].rename(columns=DISCOVERERS)
     seen = means.index.isin(DEVELOPMENT)
-    parts = {"Development half": means[seen], "Frozen half": means[~seen], "All twelve": means}
+    parts = {"Development half": means[seen], "Held-out half": means[~seen], "All twelve": means}
     summary = pd.DataFrame({name: part.mean() for name, part in parts.items()}).T
     return summary.to_markdown(floatfmt=".3f")
 
