@@ -5,10 +5,10 @@ BIN := $(VENV)/bin
 # The pins bound the versions; each target installs only the extras that it needs.
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint envs/requirements.txt
 
-.PHONY: run test lint test-cluster test-conda bench reproduce pins
+.PHONY: run test lint test-cluster test-conda test-lowest bench reproduce pins
 
 run: $(VENV)/.base
-	$(BIN)/snakemake --cores $(CORES) --quiet rules host -- demo
+	@$(BIN)/labelfold run demo --cores $(CORES)
 
 test: $(VENV)/.test
 	$(BIN)/pytest -n auto --dist worksteal
@@ -29,8 +29,16 @@ test-cluster:
 test-conda: $(VENV)/.test
 	$(BIN)/pytest -m conda tests/workflow
 
-bench: $(VENV)/.bench
-	$(BIN)/python -m benchmarks $(CASES)
+# Each dependency at the lower bound that pyproject.toml gives it. Needs uv.
+test-lowest:
+	uv venv --quiet --clear --python $(PYTHON) .venv/lowest
+	uv pip compile --quiet pyproject.toml --extra embed --resolution lowest-direct \
+		--python .venv/lowest --output-file .venv/lowest/pins.txt
+	uv pip install --quiet --python .venv/lowest --constraint .venv/lowest/pins.txt --editable '.[test]'
+	.venv/lowest/bin/pytest -n auto --dist worksteal $(TESTS)
+
+bench: $(VENV)/.peers
+	$(BIN)/python -m benchmarks $(CASES) $(if $(CORPORA),--corpora $(CORPORA))
 
 reproduce: $(VENV)/.base
 	$(BIN)/snakemake --cores $(CORES) dlcl --config budget=quick 'budgets={quick: {splits: 10}}'
@@ -54,4 +62,8 @@ $(VENV)/.base: pyproject.toml envs/requirements.txt
 $(addprefix $(VENV)/.,test lint bench slurm): $(VENV)/.%: $(VENV)/.base
 	@echo "Installing the $* tools into $(VENV)"
 	@$(INSTALL) --editable '.[$*]'
+	@touch $@
+
+$(VENV)/.peers: $(VENV)/.bench benchmarks/peers.txt
+	@$(INSTALL) --no-deps --requirement benchmarks/peers.txt
 	@touch $@

@@ -5,19 +5,35 @@ dependencies:
   - python=3.11
   - charset-normalizer
   - defusedxml
+  - filelock
   - imbalanced-learn=0.14
   - jinja2
+  - joblib
   - lazy-loader
   - matplotlib-base
   - numba
   - numpy=2.4
   - openpyxl
   - pandas=3
+  - platformdirs
   - pooch
+  - psutil
   - pyarrow
+  - pydantic>=2.9
+  - pystemmer
+  - pyyaml
   - rdata
   - regex
+  - requests
   - scikit-learn=1.9
   - scipy=1.17
   - seaborn-base=0.13
+  - selectolax
+  - tabulate
+  - threadpoolctl
   - tqdm
+  - urllib3>=2.6.3
+  # For sentence embeddings.
+  - huggingface_hub
+  - onnxruntime
+  - tokenizers
