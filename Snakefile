@@ -3,22 +3,22 @@
 # Each rule ends by writing a receipt with checksums of its settings, code, inputs and outputs.
 # `plan.receipts` reruns a job when its receipt no longer holds, so data is marked ancient: file
 # times decide nothing. `plan.needed` expands a path over those jobs that the config asks for.
+# `{params.step} NAME` runs src/labelfold/pipeline/steps/NAME.py.
 
 from snakemake.utils import min_version
 
-from labelfold.pipeline.rules import SNAPSHOT_VARIABLE, Rules
+from labelfold.pipeline.rules import Rules
 
 min_version("9.27")
 
 # Reads and freezes config.yaml, so that an edit during a run cannot reach its jobs.
-plan = Rules(workflow, config)
-shell.prefix(plan.shell_prefix())
+plan = Rules.of(workflow, config)
 
 SCORES = expand("{table}.parquet", table=["metrics", "omissions", "labels", "discoveries", "runs"])
 
 
 envvars:
-    SNAPSHOT_VARIABLE,
+    *plan.variables,
 
 
 wildcard_constraints:
@@ -49,11 +49,3 @@ rule unknown_study:
 include: "workflow/rules/data.smk"
 include: "workflow/rules/experiment.smk"
 include: "workflow/rules/analysis.smk"
-
-
-onstart:
-    plan.start()
-
-
-onsuccess:
-    plan.print_results()

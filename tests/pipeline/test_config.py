@@ -5,8 +5,8 @@ import pytest
 import yaml
 
 from labelfold.errors import ConfigError
-from labelfold.pipeline.cache.freeze import freeze
-from labelfold.pipeline.cache.receipts import write_receipt
+from labelfold.pipeline.cache.freeze import check_study, freeze
+from labelfold.pipeline.cache.receipts import Receipt, receipt_path
 from labelfold.pipeline.config.checks import checked_config
 from labelfold.pipeline.config.estimators import build
 from labelfold.pipeline.config.files import layered_config
@@ -21,6 +21,14 @@ from labelfold.pipeline.plan import Plan
 @pytest.fixture(autouse=True)
 def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+def check_every_study(config):
+    snapshot = freeze(config)
+    for name in snapshot.fingerprints:
+        snapshot.fingerprint(name)
+    for study in snapshot.config.studies:
+        check_study(snapshot, study)
 
 
 def config_with(changes):
@@ -83,7 +91,7 @@ def config_with(changes):
 )
 def test_mistakes_are_named(key, value, message):
     with pytest.raises(ConfigError, match=re.escape(message)):
-        freeze(config_with({key: value}))
+        check_every_study(config_with({key: value}))
 
 
 @pytest.mark.parametrize(
@@ -132,7 +140,7 @@ def test_a_missing_file_is_named(tmp_path):
     (tmp_path / "tickets.csv").touch()
     changes = {"datasets.mine": {"path": "ticket.csv"}, "studies.demo.datasets": ["mine"]}
     with pytest.raises(ConfigError, match=r"No file ticket\.csv .* Did you mean 'tickets\.csv'"):
-        freeze(config_with(changes))
+        check_every_study(config_with(changes))
 
 
 def test_text_that_snakemake_leaves_becomes_numbers_but_names_stay_text():
@@ -179,7 +187,7 @@ def test_requests_follow_the_datasets_size_and_grow_on_retry():
     jobs = []
     for dataset, rows in (("digits", 1_000), ("topics", 100_000)):
         size = {"rows": rows, "labels": 100, "values": 50 * rows}
-        write_receipt(plan.job("parse", dataset=dataset), [], "", size)
+        Receipt("", {}, {}, "", {}, size).write(receipt_path(plan.job("parse", dataset=dataset)))
         ids = {"protocol": "demo.standard.known70", "method": "br", "split": "r0"}
         jobs.append(plan.job("tune", dataset=dataset, **ids))
     for request in (memory_mb, runtime_minutes):

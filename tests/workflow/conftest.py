@@ -1,11 +1,17 @@
+from importlib import import_module
+
 import pytest
 
+from labelfold.pipeline.plan import step_module
 from tests.workflow.project import Project
 
 
 @pytest.fixture(scope="session")
 def finished(tmp_path_factory):
     """The small project after one complete run. Tests change only copies of it."""
+    # As in the fork server, for the jobs that are forked from this process.
+    for step in ("parse", "split", "tune", "fit", "score", "collect"):
+        import_module(step_module(step))
     project = Project.create(tmp_path_factory.mktemp("finished"))
     project.output = project.run()
     return project

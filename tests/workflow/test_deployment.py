@@ -8,6 +8,10 @@ import pytest
 
 from tests.workflow.slurm import one_node_cluster
 
+NOTE_REQUEST = (
+    "import os; print('request:', *map(os.getenv, "
+    "['OPENBLAS_NUM_THREADS', 'SLURM_CPUS_PER_TASK', 'SLURM_MEM_PER_NODE']))"
+)
 WITHOUT_ACCOUNTING = [
     "--slurm-no-account",
     "--slurm-status-command=squeue",
@@ -18,9 +22,12 @@ WITHOUT_ACCOUNTING = [
 
 @pytest.mark.cluster
 def test_slurm_even_if_the_config_is_edited(fresh, tmp_path):
+    fresh.replace("own.py", "        self.model =", f"        {NOTE_REQUEST}\n        self.model =")
+    fresh.set("methods.mine.threads", 2)
+    fresh.set("max_request", {"memory_mb": 1400, "runtime_minutes": 7})
     with one_node_cluster() as completed:
         local = fresh.copy(tmp_path / "local")
-        local.run_to_metrics()
+        local.settle()
         process = fresh.start("--profile", "profiles/slurm", *WITHOUT_ACCOUNTING)
         next(line for line in process.stdout if "has been submitted" in line)
         fresh.set("methods.mlknn.params.n_neighbors", 9)
@@ -28,8 +35,10 @@ def test_slurm_even_if_the_config_is_edited(fresh, tmp_path):
         assert process.returncode == 0, output
         # One job parses, two tune and six fit. The rest stay on the submit host.
         assert completed.read_text().count("JobState=COMPLETED") == 9
+        assert completed.read_text().count("TimeLimit=7 ") == 9
     pd.testing.assert_frame_equal(fresh.metrics(), local.metrics(), check_exact=True)
     assert (fresh.study / "report.html").exists()
+    assert "request: 2 2 1400" in fresh.log("mine")
 
 
 @pytest.mark.conda
@@ -43,3 +52,4 @@ def test_conda(fresh, finished):
     ]
     assert versions[0]["labelfold"] == versions[1]["labelfold"]
     assert list(fresh.folder.glob(".snakemake/conda/*/bin/python"))
+    assert "Nothing to be done" in fresh.run("--software-deployment-method", "conda")

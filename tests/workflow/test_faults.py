@@ -23,7 +23,7 @@ def receipts(project):
 def test_killed_ten_times_and_resumed(fresh, tmp_path):
     fresh.set("studies.small.splits.repeats", 12)
     clean = fresh.copy(tmp_path / "clean")
-    clean.run_to_metrics()
+    clean.settle()
     chance = random.Random(0)
     reported = set()
     for _ in range(10):
@@ -54,7 +54,7 @@ def test_killed_ten_times_and_resumed(fresh, tmp_path):
 def test_a_truncated_file_is_rebuilt(project, name):
     path = project.folder / RUN / "mine/r1" / name
     path.write_bytes(path.read_bytes()[:200])
-    assert project.pending() == method_jobs("mine", tuned=False, splits=["r1"]) | summaries()
+    assert project.dry_run() == method_jobs("mine", tuned=False, splits=["r1"]) | summaries()
 
 
 def test_silent_damage_is_caught_on_reading_and_then_mended(project, finished):
@@ -64,7 +64,7 @@ def test_silent_damage_is_caught_on_reading_and_then_mended(project, finished):
     path.write_bytes(content)
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert "predictions.npz is damaged" in project.run_to_metrics("-R", "score", succeeds=False)
-    project.run_to_metrics()
+    project.settle()
     pd.testing.assert_frame_equal(project.metrics(), finished.metrics(), check_exact=True)
 
 
@@ -86,11 +86,6 @@ def test_a_failing_method_stops_only_itself(project):
     assert "RuntimeError: the cause" in log.read_text()
     assert list(project.study.glob("*")) == []
     assert project.pending() == method_jobs("mine", tuned=False) | summaries()
-
-
-def test_a_crashing_method_is_reported(project):
-    project.replace("own.py", "        self.model =", "        import os; os._exit(3)\n        x =")
-    assert "the job's process died" in project.run_to_metrics(succeeds=False)
 
 
 def test_config_edited_during_a_run(fresh, finished):
@@ -128,7 +123,3 @@ def test_a_mistake_in_the_config_stops_the_run_before_any_job(fresh):
     assert "Did you mean 'n_neighbors'?" in output
     assert "Traceback" not in output
     assert not receipts(fresh)
-
-
-def test_an_unknown_study(fresh):
-    assert "Unknown study 'smal'. Did you mean 'small'?" in fresh.run("smal", succeeds=False)

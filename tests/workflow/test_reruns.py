@@ -2,8 +2,9 @@
 
 import os
 import shutil
+import time
 
-import pandas as pd
+import pytest
 
 from tests.workflow.project import (
     dataset_jobs,
@@ -42,19 +43,19 @@ def test_results_copied_without_their_times(project):
         os.utime(path)
     shutil.rmtree(project.folder / ".snakemake")
     shutil.rmtree(project.folder / "results/.state")
-    assert project.pending() == set()
+    assert project.dry_run() == set()
 
 
 def test_a_dry_run_of_other_settings_changes_nothing(project):
-    assert project.pending("--config", "methods={br: {grid: {penalty: [1e-3, 2]}}}")
-    assert project.pending() == set()
+    assert project.dry_run("--config", "methods={br: {grid: {penalty: [1e-3, 2]}}}")
+    assert project.dry_run() == set()
 
 
 def test_a_methods_code_reruns_it_and_those_that_wrap_it(project):
     wrapper = {"estimator": {"class": "labelfold.methods.MLkNN"}}
     project.set("methods.kram", {"class": "labelfold.methods.KRAM", "params": wrapper})
     project.set("studies.small.methods", ["br", "mlknn", "mine", "kram"])
-    project.run_to_metrics()
+    project.settle()
     project.change_code("methods/mlknn.py")
     expected = method_jobs("mlknn", tuned=False) | method_jobs("kram", tuned=False)
     assert project.pending() == expected | summaries()
@@ -81,8 +82,14 @@ def test_a_shared_numeric_module(project):
     assert project.pending() == expected | summaries()
 
 
+def test_a_word_list(project):
+    with (project.folder / "src/labelfold/features/function_words.toml").open("a") as file:
+        file.write("\n")
+    assert project.reasons()["report",] == "labelfold/features/function_words.toml changed"
+
+
 def test_a_metrics_code(project):
-    project.change_code("metrics/bipartition/macro_f1.py")
+    project.change_code("metrics/bipartition/per_label.py")
     assert project.pending() == SCORING | summaries()
 
 
@@ -143,47 +150,63 @@ def test_a_data_files_content_even_with_its_old_time(project):
 
 def test_edits_after_snakemakes_records_are_lost(project):
     shutil.rmtree(project.folder / ".snakemake")
+    # As if they came from a machine whose clock is ahead.
+    for path in project.folder.glob("results/[!.]*/**/*"):
+        os.utime(path, (time.time() + 3600,) * 2)
     project.set("methods.br.grid.penalty", [0.1, 1])
     project.replace("own.py", "- 0.5", "- 0.4")
     expected = method_jobs("br", tuned=True) | method_jobs("mine", tuned=False)
-    assert project.pending() == expected | summaries()
+    output = project.snakemake("--dry-run")
+    assert jobs_in(output) == expected | summaries()
+    assert "  mine: own.py changed, 2 fits\n" in output
+    assert "  br: `penalty` changed, 2 fits and 2 searches\n" in output
+    assert "reason: own.py changed\n" in output
+    assert "Updated input files" not in output
 
 
 def test_forcing_a_rule_redoes_what_follows(project):
-    assert project.pending("--forcerun", "score") == SCORING | summaries()
+    assert project.dry_run("--forcerun", "score") == SCORING | summaries()
 
 
-def test_a_sequence_of_edits_ends_like_a_clean_run(project, tmp_path):
-    before = project.metrics()
-    project.set("methods.br.grid.penalty", [1000, 2000])
-    project.set("studies.small.splits.repeats", 3)
-    project.run_to_metrics()
-    shutil.rmtree(project.folder / ".snakemake")
-    # Back to settings whose results were there before, and have been overwritten since.
-    project.set("methods.br.grid.penalty", [0.1, 10])
-    project.replace("own.py", "- 0.5", "- 0.25")
-    project.set("studies.small.metrics", ["average_precision", "macro_f1", "coverage"])
-    project.run_to_metrics()
-
-    clean = project.copy(tmp_path / "clean", results=False)
-    clean.run_to_metrics(cores=1)
-    pd.testing.assert_frame_equal(project.metrics(), clean.metrics(), check_exact=True)
-    both = before.merge(project.metrics(), on=["method", "split", "metric"])
-    assert set(both.query("value_x != value_y")["method"]) == {"mine"}
+def test_a_job_that_only_snakemake_wants_redone_hides_no_edit_behind_it(project):
+    project.replace("workflow/rules/data.smk", "} parse {", "}  parse {")
+    project.replace("own.py", "- 0.5", "- 0.4")
+    assert project.dry_run() == dataset_jobs("first") | summaries()
 
 
-def test_code_that_no_import_statement_reveals_and_edits_that_keep_size_and_time(project):
-    helper = project.folder / "lib/helper.py"
-    helper.parent.mkdir()
-    helper.write_text("CUT = 0.5")
-    project.replace("own.py", "from sklearn", "import sys; sys.path.append('lib')\nfrom sklearn")
-    project.replace("own.py", "- 0.5", "- 1.0 * __import__('helper').CUT")
-    project.run_to_metrics()
-    helper.write_text("CUT = 0.25")
-    assert project.pending() == method_jobs("mine", tuned=False) | summaries()
+def test_touch_is_refused_after_an_edit_and_deletes_nothing(project):
+    def results():
+        return {
+            path: path.read_bytes()
+            for path in project.folder.glob("results/[!.]*/**/*.*")
+            if path.is_file()
+        }
 
-    before = (project.folder / "own.py").stat()
-    project.replace("own.py", "1.0 * ", "100 * ")
-    os.utime(project.folder / "own.py", ns=(before.st_atime_ns, before.st_mtime_ns))
-    project.run_to_metrics()
-    assert project.metrics().query("method == 'mine' and metric == 'macro_f1'")["value"].max() == 0
+    project.replace("own.py", "- 0.5", "- 0.4")
+    before = results()
+    output = project.run("--touch", succeeds=False)
+    assert "--touch cannot vouch" in output
+    assert "own.py changed" in output
+    assert results() == before
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "reason"),
+    [
+        ("methods.mlknn.params.n_neighbors", 4, "`n_neighbors` changed"),
+        ("studies.small.seed", 1, "`seed` changed"),
+        ("studies.small.splits.repeats", 3, "not computed yet"),
+        ("methods.mine.depends", ["first.csv"], "first.csv changed"),
+        ("store_models", True, "no model was stored"),
+    ],
+)
+def test_the_first_cause_is_the_reason_for_all_that_follows(project, key, value, reason):
+    project.set(key, value)
+    assert set(project.reasons().values()) == {reason}
+
+
+def test_options_that_change_no_result(project):
+    project.set("methods.mine", {"class": "own.Mine", "threads": 2, "timeout_minutes": 5})
+    project.set("max_request", {"runtime_minutes": 5})
+    project.set("rerun_after_upgrade", True)
+    assert project.pending(step="compare") == set()

@@ -19,8 +19,10 @@ rule collect:
     threads: 1
     resources:
         **plan.resources("collect"),
+    params:
+        step=plan.step,
     shell:
-        "step collect {wildcards.study} &> {log}"
+        "{params.step} collect {wildcards.study} &> {log}"
 
 
 rule compare:
@@ -39,8 +41,10 @@ rule compare:
     threads: 1
     resources:
         **plan.resources("compare"),
+    params:
+        step=plan.step,
     shell:
-        "step compare {wildcards.study} &> {log}"
+        "{params.step} compare {wildcards.study} &> {log}"
 
 
 rule tables:
@@ -67,8 +71,10 @@ rule tables:
     threads: 1
     resources:
         **plan.resources("tables"),
+    params:
+        step=plan.step,
     shell:
-        "step tables {wildcards.study} &> {log}"
+        "{params.step} tables {wildcards.study} &> {log}"
 
 
 rule figures:
@@ -94,8 +100,26 @@ rule figures:
     threads: 1
     resources:
         **plan.resources("figures"),
+    params:
+        step=plan.step,
     shell:
-        "step figures {wildcards.study} &> {log}"
+        "{params.step} figures {wildcards.study} &> {log}"
+
+
+rule table_or_figure:
+    """Let one file of the two folders above be a target, or the input of a rule of your own."""
+    input:
+        receipt=plan.folder_receipt,
+    output:
+        update("results/studies/{study}/{kind,tables|figures}/{name,[^/]+}"),
+    log:
+        "results/logs/studies/{study}/{kind}/{name}.log",
+    localrule: True
+    conda:
+        "../../envs/environment.yaml"
+    threads: 1
+    shell:
+        "test -f {output:q} || (echo 'Error: The study has only these:'; ls $(dirname {output:q}); false) &> {log:q}"
 
 
 rule report:
@@ -116,5 +140,7 @@ rule report:
     threads: 1
     resources:
         **plan.resources("report"),
+    params:
+        step=plan.step,
     shell:
-        "step report {wildcards.study} &> {log}"
+        "{params.step} report {wildcards.study} &> {log}"

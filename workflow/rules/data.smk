@@ -12,14 +12,16 @@ rule download:
     threads: 1
     resources:
         **plan.resources("download"),
+    params:
+        step=plan.step,
     shell:
-        "step download {wildcards.dataset} 2>&1 | tee {log}"
+        "{params.step} download {wildcards.dataset} 2>&1 | tee {log}"
 
 
 rule parse:
     """Read a dataset, downloaded or local, into arrays."""
     input:
-        local=plan.local_files,
+        local=plan.local_files("parse"),
         receipts=plan.receipts("parse"),
     output:
         dataset="results/datasets/{dataset}/dataset.npz",
@@ -32,8 +34,33 @@ rule parse:
     threads: 1
     resources:
         **plan.resources("parse"),
+    params:
+        step=plan.step,
     shell:
-        "step parse {wildcards.dataset} &> {log}"
+        "{params.step} parse {wildcards.dataset} &> {log}"
+
+
+rule embed:
+    """Compute the sentence vectors of a dataset's texts."""
+    input:
+        dataset=ancient("results/datasets/{dataset}/dataset.npz"),
+        features=ancient("results/datasets/{dataset}/features.parquet"),
+        model=plan.local_files("embed"),
+        receipts=plan.receipts("embed"),
+    output:
+        vectors="results/embeddings/{dataset}/vectors.npz",
+        receipt="results/embeddings/{dataset}/embed.receipt.json",
+    log:
+        "results/logs/embeddings/{dataset}/embed.log",
+    conda:
+        "../../envs/environment.yaml"
+    threads: 2
+    resources:
+        **plan.resources("embed"),
+    params:
+        step=plan.step,
+    shell:
+        "{params.step} embed {wildcards.dataset} &> {log}"
 
 
 rule split:
@@ -52,5 +79,7 @@ rule split:
     threads: 1
     resources:
         **plan.resources("split"),
+    params:
+        step=plan.step,
     shell:
-        "step split {wildcards.protocol} {wildcards.dataset} {wildcards.split} &> {log}"
+        "{params.step} split {wildcards.protocol} {wildcards.dataset} {wildcards.split} &> {log}"

@@ -4,6 +4,8 @@ rule tune:
         dataset=ancient("results/datasets/{dataset}/dataset.npz"),
         features=ancient("results/datasets/{dataset}/features.parquet"),
         split=ancient("results/splits/{protocol}/{dataset}/{split}/split.npz"),
+        vectors=plan.needed("tune", "results/embeddings/{dataset}/vectors.npz"),
+        depends=plan.local_files("tune"),
         receipts=plan.receipts("tune"),
     output:
         search="results/runs/{protocol}/{dataset}/{method}/{split}/search.parquet",
@@ -13,11 +15,13 @@ rule tune:
         "results/logs/runs/{protocol}/{dataset}/{method}/{split}/tune.log",
     conda:
         "../../envs/environment.yaml"
-    threads: 1
+    threads: plan.threads("tune")
     resources:
         **plan.resources("tune"),
+    params:
+        step=plan.step,
     shell:
-        "step tune {wildcards.protocol} {wildcards.dataset} {wildcards.method} {wildcards.split} &> {log}"
+        "{params.step} tune {wildcards.protocol} {wildcards.dataset} {wildcards.method} {wildcards.split} &> {log}"
 
 
 rule fit:
@@ -27,6 +31,8 @@ rule fit:
         features=ancient("results/datasets/{dataset}/features.parquet"),
         split=ancient("results/splits/{protocol}/{dataset}/{split}/split.npz"),
         best=plan.needed("fit", "results/runs/{protocol}/{dataset}/{method}/{split}/best.json"),
+        vectors=plan.needed("fit", "results/embeddings/{dataset}/vectors.npz"),
+        depends=plan.local_files("fit"),
         receipts=plan.receipts("fit"),
     output:
         predictions="results/runs/{protocol}/{dataset}/{method}/{split}/predictions.npz",
@@ -40,11 +46,13 @@ rule fit:
         "results/logs/runs/{protocol}/{dataset}/{method}/{split}/fit.log",
     conda:
         "../../envs/environment.yaml"
-    threads: 1
+    threads: plan.threads("fit")
     resources:
         **plan.resources("fit"),
+    params:
+        step=plan.step,
     shell:
-        "step fit {wildcards.protocol} {wildcards.dataset} {wildcards.method} {wildcards.split} &> {log}"
+        "{params.step} fit {wildcards.protocol} {wildcards.dataset} {wildcards.method} {wildcards.split} &> {log}"
 
 
 rule score:
@@ -55,6 +63,7 @@ rule score:
         predictions=plan.needed(
             "score", "results/runs/{protocol}/{dataset}/{method}/{split}/predictions.npz"
         ),
+        depends=plan.local_files("score"),
         receipts=plan.receipts("score"),
     output:
         scores=multiext("results/runs/{protocol}/{dataset}/{method}/", *SCORES),
@@ -67,8 +76,10 @@ rule score:
     threads: 1
     resources:
         **plan.resources("score"),
+    params:
+        step=plan.step,
     shell:
-        "step score {wildcards.protocol} {wildcards.dataset} {wildcards.method} &> {log}"
+        "{params.step} score {wildcards.protocol} {wildcards.dataset} {wildcards.method} &> {log}"
 
 
 rule references:
@@ -77,6 +88,8 @@ rule references:
         dataset=ancient("results/datasets/{dataset}/dataset.npz"),
         features=ancient("results/datasets/{dataset}/features.parquet"),
         splits=plan.needed("references", "results/splits/{protocol}/{dataset}/{split}/split.npz"),
+        vectors=plan.needed("references", "results/embeddings/{dataset}/vectors.npz"),
+        depends=plan.local_files("references"),
         receipts=plan.receipts("references"),
     output:
         metrics="results/references/{protocol}/{dataset}/metrics.parquet",
@@ -88,5 +101,7 @@ rule references:
     threads: 1
     resources:
         **plan.resources("references"),
+    params:
+        step=plan.step,
     shell:
-        "step references {wildcards.protocol} {wildcards.dataset} &> {log}"
+        "{params.step} references {wildcards.protocol} {wildcards.dataset} &> {log}"

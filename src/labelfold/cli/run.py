@@ -6,10 +6,11 @@ from typing import Annotated
 
 import typer
 
-from labelfold.pipeline.locations import WORKFLOW_ROOT
+from labelfold.pipeline.locations import BRIEF_VARIABLE, WORKFLOW_ROOT
 
 # On a cluster, --cores caps all jobs together, so this machine's count must not be imposed.
 _SAY_WHERE_TO_RUN = ("-c", "--cores", "-j", "--jobs", "-e", "--executor", "--profile")
+_SAY_WHAT_TO_SHOW = ("-q", "--quiet", "-p", "--printshellcmds", "--verbose", "--logger")
 
 
 def run(
@@ -30,6 +31,8 @@ def run(
         "--snakefile",
         str(WORKFLOW_ROOT / "Snakefile"),
     ]
+    if not any(argument.partition("=")[0] in _SAY_WHAT_TO_SHOW for argument in arguments or []):
+        os.environ[BRIEF_VARIABLE] = "1"
     # Snakemake replaces this process, so that signals and the exit status are its own.
     os.execv(sys.executable, [*command, *with_default_cores(arguments or [])])
 

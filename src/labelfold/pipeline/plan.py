@@ -70,8 +70,11 @@ class Plan:
         if (step, folder) not in self._jobs:
             draft = getattr(self, f"_{step}")(**wildcards)
             names = [step_module(step), *draft.code]
-            code = {name: self.snapshot.fingerprints[name] for name in names}
-            job = Job(step, Path(folder), draft.settings, code, draft.needs, draft.options)
+            code = {name: self.snapshot.fingerprint(name) for name in names}
+            # Absolute, since an estimator may change the current folder.
+            job = Job(
+                step, Path(folder).absolute(), draft.settings, code, draft.needs, draft.options
+            )
             self._jobs[step, folder] = job
         return self._jobs[step, folder]
 
@@ -89,7 +92,10 @@ class Plan:
         return Draft(source, [source.reader, dataset_files(dataset)], download=download)
 
     def _embed(self, dataset: str) -> Draft:
-        return Draft(self._embedder(dataset), dataset=[self.job("parse", dataset=dataset)])
+        embedder = self._embedder(dataset)
+        # A model in a folder counts by its files.
+        folder = {depended_file(embedder.params.get("model", ""))} & self.snapshot.files.keys()
+        return Draft(embedder, folder, dataset=[self.job("parse", dataset=dataset)])
 
     def _split(self, protocol: str, dataset: str, split: str) -> Draft:
         study = self._study_of(protocol)

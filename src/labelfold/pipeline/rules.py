@@ -1,8 +1,11 @@
 """What the Snakefile asks: which inputs a job has, whether it must run, and with what resources.
 
-Every job has one extra input, the *clock*, which is rewritten at each start. A job whose receipt
-holds gets all its inputs marked ancient, so Snakemake leaves it alone. Any other job finds the
-clock newer than its outputs, and runs.
+Every job has one extra input, a file that is rewritten at each start. A job whose receipt holds
+gets it marked ancient, so Snakemake leaves the job alone. Any other job finds that file newer than
+its outputs, and runs.
+
+The receipts of earlier jobs are never marked ancient. Snakemake does not look at a job behind one
+that runs, and would pass it over unless the chain between them is unbroken.
 """
 
 import gc
@@ -14,125 +17,178 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, ClassVar, Self
 
 from snakemake.io import ancient
 from snakemake.settings.types import DeploymentMethod
 
-from labelfold.errors import LabelfoldError, suggest
+from labelfold.errors import ConfigError, LabelfoldError
 from labelfold.files import write_text
 from labelfold.pipeline.cache.freeze import freeze
 from labelfold.pipeline.cache.freshness import Freshness
+from labelfold.pipeline.cache.locks import sweep_partial_files
 from labelfold.pipeline.cache.receipts import receipt_path
 from labelfold.pipeline.cache.snapshot import Snapshot
 from labelfold.pipeline.config.files import layered_config
-from labelfold.pipeline.job import Job
+from labelfold.pipeline.job import Job, digest
 from labelfold.pipeline.launch import fork_server, resources
-from labelfold.pipeline.locations import PACKAGE_ROOT
-from labelfold.pipeline.plan import Plan, dataset_files
+from labelfold.pipeline.launch.console import Console
+from labelfold.pipeline.launch.reasons import Reasons
+from labelfold.pipeline.launch.runner import FORCED_VARIABLE
+from labelfold.pipeline.locations import LAUNCHER
+from labelfold.pipeline.plan import Plan
 from labelfold.pipeline.store.layout import LAYOUTS, STATE, folder_pattern
+from labelfold.pipeline.targets import Targets
 
 # Tells jobs on a cluster, which read the Snakefile anew, where the frozen config is.
 SNAPSHOT_VARIABLE = "LABELFOLD_SNAPSHOT"
-CLOCK = STATE / "clock"
+STARTED = STATE / "started"
 
 
 class Rules:
     """One invocation of the workflow."""
 
+    _made: ClassVar[dict[tuple[int, str], Any]] = {}
+    variables = (SNAPSHOT_VARIABLE, FORCED_VARIABLE)
+
+    @classmethod
+    def of(cls, workflow: Any, config: Mapping[str, Any]) -> Self:
+        """The one instance for a config. Snakemake reads a module anew for each ``use rule``."""
+        key = id(workflow), digest(repr(config))
+        if key not in cls._made:
+            with _plain_errors():
+                cls._made[key] = cls(workflow, config)
+        return cls._made[key]
+
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
         # A large DAG is many lasting objects, which the collector would scan again and again.
         gc.set_threshold(50_000)
         self._workflow = workflow
-        self._freshness = Freshness()
-        self._targets: list[str] = []
         if workflow.is_main_process:
-            # A config may name classes in files beside it.
-            sys.path.append(str(Path.cwd()))
-            with _plain_errors():
-                snapshot = freeze(layered_config(config))
-                write_text(CLOCK, uuid.uuid4().hex)
-            os.environ[SNAPSHOT_VARIABLE] = str(snapshot.path)
+            snapshot = _begin(workflow, config)
         else:
             snapshot = Snapshot.load(Path(os.environ[SNAPSHOT_VARIABLE]))
         self._plan = Plan(snapshot)
-        self._in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-        # Forking is unsafe with the system libraries of macOS.
-        forks = workflow.is_main_process and not self._in_conda and sys.platform == "linux"
+        self._targets = Targets(workflow, self._plan)
+        in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+        self._freshness = Freshness(snapshot, self._targets.is_forced, sees_packages=not in_conda)
+        self._reasons = Reasons(workflow, self._plan, self._freshness, self._targets)
+        # Forking a process that has done numerical work is unsafe on macOS.
+        forks = workflow.is_main_process and not in_conda and sys.platform == "linux"
         self._socket = f"{tempfile.gettempdir()}/labelfold-{uuid.uuid4().hex}/jobs" if forks else ""
+        python = "python" if in_conda else sys.executable
+        self._command = shlex.join([python, "-P", LAUNCHER, self._socket, str(snapshot.path)])
+        if workflow.is_main_process:
+            Console(workflow, self._reasons, on_start=self._start).listen()
         self.studies: list[str] = list(snapshot.config.studies)
         self.default_studies: list[str] = snapshot.config.run
         self.store_models: bool = snapshot.config.store_models
 
-    def shell_prefix(self) -> str:
-        """Defines the shell function ``step``. Kept out of the rules, where paths would count."""
-        python = "python" if self._in_conda else sys.executable
-        launcher = str(PACKAGE_ROOT / "pipeline/launch/launcher.py")
-        command = shlex.join([python, "-P", launcher, self._socket, os.environ[SNAPSHOT_VARIABLE]])
-        prefix = f'set -euo pipefail; step() {{ {command} "$@"; }}; '
-        return prefix.replace("{", "{{").replace("}", "}}")
+    def step(self, wildcards: Any, output: Any) -> str:
+        """The command that runs a step. Taking ``output`` keeps its paths from causing reruns."""
+        return self._command
 
     def receipts(self, step: str) -> Callable[[Any], list[str]]:
-        """An input function: the receipts of the jobs needed, and the clock."""
+        """An input function: the receipts of the jobs needed, and the mark of this run's start."""
 
         def receipts(wildcards: Any) -> list[str]:
             job = self._job(step, wildcards)
             with _plain_errors():
-                must_run = self._workflow.is_main_process and self._freshness.must_run(job)
-            # What the user forces must also redo what follows it.
-            mark = str if must_run or self._workflow.dag_settings.forcerun else ancient
-            clock = str(CLOCK) if must_run else ancient(str(CLOCK))
-            return [*(mark(str(receipt_path(need))) for need in job.upstream()), clock]
+                must_run = self._workflow.is_main_process and self._must_run(job, wildcards)
+            paths = [os.path.relpath(receipt_path(need)) for need in job.upstream()]
+            return [*paths, str(STARTED) if must_run else ancient(str(STARTED))]
 
         return receipts
 
     def needed(self, step: str, *patterns: str) -> Callable[[Any], list[str]]:
         """An input function: these files of each job needed that writes to their folder."""
+        files = [pattern.rpartition("/") for pattern in patterns]
         return lambda wildcards: [
-            ancient(str(need.folder / path.name))
+            ancient(f"{os.path.relpath(need.folder)}/{name}")
             for need in self._job(step, wildcards).upstream()
-            for path in map(Path, patterns)
-            if str(path.parent) == folder_pattern(need.step)
+            for folder, _, name in files
+            if folder == folder_pattern(need.step)
         ]
 
-    def local_files(self, wildcards: Any) -> list[str]:
-        """An input function: the user's files of a dataset."""
-        return ancient(list(self._plan.snapshot.files[dataset_files(wildcards.dataset)]))
+    def local_files(self, step: str) -> Callable[[Any], list[str]]:
+        """An input function: a local dataset's files, or those that ``depends`` names."""
+        return lambda wildcards: [
+            ancient(path)
+            for name in self._job(step, wildcards).code
+            if name.startswith("file:")
+            for path in self._plan.snapshot.files[name]
+        ]
+
+    def threads(self, step: str) -> Callable[[Any], int]:
+        """The ``threads`` of a job's method."""
+        return lambda wildcards: self._job(step, wildcards).options["threads"]
 
     def resources(self, step: str) -> dict[str, Callable[..., int]]:
         """Memory and time. Taking ``input`` makes Snakemake wait until the dataset is parsed."""
+        caps = self._plan.snapshot.config.max_request
 
-        def request(estimate: Callable[[Job, int], int]) -> Callable[..., int]:
-            return lambda wildcards, input, attempt: estimate(  # noqa: A006
-                self._job(step, wildcards), attempt
+        def request(estimate: Callable[[Job, int], int], cap: int) -> Callable[..., int]:
+            return lambda wildcards, input, attempt: min(  # noqa: A006
+                cap, estimate(self._job(step, wildcards), attempt)
             )
 
         return {
-            "mem_mb": request(resources.memory_mb),
-            "runtime": request(resources.runtime_minutes),
+            "mem_mb": request(resources.memory_mb, caps.memory_mb),
+            "runtime": request(resources.runtime_minutes, caps.runtime_minutes),
         }
 
     def results(self, *studies: str) -> Callable[[Any], list[str]]:
         """An input function for a target: the final files of these studies."""
 
         def results(wildcards: Any) -> list[str]:
-            self._targets += [study for study in studies if study not in self._targets]
-            return [
-                str(receipt_path(self._job(step, {"study": study})))
+            self._targets.shown.update(dict.fromkeys(studies))
+            jobs = [
+                self._job(step, {"study": study})
                 for study in studies
                 for step in ("tables", "report")
             ]
+            return [os.path.relpath(receipt_path(job)) for job in jobs]
 
         return results
 
-    def refuse_target(self, wildcards: Any) -> NoReturn:
-        """An input function for a target that names no study."""
-        sys.exit(
-            f"Error: Unknown study {wildcards.name!r}. {suggest(wildcards.name, self.studies)}"
-        )
+    def folder_receipt(self, wildcards: Any) -> str:
+        """An input function for one table or figure: the receipt of the job that writes it."""
+        job = self._job(wildcards.kind, {"study": wildcards.study})
+        with _plain_errors():
+            if not self._freshness.reason(job):
+                self._targets.check_file(job.folder / wildcards.kind / wildcards.name)
+        # Snakemake forbids an output within another job's directory, which would delete it. Here
+        # that job comes first, and writes the file.
+        self._workflow.dag.check_directory_outputs = lambda: None
+        return os.path.relpath(receipt_path(job))
 
-    def start(self) -> None:
+    def refuse_target(self, wildcards: Any) -> str:
+        """An input function for a target that names no study."""
+        with _plain_errors():
+            self._targets.check_bare_name(wildcards.name)
+        # Another rule makes it, and an input that nothing makes leaves the field to that rule.
+        return str(STATE / "no such study")
+
+    def _must_run(self, job: Job, wildcards: Any) -> bool:
+        reason = self._freshness.reason(job)
+        if job.step == "download" and not self._freshness.reason(self._job("parse", wildcards)):
+            return False
+        if not reason:
+            self._freshness.put_times_in_order(job)
+            return False
+        if self._workflow.touch:
+            raise ConfigError(
+                f"--touch cannot vouch for {os.path.relpath(job.folder)} ({reason}): results count "
+                "by their receipts, not by their times. Nothing was changed. Undo the edit, or run "
+                "without --touch."
+            )
+        self._freshness.make_older(job, STARTED.stat().st_mtime_ns)
+        return True
+
+    def _start(self) -> None:
         """Called before the first job of a real run."""
+        os.environ[FORCED_VARIABLE] = str(self._targets.forced_at)
+        sweep_partial_files()
         if self._socket:
             fork_server.start(Path(self._socket))
         _drop_default_rate_limit(self._workflow.scheduler)
@@ -140,17 +196,26 @@ class Rules:
         summaries = [job for job in self._plan.planned() if "{study}" in LAYOUTS[job.step].folder]
         self._freshness.remove_outdated(summaries)
 
-    def print_results(self) -> None:
-        """Print the main table and the report's path, for each study that was asked for."""
-        for study in self._targets:
-            folder = self._plan.job("report", study=study).folder
-            if (folder / "summary.txt").exists() and (folder / "report.html").exists():
-                table = (folder / "summary.txt").read_text("utf-8").rstrip()
-                print(f"\n{table}\n\nReport: {folder.resolve() / 'report.html'}\n", flush=True)
-
     def _job(self, step: str, wildcards: Any) -> Job:
         with _plain_errors():
-            return self._plan.job(step, **dict(wildcards.items()))
+            return self._targets.job(step, dict(wildcards.items()))
+
+
+def _begin(workflow: Any, config: Mapping[str, Any]) -> Snapshot:
+    """Freeze the config, and leave word of this run for its jobs."""
+    if workflow.modifier.path_modifier.replace_prefix(f"{STATE}", "output") != f"{STATE}":
+        raise ConfigError("labelfold writes to results/. Use the module without a prefix.")
+    # A config may name classes in files beside it.
+    sys.path.append(str(Path.cwd()))
+    # A workflow that has read config.yaml itself hands over the part that is labelfold's.
+    is_read = Path("config.yaml").resolve() in {
+        Path(each).resolve() for each in workflow.configfiles
+    }
+    snapshot = freeze(layered_config(config, read_own=not (is_read and config)))
+    write_text(STARTED, uuid.uuid4().hex)
+    os.environ[FORCED_VARIABLE] = "0"
+    os.environ[SNAPSHOT_VARIABLE] = str(snapshot.path)
+    return snapshot
 
 
 def _drop_default_rate_limit(scheduler: Any) -> None:

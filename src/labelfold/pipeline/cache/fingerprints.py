@@ -7,14 +7,18 @@ imported to compute one.
 
 import ast
 import hashlib
+import json
+import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
-from importlib import metadata
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from labelfold.files import sha256_of, write_text
+from labelfold.pipeline.cache.packages import version_of
 from labelfold.pipeline.job import digest
 from labelfold.pipeline.locations import PACKAGE_ROOT, is_installed
 
@@ -27,27 +31,70 @@ class Fingerprint(NamedTuple):
 
 
 class _Module(NamedTuple):
-    checksum: str
     syntax: str
     # The dotted paths that it imports.
-    imports: tuple[str, ...]
+    imports: list[str]
+    # The TOML files that it names. The catalog's entries count among their jobs' settings instead.
+    tables: list[str]
+
+
+class Fingerprinter:
+    """Takes fingerprints at one moment, and so looks at each file once.
+
+    Parsing takes seconds, so ``memory`` names a file in which to keep its results.
+    """
+
+    def __init__(self, memory: Path | None = None) -> None:
+        self._memory = memory
+        self._sources = cache(lambda dotted_path: tuple(_sources(dotted_path)))
+        self._module = cache(self._read)
+        self._remembered: dict[str, Any] = {}
+        self._parsed: dict[str, _Module] = {}
+        self._parser = sha256_of(Path(__file__)), sys.version
+        with suppress(OSError, ValueError):
+            self._remembered = json.loads(memory.read_bytes()) if memory else {}
+
+    def __call__(self, dotted_path: str) -> Fingerprint:
+        """The fingerprint of a module, or of a class or function in one."""
+        package = dotted_path.partition(".")[0]
+        if _source_root(package) is None:
+            return Fingerprint(digest(version_of(package)), {})
+        syntax, files, pending = {}, {}, [dotted_path]
+        while pending:
+            for name, path in self._sources(pending.pop()):
+                if name not in syntax:
+                    files[str(path)], module = self._module(name, path)
+                    syntax[name] = module.syntax
+                    pending.extend(module.imports)
+                    for table in filter(Path.is_file, map(path.with_name, module.tables)):
+                        files[str(table)] = syntax[f"{name}:{table.name}"] = sha256_of(table)
+        return Fingerprint(digest(syntax), files)
+
+    def remember(self) -> None:
+        """Write what has been parsed to the memory."""
+        if self._memory and self._parsed.keys() != self._remembered.keys():
+            write_text(self._memory, json.dumps(self._parsed))
+
+    def _read(self, name: str, path: Path) -> tuple[str, _Module]:
+        source = path.read_bytes()
+        checksum = hashlib.sha256(source).hexdigest()
+        key = digest([self._parser, name, path.name, checksum])
+        known = self._remembered.get(key)
+        self._parsed[key] = _Module(*known) if known else _parse(name, path, source)
+        return checksum, self._parsed[key]
 
 
 def fingerprint(dotted_path: str) -> Fingerprint:
-    """The fingerprint of a module, or of a class or function in one."""
-    package = dotted_path.partition(".")[0]
-    if _source_root(package) is None:
-        return Fingerprint(digest(_installed_versions(package)), {})
-    modules: dict[str, _Module] = {}
-    files = {}
-    pending = [dotted_path]
-    while pending:
-        for name, path in _sources(pending.pop()):
-            if name not in modules:
-                modules[name] = _parse(name, path, path.read_bytes())
-                files[str(path)] = modules[name].checksum
-                pending.extend(modules[name].imports)
-    return Fingerprint(digest({name: module.syntax for name, module in modules.items()}), files)
+    """One fingerprint, of the files as they are now."""
+    return Fingerprinter()(dotted_path)
+
+
+def imported_packages(path: Path) -> set[str]:
+    """The top-level modules that a source file imports, if it can be read."""
+    try:
+        return {name.partition(".")[0] for name in _imports(ast.parse(path.read_bytes()), "")}
+    except (OSError, SyntaxError, ValueError):
+        return set()
 
 
 def _sources(dotted_path: str) -> Iterator[tuple[str, Path]]:
@@ -77,7 +124,12 @@ def _has_code(path: Path) -> bool:
     """Whether a package of ours does more than hold a docstring or list lazy exports."""
     if not path.is_file() or path.with_suffix(".pyi").is_file():
         return False
-    return len(ast.parse(path.read_bytes()).body) > 1
+    return _count_statements(path.read_bytes()) > 1
+
+
+@cache
+def _count_statements(source: bytes) -> int:
+    return len(ast.parse(source).body)
 
 
 def _child(folder: Path, name: str) -> Path | None:
@@ -103,14 +155,6 @@ def _source_root(package: str) -> Path | None:
 
 
 @cache
-def _installed_versions(package: str) -> list[str]:
-    return sorted({metadata.version(name) for name in _distributions().get(package, [])})
-
-
-_distributions = cache(metadata.packages_distributions)
-
-
-@cache
 def _lazy_exports(package: str, stub: Path) -> dict[str, str]:
     if not stub.is_file():
         return {}
@@ -125,8 +169,9 @@ def _parse(name: str, path: Path, source: bytes) -> _Module:
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
             node.body = [statement for statement in node.body if not _is_docstring(statement)]
     package = name if path.name == "__init__.py" else name.rpartition(".")[0]
-    checksum = hashlib.sha256(source).hexdigest()
-    return _Module(checksum, digest(ast.unparse(tree)), tuple(_imports(tree, package)))
+    syntax = ast.unparse(tree)
+    tables = [] if package.endswith("data.catalog") else re.findall(r"'(\w+\.toml)'", syntax)
+    return _Module(digest(syntax), sorted(set(_imports(tree, package))), tables)
 
 
 def _is_docstring(statement: ast.stmt) -> bool:

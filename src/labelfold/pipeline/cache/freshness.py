@@ -1,51 +1,148 @@
-"""Which stored results still hold. Only receipts decide, never Snakemake's records."""
+"""Which stored results still hold, and why the others do not. Only receipts decide."""
 
-from collections.abc import Iterable
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from labelfold.files import remove
-from labelfold.pipeline.cache.receipts import (
-    damaged_file,
-    further_code_changed,
-    inputs_digest,
-    read_receipt,
-    receipt_path,
-)
+from labelfold.pipeline.cache import validity
+from labelfold.pipeline.cache.receipts import Receipt, inputs_digest, read_receipt, receipt_path
+from labelfold.pipeline.cache.snapshot import Snapshot
 from labelfold.pipeline.job import Job
-from labelfold.pipeline.store.layout import LAYOUTS
+from labelfold.pipeline.store.layout import LAYOUTS, MODEL
+
+_MOST_NAMED = 3
+# The coarsest step of a file system's clock.
+_TICK_NS = 2 * 10**9
 
 
 class Freshness:
-    """Judges each job once, by the state of the files at that moment."""
+    """Judges each job once, by the state of the files at that moment.
 
-    def __init__(self) -> None:
-        self._receipts: dict[Job, dict[str, Any] | None] = {}
+    Parameters
+    ----------
+    snapshot : Snapshot
+    is_forced : callable
+        Whether the user asked for a job to be redone.
+    sees_packages : bool
+        Whether jobs run with the packages of this process, and not in a conda environment.
+    """
 
-    def must_run(self, job: Job) -> bool:
-        """Whether the job has to run even if nothing downstream asks for its outputs."""
-        if LAYOUTS[job.step].disposable and not receipt_path(job).exists():
-            return False
-        return self._valid_receipt(job) is None
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        is_forced: Callable[[Job], bool] = lambda job: False,
+        *,
+        sees_packages: bool = True,
+    ) -> None:
+        self._snapshot = snapshot
+        self._is_forced = is_forced
+        self._sees_packages = sees_packages
+        self._checksum = cache(validity.checksum_of)
+        self._receipt = cache(lambda job: read_receipt(receipt_path(job)))
+        self._reasons: dict[Job, str | None] = {}
+        self._in_order: set[Job] = set()
+
+    def reason(self, job: Job) -> str | None:
+        """Why the job has to run: the first cause, however far upstream. None if it need not."""
+        if job not in self._reasons:
+            self._reasons[job] = next(filter(None, self._causes(job)), None)
+        return self._reasons[job]
+
+    def upgrades(self, job: Job) -> list[str]:
+        """The libraries that have changed since a result that still holds was made."""
+        receipt = self._receipt(job)
+        if receipt is None or self.reason(job) or not self._sees_packages:
+            return []
+        return validity.upgraded_libraries(receipt)
+
+    def put_times_in_order(self, job: Job) -> None:
+        """Make outputs that hold no older than the receipts before them, as after a copy."""
+        if job in self._in_order or not self._receipt(job):
+            return
+        self._in_order.add(job)
+        needs = [need for need in job.upstream() if self._receipt(need)]
+        for need in needs:
+            self.put_times_in_order(need)
+        newest = max((receipt_path(need).stat().st_mtime_ns for need in needs), default=0)
+        for name in (*LAYOUTS[job.step].outputs, MODEL, receipt_path(job).name):
+            path = job.folder / name
+            # Snakemake keeps a directory's time in a file within it.
+            for each in [path] if path.suffix else [path, path / ".snakemake_timestamp"]:
+                with suppress(OSError):
+                    if each.stat().st_mtime_ns < newest:
+                        os.utime(each, ns=(newest, newest))
+
+    def make_older(self, job: Job, time_ns: int) -> None:
+        """Let Snakemake find an outdated job older than ``time_ns``, though a clock ran ahead."""
+        with suppress(OSError):
+            if receipt_path(job).stat().st_mtime_ns >= time_ns:
+                os.utime(receipt_path(job), ns=(time_ns - _TICK_NS, time_ns - _TICK_NS))
 
     def remove_outdated(self, jobs: Iterable[Job]) -> None:
         """Delete the outputs that no longer hold, so that they cannot pass for new ones."""
-        for job in filter(self.must_run, jobs):
+        for job in filter(self.reason, jobs):
             receipt_path(job).unlink(missing_ok=True)
             for name in LAYOUTS[job.step].outputs:
                 remove(job.folder / name)
 
-    def _valid_receipt(self, job: Job) -> dict[str, Any] | None:
-        if job not in self._receipts:
-            receipt = read_receipt(job)
-            self._receipts[job] = receipt if receipt and self._holds(job, receipt) else None
-        return self._receipts[job]
-
-    def _holds(self, job: Job, receipt: dict[str, Any]) -> bool:
+    def _causes(self, job: Job) -> Iterator[str | None]:
+        disposable = LAYOUTS[job.step].disposable
+        if disposable and not receipt_path(job).exists():
+            return
+        receipt = self._receipt(job)
         needs = [need for need in job.upstream() if not LAYOUTS[need.step].disposable]
-        upstream = [found for need in needs if (found := self._valid_receipt(need))]
-        return (
-            len(upstream) == len(needs)
-            and inputs_digest(upstream) == receipt["inputs"]
-            and not further_code_changed(receipt)
-            and damaged_file(job, receipt, thorough=False) is None
-        )
+        yield from map(self.reason, needs)
+        if self._is_forced(job):
+            yield "forced"
+        if receipt is None:
+            yield "not computed yet"
+            return
+        if receipt.key != job.key:
+            yield self._edited_code(job, receipt) or _edited_settings(job, receipt)
+        if receipt.inputs != inputs_digest(map(self._receipt, needs)) or receipt.key != job.key:
+            yield "inputs changed"
+        yield validity.unmet_option(job, receipt)
+        yield _changed(validity.edited_files(receipt, self._checksum))
+        if self._sees_packages:
+            yield ", ".join(validity.upgraded_packages(receipt))
+            if self._snapshot.config.rerun_after_upgrade and not disposable:
+                yield ", ".join(validity.upgraded_libraries(receipt))
+        if validity.damaged_file(job, receipt, thorough=False):
+            yield "output missing or damaged"
+
+    def _edited_code(self, job: Job, receipt: Receipt) -> str | None:
+        names = [name for name, now in job.code.items() if receipt.code.get(name, now) != now]
+        if names and not receipt.sources:
+            return "made by an earlier labelfold"
+        edited = set()
+        for name in names:
+            before, now = receipt.sources[name], self._snapshot.sources(name)
+            edited |= {path for path, _ in before.items() ^ now.items()} or {name.split(".")[0]}
+        # A file that `depends` has gained or lost. Classes show up among the settings.
+        listed = {name for name in job.code.keys() ^ receipt.code.keys() if ":" in name}
+        return _changed(edited | {os.path.normpath(name.rpartition(":")[2]) for name in listed})
+
+
+def _edited_settings(job: Job, receipt: Receipt) -> str | None:
+    now = json.loads(json.dumps(job.settings, default=vars))
+    keys = list(_differences(receipt.settings, now, "settings"))
+    return _changed(keys)
+
+
+def _differences(before: Any, now: Any, name: str) -> Iterator[str]:
+    """The innermost keys under which two pieces of JSON differ."""
+    if isinstance(before, dict) and isinstance(now, dict):
+        for key in before.keys() | now.keys():
+            yield from _differences(before.get(key), now.get(key), f"`{key.rstrip('_')}`")
+    elif before != now:
+        yield name
+
+
+def _changed(names: Iterable[str]) -> str | None:
+    ordered = sorted(set(names))
+    more = f" and {len(ordered) - _MOST_NAMED} more" if len(ordered) > _MOST_NAMED else ""
+    return f"{', '.join(ordered[:_MOST_NAMED])}{more} changed" if ordered else None

@@ -1,14 +1,57 @@
-"""Receipts: what a job was asked, what it wrote, and whether that is still there."""
+"""Receipts: what a job was asked, what it used and wrote, and whether that is still there."""
 
-import os
 from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from labelfold.errors import ArtifactError
 from labelfold.files import sha256_of
 from labelfold.pipeline.job import Job, digest
 from labelfold.pipeline.store.versions import read_json, write_json
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What a finished job vouches for. Receipts of earlier releases lack the last five fields.
+
+    Attributes
+    ----------
+    key, settings, code
+        As in the job.
+    inputs : str
+        A checksum of what it read from the jobs before it.
+    files : dict
+        The size and checksum of each output.
+    facts : dict
+        What the step noted about its work.
+    further_code : dict
+        The checksum of each file of the user's that it turned out to read, beyond those in its key.
+    sources : dict
+        For each name in ``code``, short checksums of its files, to say later which one changed.
+    packages, libraries : dict
+        Versions: of what the user's code imports, and of what labelfold computes with.
+    failed_under : dict or None
+        The job's limits, if the outputs only mark a failure.
+    finished : float
+        Seconds since the epoch.
+    """
+
+    key: str
+    settings: Any
+    code: dict[str, str]
+    inputs: str
+    files: dict[str, tuple[int, str]]
+    facts: dict[str, Any]
+    further_code: dict[str, str] = field(default_factory=dict)
+    sources: dict[str, dict[str, str]] = field(default_factory=dict)
+    packages: dict[str, str] = field(default_factory=dict)
+    libraries: dict[str, str] = field(default_factory=dict)
+    failed_under: dict[str, Any] | None = None
+    finished: float = 0.0
+
+    def write(self, path: Path) -> None:
+        """Store it with a seal. This comes last, so that an interrupted job has no receipt."""
+        write_json(path, {**vars(self), "seal": digest(self)})
 
 
 def receipt_path(job: Job) -> Path:
@@ -16,31 +59,16 @@ def receipt_path(job: Job) -> Path:
     return job.folder / f"{job.step}.receipt.json"
 
 
-def write_receipt(
-    job: Job, files: Iterable[Path], inputs: str, facts: dict[str, Any], code: Iterable[Path] = ()
-) -> None:
-    """Vouch for ``files``. This comes last, so that an interrupted job has no receipt.
-
-    ``code`` lists source files that the job turned out to use beyond those in its key.
-    """
-    listed = {
-        path.relative_to(job.folder).as_posix(): [path.stat().st_size, sha256_of(path)]
-        for path in sorted(files)
-    }
-    receipt = {"key": job.key, "settings": job.settings, "code": job.code}
-    receipt |= {"inputs": inputs, "files": listed, "facts": facts}
-    receipt["further_code"] = {os.path.relpath(path): sha256_of(path) for path in code}
-    write_json(receipt_path(job), {**receipt, "seal": digest(receipt)})
-
-
-def read_receipt(job: Job) -> dict[str, Any] | None:
-    """The receipt, or None if it is missing, damaged or from other settings or code."""
+def read_receipt(path: Path) -> Receipt | None:
+    """The receipt, or None if it is missing or damaged."""
     try:
-        receipt = read_json(receipt_path(job))
-        sealed = receipt.pop("seal") == digest(receipt)
+        stored = read_json(path)
+        if stored.pop("seal") != digest(stored):
+            return None
+        known = stored.keys() & {each.name for each in fields(Receipt)}
+        return Receipt(**{name: stored[name] for name in known})
     except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
         return None
-    return receipt if sealed and receipt["key"] == job.key else None
 
 
 def facts_of(job: Job) -> dict[str, Any]:
@@ -48,44 +76,16 @@ def facts_of(job: Job) -> dict[str, Any]:
     return read_json(receipt_path(job))["facts"]
 
 
-def damaged_file(job: Job, receipt: dict[str, Any], *, thorough: bool) -> Path | None:
-    """An output that is not as the receipt says.
-
-    Unless ``thorough``, a file of the right size that is no newer than the receipt is trusted.
-    """
-    written = receipt_path(job).stat().st_mtime_ns
-    for name, (size, checksum) in receipt["files"].items():
-        path = job.folder / name
-        if not path.is_file() or (status := path.stat()).st_size != size:
-            return path
-        if (thorough or status.st_mtime_ns > written) and sha256_of(path) != checksum:
-            return path
-    return None
+def listing(folder: Path, outputs: Iterable[Path]) -> dict[str, tuple[int, str]]:
+    """The ``files`` of a receipt for these files and directories."""
+    found = {each for path in outputs for each in (path.rglob("*") if path.is_dir() else [path])}
+    return {
+        path.relative_to(folder).as_posix(): (path.stat().st_size, sha256_of(path))
+        for path in sorted(found)
+        if not path.is_dir()
+    }
 
 
-def further_code_changed(receipt: dict[str, Any]) -> bool:
-    """Whether a source file that the job used beyond those in its key has been edited."""
-    return any(
-        not Path(name).is_file() or sha256_of(Path(name)) != checksum
-        for name, checksum in receipt["further_code"].items()
-    )
-
-
-def inputs_digest(receipts: Iterable[dict[str, Any]]) -> str:
-    """A checksum of the content of all the files that these receipts list."""
-    return digest([receipt["files"] for receipt in receipts])
-
-
-def verified_receipt(job: Job) -> dict[str, Any]:
-    """The receipt of a job whose outputs are about to be read, after checking every byte."""
-    receipt = read_receipt(job)
-    if receipt is None:
-        raise ArtifactError(
-            f"The results in {job.folder} are missing, or were made with other settings or code. "
-            "Run the workflow again."
-        )
-    if damaged := damaged_file(job, receipt, thorough=True):
-        # Withdrawn, or the next run's quicker check would trust the file again.
-        receipt_path(job).unlink(missing_ok=True)
-        raise ArtifactError(f"{damaged} is damaged. Run the workflow again to rebuild it.")
-    return receipt
+def inputs_digest(receipts: Iterable[Receipt]) -> str:
+    """A checksum of all that a later job can read of these: their files and their facts."""
+    return digest([[receipt.files, receipt.facts] for receipt in receipts])

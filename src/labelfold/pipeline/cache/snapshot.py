@@ -1,14 +1,17 @@
 """The config and the fingerprints at the start of a run, frozen for all its jobs."""
 
+import os
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel
 
-from labelfold.errors import ArtifactError
+from labelfold.errors import ArtifactError, ConfigError
 from labelfold.files import sha256_of
+from labelfold.pipeline.cache.fingerprints import fingerprint
 from labelfold.pipeline.config.schema import Config
 from labelfold.pipeline.job import Job, digest
+from labelfold.pipeline.locations import PACKAGE_ROOT
 from labelfold.pipeline.settings import Source
 from labelfold.pipeline.store.layout import STATE
 from labelfold.pipeline.store.versions import read_json, write_json
@@ -28,6 +31,8 @@ class Snapshot(BaseModel, frozen=True):
         By dotted path, or by ``file:`` and a name.
     files : dict
         For each fingerprint, the checksum of every file that went into it.
+    problems : dict
+        For each fingerprint that could not be taken, why. It blocks only the jobs that need it.
     """
 
     config: Config
@@ -36,6 +41,7 @@ class Snapshot(BaseModel, frozen=True):
     published: dict[str, list[str]]
     fingerprints: dict[str, str]
     files: dict[str, dict[str, str]]
+    problems: dict[str, str]
 
     @property
     def path(self) -> Path:
@@ -51,15 +57,26 @@ class Snapshot(BaseModel, frozen=True):
         """Read a saved snapshot."""
         return cls(**read_json(path))
 
+    def fingerprint(self, name: str) -> str:
+        """Raises ``ConfigError`` for a file that is missing or cannot be parsed."""
+        if name in self.problems:
+            raise ConfigError(self.problems[name])
+        return self.fingerprints[name]
+
+    def sources(self, name: str) -> dict[str, str]:
+        """The files behind a fingerprint, under names that survive a move, with short checksums."""
+        ours = f"{PACKAGE_ROOT}{os.sep}"
+        return {
+            path.replace(ours, "labelfold/") if ours in path else os.path.relpath(path): sha[:8]
+            for path, sha in self.files[name].items()
+        }
+
     def check_unchanged(self, job: Job[Any]) -> None:
         """Refuse to file a result under a key that no longer describes its code or data."""
         for name, expected in job.code.items():
             for path, checksum in self.files[name].items():
                 if Path(path).is_file() and sha256_of(Path(path)) == checksum:
                     continue
-                # Imported here, since hardly any job gets this far.
-                from labelfold.pipeline.cache.fingerprints import fingerprint
-
                 if name.startswith("file:") or fingerprint(name).digest != expected:
                     raise ArtifactError(f"{path} changed during the run. Run the workflow again.")
 

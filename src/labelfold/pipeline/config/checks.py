@@ -86,7 +86,9 @@ def _check_ids(config: Config) -> None:
     _require("dataset", config.leave_out, datasets, "leave_out")
     if taken := sorted(config.methods.keys() & REFERENCES.keys()):
         raise ConfigError(f"The method id {taken[0]!r} is reserved. Choose another.")
-    if taken := sorted(config.studies.keys() & {"all", "unknown_study", *LAYOUTS}):
+    if taken := sorted(
+        config.studies.keys() & {"all", "unknown_study", "table_or_figure", *LAYOUTS}
+    ):
         raise ConfigError(f"The study id {taken[0]!r} is the name of a rule. Choose another.")
     for name, method in config.methods.items():
         _require("dataset", method.per_dataset, datasets, f"methods.{name}.per_dataset")

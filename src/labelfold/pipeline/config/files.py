@@ -33,11 +33,11 @@ class _StrictLoader(yaml.SafeLoader):
         return node
 
 
-def layered_config(command_line: Mapping[str, Any]) -> dict[str, Any]:
+def layered_config(command_line: Mapping[str, Any], *, read_own: bool = True) -> dict[str, Any]:
     """labelfold's own config, overlaid by that of the current folder and by the command line."""
     config = _read(WORKFLOW_ROOT / "config.yaml")
     replaceable = config["methods"].keys() - _MERGING_METHODS
-    own = _read(Path("config.yaml")) if Path("config.yaml").exists() else {}
+    own = _read(Path("config.yaml")) if read_own and Path("config.yaml").exists() else {}
     for layer in (own, command_line):
         methods = layer.get("methods")
         for name, entry in methods.items() if isinstance(methods, Mapping) else ():

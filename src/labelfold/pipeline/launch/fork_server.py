@@ -1,7 +1,7 @@
 """A process that imports the heavy libraries once, and forks for each local job.
 
-Importing scikit-learn takes longer than most jobs do. Only other people's libraries are loaded in
-advance: each job imports labelfold's steps and the user's code afresh.
+Importing scikit-learn takes longer than most jobs do. No method and none of the user's code is
+loaded in advance: each job imports those afresh.
 """
 
 import atexit
@@ -14,14 +14,21 @@ import socketserver
 import subprocess
 import sys
 import threading
-import traceback
 from importlib import import_module
 from pathlib import Path
-from typing import BinaryIO
 
-from labelfold.pipeline.launch.launcher import run_here
+from labelfold.pipeline.cache.packages import library_versions, version_of
+from labelfold.pipeline.launch.keeper import keep
+from labelfold.pipeline.launch.runner import main
+from labelfold.pipeline.locations import LAUNCHER
+from labelfold.pipeline.plan import step_module
 
-_PRELOADED = ("sklearn.ensemble", "sklearn.linear_model", "pandas", "pyarrow.parquet")
+_PRELOADED = (
+    "sklearn.ensemble",
+    "sklearn.linear_model",
+    "pandas",
+    *map(step_module, ("split", "tune", "fit", "score")),
+)
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
@@ -39,7 +46,7 @@ def start(address: Path) -> None:
             return
         listener.listen(socket.SOMAXCONN)
         server = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
+            [sys.executable, "-P", LAUNCHER, "--serve", str(listener.fileno())],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -49,58 +56,20 @@ def start(address: Path) -> None:
     atexit.register(server.communicate)
 
 
-class _JobHandler(socketserver.BaseRequestHandler):
-    """Runs in the forked process."""
-
-    def handle(self) -> None:
-        _, (stdout, stderr), _, _ = socket.recv_fds(self.request, 1, 2)
-        os.dup2(stdout, sys.stdout.fileno())
-        os.dup2(stderr, sys.stderr.fileno())
-        stream = self.request.makefile("rb")
-        arguments, environment = json.loads(stream.readline())
-        os.environ.update(environment)
-        _exit_at_end_of(stream)
-        self.request.sendall(b"!")
-        status = _run(arguments)
-        sys.stdout.flush()
-        sys.stderr.flush()
-        self.request.sendall(bytes([status]))
-
-
-class _Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
-    # Snakemake decides how many jobs run at once.
-    max_children = sys.maxsize
-
-
-def _run(arguments: list[str]) -> int:
-    try:
-        run_here(arguments)
-    except SystemExit as stop:
-        print(stop.code, file=sys.stderr)
-        return 1
-    except BaseException:
-        traceback.print_exc()
-        return 1
-    return 0
-
-
-def _exit_at_end_of(stream: BinaryIO) -> None:
-    """End this process as soon as the one at the other end is gone, however that came about."""
+def serve(descriptor: int) -> None:
+    """Take jobs from the listening socket until standard input closes, as Snakemake ends."""
 
     def watch() -> None:
-        stream.read()
-        os._exit(1)
+        os.read(sys.stdin.fileno(), 1)
+        os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()
-
-
-def _serve(descriptor: int) -> None:
-    _exit_at_end_of(os.fdopen(os.dup(sys.stdin.fileno()), "rb", buffering=0))
     for name in _PRELOADED:
         import_module(name)
-    # These load most of themselves on first use.
+    # numba loads most of itself on first use, and versions are cached.
     import_module("numba").njit(lambda: 0)()
-    import_module("pydantic").create_model("Empty")
+    library_versions()
+    version_of("numba")
     # The collector would touch, and so copy, every page that the children share.
     gc.freeze()
     server = _Server("", _JobHandler, bind_and_activate=False)
@@ -108,5 +77,21 @@ def _serve(descriptor: int) -> None:
     server.serve_forever()
 
 
-if __name__ == "__main__":
-    _serve(int(sys.argv[1]))
+class _JobHandler(socketserver.BaseRequestHandler):
+    """Runs in the forked process."""
+
+    def handle(self) -> None:
+        self.server.socket.close()  # type: ignore[attr-defined]
+        _, descriptors, _, _ = socket.recv_fds(self.request, 1, 2)
+        for descriptor, stream in zip(descriptors, (sys.stdout, sys.stderr), strict=True):
+            os.dup2(descriptor, stream.fileno())
+            os.close(descriptor)
+        with self.request.makefile("rb") as request:
+            arguments, environment = json.loads(request.readline())
+        os.environ.update(environment)
+        keep(self.request, lambda: main(*arguments), os.dup(sys.stdin.fileno()))
+
+
+class _Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
+    # Snakemake decides how many jobs run at once.
+    max_children = sys.maxsize

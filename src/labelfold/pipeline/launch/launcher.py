@@ -1,18 +1,21 @@
 """The script that starts every job: ``launcher.py SOCKET SNAPSHOT STEP WILDCARD...``.
 
-It hands the job to the fork server at SOCKET if there is one, and otherwise does it itself.
+It has the fork server at SOCKET start the job's keeper if there is one, and otherwise starts the
+keeper itself. ``launcher.py --serve DESCRIPTOR`` is that server.
 """
 
 import json
 import os
+import signal
 import socket
 import sys
+from contextlib import suppress
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 
-def run_here(arguments: list[str]) -> None:
-    """Do the job with the labelfold that this file is part of.
+def load_labelfold() -> None:
+    """Import the labelfold that this file is part of.
 
     A job then runs the very code that was fingerprinted, even in a conda environment that holds
     only the dependencies.
@@ -23,32 +26,53 @@ def run_here(arguments: list[str]) -> None:
     sys.modules["labelfold"] = module_from_spec(spec)
     spec.loader.exec_module(sys.modules["labelfold"])
 
-    from labelfold.pipeline.launch.runner import main
-
-    main(*arguments)
-
 
 def run_on_server(address: str, arguments: list[str]) -> int | None:
     """The job's exit status, or None if no server took it."""
     # The server's numerical libraries were loaded for one thread.
     if not address or os.environ.get("OMP_NUM_THREADS") != "1":
         return None
-    with socket.socket(socket.AF_UNIX) as connection:
-        try:
-            connection.connect(address)
-            socket.send_fds(connection, [b"?"], [sys.stdout.fileno(), sys.stderr.fileno()])
-            connection.sendall(json.dumps([arguments, dict(os.environ)]).encode() + b"\n")
-            if not connection.recv(1):
-                return None
-        except OSError:
-            return None
-        if status := connection.recv(1):
-            return status[0]
+    with socket.socket(socket.AF_UNIX) as connection, suppress(OSError):
+        connection.connect(address)
+        socket.send_fds(connection, [b"?"], [sys.stdout.fileno(), sys.stderr.fileno()])
+        connection.sendall(json.dumps([arguments, dict(os.environ)]).encode() + b"\n")
+        return _await_keeper(connection)
+    return None
+
+
+def run_here(arguments: list[str]) -> int | None:
+    """The job's exit status, or None if its keeper could not start."""
+    ours, theirs = socket.socketpair()
+    if not os.fork():
+        ours.close()
+        load_labelfold()
+        from labelfold.pipeline.launch.keeper import keep
+        from labelfold.pipeline.launch.runner import main
+
+        keep(theirs, lambda: main(*arguments))
+    theirs.close()
+    status = _await_keeper(ours)
+    os.wait()
+    return status
+
+
+def _await_keeper(connection: socket.socket) -> int | None:
+    if not (keeper := connection.recv(4, socket.MSG_WAITALL)):
+        return None
+    if status := connection.recv(1):
+        return status[0]
+    with suppress(OSError):
+        os.killpg(int.from_bytes(keeper), signal.SIGKILL)
     sys.exit("Error: the job's process died. It may have crashed or run out of memory.")
 
 
 if __name__ == "__main__":
+    if sys.argv[1] == "--serve":
+        load_labelfold()
+        from labelfold.pipeline.launch.fork_server import serve
+
+        serve(int(sys.argv[2]))
     status = run_on_server(sys.argv[1], sys.argv[2:])
     if status is None:
-        run_here(sys.argv[2:])
-    sys.exit(status)
+        status = run_here(sys.argv[2:])
+    sys.exit(1 if status is None else status)

@@ -1,67 +1,34 @@
-"""Running one job: verify its inputs, do the step, write the receipt."""
+"""Running one job: verify its inputs, copy a twin's result or do the step, write the receipt."""
 
+import json
 import logging
+import os
+import platform
 import re
 import sys
 import time
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
-from labelfold.errors import LabelfoldError
-from labelfold.files import remove_partial
-from labelfold.pipeline.cache.receipts import (
-    inputs_digest,
-    receipt_path,
-    verified_receipt,
-    write_receipt,
-)
+import labelfold
+from labelfold.files import remove, remove_partial
+from labelfold.pipeline.cache import validity
+from labelfold.pipeline.cache.locks import turn_of
+from labelfold.pipeline.cache.packages import LIBRARIES, library_versions, version_of
+from labelfold.pipeline.cache.receipts import Receipt, inputs_digest, listing, receipt_path
 from labelfold.pipeline.cache.snapshot import Snapshot
+from labelfold.pipeline.cache.tracing import Usage, read_usage, start_tracing
+from labelfold.pipeline.cache.twins import Twins
 from labelfold.pipeline.job import Job
-from labelfold.pipeline.locations import PACKAGE_ROOT, is_installed
+from labelfold.pipeline.launch.worker import call_apart, cause_of, is_own_fault
 from labelfold.pipeline.plan import Plan, step_module
-from labelfold.pipeline.store.layout import LAYOUTS
+from labelfold.pipeline.store.layout import LAYOUTS, MODEL
+
+# When a run that forces jobs began. It copies no result from before.
+FORCED_VARIABLE = "LABELFOLD_FORCED_AT"
 
 logger = logging.getLogger(__name__)
-
-
-def run_job(snapshot: Snapshot, job: Job) -> None:
-    """Do a job.
-
-    A step's ``run(job)`` writes the outputs of its layout, and may return facts to keep in the
-    receipt. Those under ``files`` are further files that it wrote.
-    """
-    started = time.perf_counter()
-    receipt_path(job).unlink(missing_ok=True)
-    outputs = [job.folder / name for name in LAYOUTS[job.step].outputs]
-    for path in [*outputs, receipt_path(job)]:
-        remove_partial(path)
-    snapshot.check_unchanged(job)
-    receipts = {need: verified_receipt(need) for need in job.upstream()}
-    facts = import_module(step_module(job.step)).run(job) or {}
-    snapshot.check_unchanged(job)
-    files = facts.pop("files", [])
-    for path in outputs:
-        files += [each for each in path.rglob("*") if each.is_file()] if path.is_dir() else [path]
-    inputs = inputs_digest(r for need, r in receipts.items() if not LAYOUTS[need.step].disposable)
-    write_receipt(job, files, inputs, facts, _unforeseen_imports(snapshot, job))
-    logger.info(
-        "Finished %s for %s in %.2f s.", job.step, job.folder, time.perf_counter() - started
-    )
-
-
-def _unforeseen_imports(snapshot: Snapshot, job: Job) -> list[Path]:
-    """The user's modules that no fingerprint found, such as those behind a changed ``sys.path``."""
-    foreseen = {path for name in job.code for path in snapshot.files[name]}
-    files = {
-        getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values())
-    }
-    # Thousands of modules are loaded, so a test on the text comes first.
-    paths = [Path(file) for file in files - foreseen if file and "site-packages" not in file]
-    return [
-        path
-        for path in paths
-        if not is_installed(path) and path.is_file() and PACKAGE_ROOT not in path.resolve().parents
-    ]
 
 
 def main(snapshot_path: str, step: str, *values: str) -> None:
@@ -70,9 +37,113 @@ def main(snapshot_path: str, step: str, *values: str) -> None:
     logging.getLogger("labelfold").setLevel(logging.INFO)
     # A config may name classes in files beside it.
     sys.path.append(str(Path.cwd()))
+    # Snakemake tells the BLAS libraries how many threads the job has, but not joblib's n_jobs=-1.
+    os.environ.setdefault("LOKY_MAX_CPU_COUNT", os.environ.get("OMP_NUM_THREADS", "1"))
+    snapshot = Snapshot.load(Path(snapshot_path))
+    wildcards = dict(zip(re.findall(r"{(\w+)}", LAYOUTS[step].folder), values, strict=True))
+    run_job(snapshot, Plan(snapshot).job(step, **wildcards), isolated=True)
+
+
+def run_job(snapshot: Snapshot, job: Job, *, isolated: bool = False) -> None:
+    """Do a job. If ``isolated``, the step runs in a process of its own, timed and traced.
+
+    A step's ``run(job)`` writes the outputs of its layout, and may return facts to keep in the
+    receipt. Those under ``files`` are further files that it wrote.
+    """
+    with turn_of(job):
+        started = time.perf_counter()
+        receipt_path(job).unlink(missing_ok=True)
+        outputs = [job.folder / name for name in LAYOUTS[job.step].outputs]
+        for path in [*outputs, receipt_path(job)]:
+            remove_partial(path)
+        if "store_model" in job.options:
+            remove(job.folder / MODEL)
+        snapshot.check_unchanged(job)
+        read = {need: validity.verified_receipt(need) for need in job.upstream()}
+        inputs = inputs_digest(r for need, r in read.items() if not LAYOUTS[need.step].disposable)
+        twins = Twins(float(os.environ.get(FORCED_VARIABLE, 0)))
+        if folder := twins.take_over(job, inputs):
+            logger.info("Copied the equal result of %s.", os.path.relpath(folder))
+            return
+        facts, usage = _do_step(job, isolated)
+        snapshot.check_unchanged(job)
+        receipt = _receipt(snapshot, job, inputs, facts, usage)
+        validity.check_code_unedited(receipt)
+        receipt.write(receipt_path(job))
+        seconds = time.perf_counter() - started
+        logger.info("Finished %s for %s in %.2f s.", job.step, os.path.relpath(job.folder), seconds)
+
+
+def _do_step(job: Job, isolated: bool) -> tuple[dict[str, Any], Usage]:
+    job.folder.mkdir(parents=True, exist_ok=True)
+    trace = job.folder / f".partial-{os.getpid()}-trace"
+
+    def work() -> dict[str, Any]:
+        step = import_module(step_module(job.step))
+        if isolated and _named_packages(job):
+            start_tracing(trace)
+        return step.run(job) or {}
+
     try:
-        snapshot = Snapshot.load(Path(snapshot_path))
-        wildcards = dict(zip(re.findall(r"{(\w+)}", LAYOUTS[step].folder), values, strict=True))
-        run_job(snapshot, Plan(snapshot).job(step, **wildcards))
-    except LabelfoldError as error:
-        sys.exit(f"Error: {error}")
+        facts = call_apart(work, job.options.get("timeout_minutes")) if isolated else work()
+    except Exception as error:
+        if job.options.get("on_failure") != "mark" or not is_own_fault(error):
+            raise
+        logger.warning("Marked as failed: %s", cause_of(error))
+        facts = import_module(step_module(job.step)).mark_failed(job, cause_of(error))
+    finally:
+        usage = read_usage(trace)
+        trace.unlink(missing_ok=True)
+    return facts, usage
+
+
+def _receipt(
+    snapshot: Snapshot, job: Job, inputs: str, facts: dict[str, Any], usage: Usage
+) -> Receipt:
+    outputs = [*(job.folder / name for name in LAYOUTS[job.step].outputs), *facts.pop("files", [])]
+    imported = sorted((usage.packages | _named_packages(job)) - {"labelfold", *LIBRARIES})
+    packages = {name: version_of(name) for name in imported}
+    if job.step == "fit":
+        facts["versions"] = json.dumps(_versions(packages))
+    return Receipt(
+        job.key,
+        job.settings,
+        job.code,
+        inputs,
+        listing(job.folder, outputs),
+        facts,
+        further_code=_unforeseen(snapshot, job, usage.files),
+        sources={name: snapshot.sources(name) for name in job.code},
+        packages=packages,
+        libraries=library_versions(),
+        failed_under=validity.limits_of(job) if facts.get("failure") else None,
+        finished=time.time(),
+    )
+
+
+def _unforeseen(snapshot: Snapshot, job: Job, read: dict[str, str]) -> dict[str, str]:
+    """What was read, without the files that the key covers."""
+    covered = {
+        (Path(path).resolve(), version)
+        for name in job.code
+        for path, checksum in snapshot.files[name].items()
+        if os.path.relpath(path) in read
+        # A comment may have changed meanwhile, but not an edit have come and gone.
+        for version in (checksum, validity.checksum_of(path))
+    }
+    return {
+        name: checksum
+        for name, checksum in sorted(read.items())
+        if (Path(name).resolve(), checksum) not in covered
+    }
+
+
+def _named_packages(job: Job) -> set[str]:
+    """The top-level modules of the classes and functions that are not labelfold's."""
+    return {name.partition(".")[0] for name in job.code if ":" not in name} - {"labelfold"}
+
+
+def _versions(packages: dict[str, str]) -> dict[str, str]:
+    versions = {"python": platform.python_version(), "labelfold": labelfold.__version__}
+    versions |= {**library_versions(), "numba": version_of("numba"), **packages}
+    return {name: version for name, version in versions.items() if version}

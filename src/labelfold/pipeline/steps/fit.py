@@ -1,8 +1,6 @@
 """Fit a method on the training rows of a split, and store what it says about the test rows."""
 
 import json
-import platform
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +8,12 @@ import numpy as np
 
 from labelfold.files import atomic_path
 from labelfold.pipeline.cache.receipts import facts_of
-from labelfold.pipeline.config.estimators import entries_in
 from labelfold.pipeline.job import Job, digest
 from labelfold.pipeline.settings import Run
 from labelfold.pipeline.steps.shared.cost import Cost
 from labelfold.pipeline.steps.shared.training import Features, Training
 from labelfold.pipeline.store.arrays import write_arrays
+from labelfold.pipeline.store.layout import MODEL
 from labelfold.pipeline.store.versions import read_json
 from labelfold.selection.predictions import (
     as_accepted,
@@ -36,7 +34,6 @@ _UNTUNED = {
     "grid_size": 0,
     "failed_candidates": 0,
 }
-_LIBRARIES = ("labelfold", "numpy", "scipy", "sklearn", "numba")
 
 
 def run(job: Job[Run]) -> dict[str, Any]:
@@ -73,7 +70,6 @@ def run(job: Job[Run]) -> dict[str, Any]:
         "tuned": json.dumps(tuned, sort_keys=True),
         "seed": job.settings.seed,
         "code": digest(job.code),
-        "versions": json.dumps(_versions(job)),
         "features": n_features,
         "threshold": threshold_rule(model),
         **search,
@@ -137,17 +133,8 @@ def _convergence(model: Any) -> dict[str, Any]:
     }
 
 
-def _versions(job: Job[Run]) -> dict[str, str]:
-    named = sorted({entry["class"].partition(".")[0] for entry in entries_in(job.settings)})
-    found = {
-        name: getattr(sys.modules.get(name), "__version__", "") for name in (*_LIBRARIES, *named)
-    }
-    return {"python": platform.python_version()} | {n: str(v) for n, v in found.items() if v}
-
-
 def _store_model(job: Job[Run], parts: dict[str, Any]) -> list[Path]:
-    path = job.folder / "model.joblib"
-    path.unlink(missing_ok=True)
+    path = job.folder / MODEL
     if not job.options["store_model"]:
         return []
     import joblib

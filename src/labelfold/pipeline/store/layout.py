@@ -6,6 +6,8 @@ from pathlib import Path
 RESULTS = Path("results")
 # The workflow's own bookkeeping. Deleting it between runs loses nothing.
 STATE = RESULTS / ".state"
+# One more output of `fit`, if the config says `store_models`.
+MODEL = "model.joblib"
 
 
 @dataclass(frozen=True)
