@@ -1,0 +1,27 @@
+"""MkDocs hooks, which let the same pages be read in the repository and on the site."""
+
+import re
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+DOCS = Path(__file__).parent
+
+
+def on_page_markdown(markdown: str, page: Any, **_: Any) -> str:
+    """List a package's exports, and unlink the files that the site does not hold."""
+
+    def unlink(link: re.Match[str]) -> str:
+        target = (Path(page.file.abs_src_path).parent / link[2]).resolve()
+        return link[0] if target.is_relative_to(DOCS) else link[1]
+
+    markdown = re.sub(r"<!-- exports: ([\w.]+) -->", lambda found: exports(found[1]), markdown)
+    return re.sub(r"\[([^\]]+)\]\((\.\./[^)#]+)[^)]*\)", unlink, markdown)
+
+
+def exports(package: str) -> str:
+    """A mkdocstrings entry for each name, which the package imports only on first use."""
+    module = import_module(package)
+    paths = [f"{getattr(module, name).__module__}.{name}" for name in module.__all__]
+    options = "options: {show_root_heading: true, show_root_full_path: false}"
+    return "\n\n".join(f"::: {path}\n    {options}" for path in paths)
