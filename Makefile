@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 # The pins bound the versions; each target installs only the extras that it needs.
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint envs/requirements.txt
 
-.PHONY: run test lint test-cluster test-conda test-lowest bench reproduce pins
+.PHONY: run test lint test-cluster test-conda test-lowest bench reproduce docs pins
 
 run: $(VENV)/.base
 	@$(BIN)/labelfold run demo --cores $(CORES)
@@ -48,6 +48,9 @@ reproduce: $(VENV)/.base
 		--config budget=quick 'leave_out=[image, mediamill, eurlex_sm]'
 	$(BIN)/python docs/refresh.py
 
+docs: $(VENV)/.docs
+	$(BIN)/mkdocs build --strict
+
 pins:
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --output-file envs/requirements.txt
@@ -59,7 +62,7 @@ $(VENV)/.base: pyproject.toml envs/requirements.txt
 	@$(INSTALL) --editable .
 	@touch $@
 
-$(addprefix $(VENV)/.,test lint bench slurm): $(VENV)/.%: $(VENV)/.base
+$(addprefix $(VENV)/.,test lint bench docs slurm): $(VENV)/.%: $(VENV)/.base
 	@echo "Installing the $* tools into $(VENV)"
 	@$(INSTALL) --editable '.[$*]'
 	@touch $@

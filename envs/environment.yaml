@@ -6,7 +6,7 @@ dependencies:
   - charset-normalizer
   - defusedxml
   - filelock
-  - imbalanced-learn=0.14
+  - imbalanced-learn>=0.14.1,<0.15
   - jinja2
   - joblib
   - lazy-loader

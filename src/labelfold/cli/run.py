@@ -17,7 +17,7 @@ def run(
     arguments: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[STUDY]... [SNAKEMAKE OPTIONS]",
+            metavar="STUDY... OPTION...",
             help="Studies by name, then any Snakemake options, such as --dry-run or --cores 4.",
         ),
     ] = None,

@@ -82,7 +82,7 @@ def freeze(raw_config: Mapping[str, Any]) -> Snapshot:
 def check_study(snapshot: Snapshot, name: str) -> None:
     """Raise ``ConfigError`` unless the study's classes and functions can be imported and used."""
     # Importing them takes seconds, so a pass is remembered.
-    passed = snapshot.path.with_suffix(f".{name}.passed")
+    passed = STATE / f"passed-{digest([name, snapshot.config, snapshot.fingerprints])}"
     if not passed.exists():
         from labelfold.pipeline.config.class_checks import check_classes
 
