@@ -77,7 +77,7 @@ def test_a_methods_grid(project):
 
 
 def test_a_shared_numeric_module(project):
-    project.change_code("numerics/scaling.py")
+    project.change_code("numerics/ridge.py")
     expected = method_jobs("br", tuned=True) | method_jobs("mlknn", tuned=False)
     assert project.pending() == expected | summaries()
 
