@@ -6,10 +6,12 @@ import re
 import shutil
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 FLAGS = [
     "--headless",
@@ -34,11 +36,32 @@ class Visit(NamedTuple):
     requests: list[str]
 
 
-def visit(page: Path) -> Visit:
-    """Load a file. The calling test is skipped if there is no Chromium on PATH."""
+def find_chromium() -> str:
+    """The browser's path. The calling test is skipped if there is none."""
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        pytest.skip("chromium is not on PATH")
+    return chromium or pytest.skip("chromium is not on PATH")
+
+
+@contextmanager
+def driven_page():
+    """A Playwright page that can reach only 127.0.0.1. A script error or another request fails."""
+    flags = [flag.replace("~NOTFOUND", "~NOTFOUND, EXCLUDE 127.0.0.1") for flag in FLAGS[1:-1]]
+    chromium = find_chromium()
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=flags)
+        page, faults = browser.new_page(viewport={"width": 1280, "height": 860}), []
+        page.on("pageerror", faults.append)
+        page.on("dialog", faults.append)
+        page.on("console", lambda note: "Content Security" in note.text and faults.append(note))
+        page.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r))
+        yield page
+        browser.close()
+    assert faults == []
+
+
+def visit(page: Path) -> Visit:
+    """Load a file."""
+    chromium = find_chromium()
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         net_log = Path(scratch, "net.json")

@@ -1,19 +1,17 @@
 import csv
 import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.io import savemat
 from sklearn.datasets import dump_svmlight_file
-from typer.testing import CliRunner
 
 from examples.make_tickets import write_tickets
-from labelfold.cli import app
 from labelfold.data import load_dataset
 from labelfold.errors import LabelfoldError
 from tests.browser import assert_opens_cleanly
+from tests.tagging.commands import PROGRAM, f1, labelfold, table
 
 TICKETS = "discover tickets.csv --text body --labels tags"
 HOSTILE = ["=1+1", "<b>x</b>", "50%_a&b", "$x$", "<img src=x onerror=alert(1)>"]
@@ -25,23 +23,9 @@ def folder_with_tickets(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def labelfold(command):
-    result = CliRunner().invoke(app, command.split(), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result
-
-
-def table(path):
-    return pd.read_csv(path, keep_default_na=False)
-
-
-def f1(found, true):
-    return 2 * (found & true).sum() / (found.sum() + true.sum())
-
-
 def test_the_untagged_topics_and_the_lost_tags_are_found():
     result = labelfold(f"{TICKETS} --id id --out out --apply new_tickets.csv")
-    assert "fold 5 of 5" in result.stderr
+    assert "with PhraseDiscovery" in result.stderr
     tickets, labels = table("tickets.csv"), table("out/new_labels.csv")
     assignments = table("out/assignments.csv")
     assert assignments["id"].equals(tickets["id"])
@@ -71,7 +55,7 @@ def test_the_untagged_topics_and_the_lost_tags_are_found():
     assert applied["predicted_tags"].str.contains("shipping").equals(shipping)
 
 
-@pytest.mark.parametrize("method", ["guided", "dlcl", "nmf"])
+@pytest.mark.parametrize("method", ["phrases", "guided", "dlcl", "nmf"])
 def test_applying_to_the_same_rows_in_another_layout_gives_their_assignments(method):
     table("tickets.csv")[["body", "id"]].to_csv("again.csv", sep=";", index=False)
     labelfold(f"{TICKETS} --method {method} --n-latent 3 --out out --apply again.csv")
@@ -136,7 +120,7 @@ def test_users_text_stays_text(tmp_path):
 
 def test_without_structure_the_user_is_told_what_to_try(tmp_path):
     pd.DataFrame({"body": "lost parcel", "tags": ["a", "b"] * 10}).to_csv("tickets.csv")
-    assert "--n-latent 20" in labelfold(f"{TICKETS} --out out").stdout
+    assert "--method nmf" in labelfold(f"{TICKETS} --out out").stdout
     assert table("out/new_labels.csv").empty
     assert len(table("out/assignments.csv")) == 20
     assert "No new label was found" in (tmp_path / "out/report.html").read_text()
@@ -145,8 +129,8 @@ def test_without_structure_the_user_is_told_what_to_try(tmp_path):
 def test_the_meaning_of_auto_is_told(tmp_path):
     assert "--n-latent auto is 10" in labelfold(f"{TICKETS} --method nmf").stdout
     assert "--n-latent auto is 10" in (tmp_path / "discovered/report.html").read_text()
-    assert "try --n-latent 20" in labelfold(TICKETS).stdout
-    assert "--n-latent" not in labelfold(f"{TICKETS} --n-latent 2").stdout
+    assert "try --n-latent 20" in labelfold(f"{TICKETS} --method guided").stdout
+    assert "--n-latent" not in labelfold(f"{TICKETS} --method guided --n-latent 2").stdout
 
 
 def test_without_known_tags_there_are_topics():
@@ -183,6 +167,7 @@ def test_an_input_is_never_overwritten(tmp_path, arguments):
         ("--n-latent 601", "more than the 600 rows"),
         ("--apply other.csv", "other.csv has no column 'body'"),
         ("--out tickets.csv", "not a folder"),
+        ("--embed-model ./nowhere", "nowhere"),
     ],
 )
 def test_mistakes_are_reported_before_anything_is_written(tmp_path, arguments, message):
@@ -192,7 +177,7 @@ def test_mistakes_are_reported_before_anything_is_written(tmp_path, arguments, m
     assert not (tmp_path / "discovered").exists()
 
 
-@pytest.mark.parametrize("method", ["guided", "dlcl", "nmf"])
+@pytest.mark.parametrize("method", ["phrases", "guided", "dlcl", "nmf"])
 def test_the_smallest_file(tmp_path, method):
     lines = ["body,tags", "lost parcel,a", "card charged,b", ",", "late parcel,", "?,a"]
     (tmp_path / "tickets.csv").write_text("\n".join(lines))
@@ -211,7 +196,7 @@ def test_too_many_tags_are_refused(monkeypatch):
 
 def test_a_broken_file_gives_a_message_and_no_traceback(tmp_path):
     (tmp_path / "tickets.csv").write_text("body,tags\nlost,a,b\n")
-    command = [sys.executable, "-c", "from labelfold.cli import main; main()", *TICKETS.split()]
+    command = [*PROGRAM, *TICKETS.split()]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 1
     assert "tickets.csv, line 2: 3 fields" in done.stderr

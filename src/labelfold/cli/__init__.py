@@ -6,9 +6,12 @@ from typing import Annotated
 import typer
 
 from labelfold import __version__
+from labelfold.cli.apply import apply
 from labelfold.cli.describe import describe
 from labelfold.cli.discover import discover
+from labelfold.cli.export import export
 from labelfold.cli.init import init
+from labelfold.cli.review import review
 from labelfold.cli.run import run
 from labelfold.errors import LabelfoldError
 
@@ -16,6 +19,9 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(init)
 app.command(context_settings={"ignore_unknown_options": True})(run)
 app.command()(discover)
+app.command()(review)
+app.command()(apply)
+app.command()(export)
 app.command()(describe)
 
 
@@ -35,3 +41,5 @@ def main() -> None:
         app()
     except (LabelfoldError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: out of memory. Use fewer rows or tags, or a machine with more memory.")

@@ -16,9 +16,26 @@ def discover(
     ),
     n_latent: Annotated[
         str,
-        typer.Option(metavar="N", help="How many labels to propose. For dlcl and nmf, auto is 10."),
+        typer.Option(
+            metavar="N",
+            help="How many labels to propose. auto is 20 for phrases, 10 for dlcl and nmf.",
+        ),
     ] = "auto",
-    method: Annotated[str, typer.Option(metavar="NAME", help="guided, dlcl or nmf.")] = "guided",
+    method: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="phrases (the default for text), guided (otherwise), dlcl or nmf."
+        ),
+    ] = None,
+    embed: Annotated[
+        bool, typer.Option("--embed", help="Also use sentence embeddings. Needs the extra 'embed'.")
+    ] = False,
+    embed_model: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME_OR_FOLDER", help="Embed with this ONNX model. The default is English."
+        ),
+    ] = None,
     apply: Annotated[
         Path | None, typer.Option(metavar="NEW", help="Also label the rows of this file.")
     ] = None,
@@ -28,21 +45,26 @@ def discover(
     *,
     options: dict[str, Any],
 ) -> None:
-    """Propose new labels for the rows of a file, and find known tags that rows lack."""
+    """Propose new labels for the rows of a file, check its known tags, and save a tagger."""
     if n_latent != "auto" and not (n_latent.isdecimal() and int(n_latent)):
         raise typer.BadParameter("it must be 'auto' or a positive number.", param_hint="--n-latent")
 
-    from labelfold.tagging.job import REPORT, discover_labels
-    from labelfold.tagging.views.summary import summarize_findings
+    from labelfold.features.sentence_model import DEFAULT_MODEL
+    from labelfold.tagging.folder.project import Settings
+    from labelfold.tagging.job import discover_labels
+    from labelfold.tagging.views.console import summarize_findings
+    from labelfold.tagging.views.page import REPORT
 
-    report = discover_labels(
-        file,
-        out,
-        options,
+    settings = Settings(
+        options=options,
         method=method,
         n_latent=None if n_latent == "auto" else int(n_latent),
-        apply=apply,
         seed=seed,
-        progress=lambda step: typer.echo(step, err=True),
+        embedding_model=embed_model or (DEFAULT_MODEL if embed else None),
     )
-    typer.echo(f"\n{summarize_findings(report)}\nOpen {out / REPORT}")
+    report = discover_labels(
+        file, out, settings, apply=apply, progress=lambda step: typer.echo(step, err=True)
+    )
+    typer.echo(
+        f"\n{summarize_findings(report)}\nOpen {out / REPORT}, or run: labelfold review {out}"
+    )

@@ -1,119 +1,173 @@
-"""From one file to a folder of proposals."""
+"""``labelfold discover``: from one file to a folder with a model, sheets and a page."""
 
+import os
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+import warnings
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from labelfold.data.dataset import Dataset
+from labelfold.data.sources import names_file, source_files
 from labelfold.errors import ConfigError, DataError
-from labelfold.features.encoder import FeatureEncoder
-from labelfold.files import write_text
-from labelfold.methods.shared.discoverer import LabelDiscoverer
-from labelfold.tagging.discoverers import make_discoverer, rate_labels
+from labelfold.tagging.assignment import Assignment, file_tags_of
+from labelfold.tagging.discovery import discoverers, identity
+from labelfold.tagging.discovery.discoverers import MIN_ROWS, PHRASES
+from labelfold.tagging.folder.decisions import DECISIONS, DecisionFile, Entry
+from labelfold.tagging.folder.opening import find_project
+from labelfold.tagging.folder.project import MODEL, Project, Settings
 from labelfold.tagging.inputs import read_input, read_new_rows
-from labelfold.tagging.missing import MissingLabels, find_missing_labels
-from labelfold.tagging.proposals import propose_labels
+from labelfold.tagging.learning.audit import Audit
+from labelfold.tagging.learning.known import KnownModel, training_limit
+from labelfold.tagging.learning.labels import Proposal
+from labelfold.tagging.learning.teacher import Teacher
+from labelfold.tagging.output.tables import refuse_inputs
 from labelfold.tagging.rows import Rows
-from labelfold.tagging.views.page import MissingTag, ProposedLabel, TaggingReport, render_tagging
-from labelfold.tagging.views.sheets import assignments_csv, missing_labels_csv, new_labels_csv
-from labelfold.typing import Labels, Matrix
+from labelfold.tagging.tagset import TagSet
+from labelfold.tagging.views.findings import Findings
+from labelfold.tagging.views.page import REPORT, TaggingReport, write_report
+from labelfold.tagging.views.sheets import APPLIED, SHEETS, write_applied, write_sheets
 
-REPORT = "report.html"
-_APPLIED = "applied.csv"
-_SHEETS = {
-    "new_labels.csv": "The proposed labels.",
-    "assignments.csv": "The proposed labels of each row.",
-    "missing_labels.csv": "Known tags that a row may lack, the most likely first.",
-    _APPLIED: "The predicted known tags and the proposed labels of each new row.",
-}
-_MIN_ROWS = 4
-# Several float arrays of rows by tags are alive at once.
+Progress = Callable[[str], None]
+
+_MAX_ROWS = 1_000_000
 _MAX_LABEL_CELLS = 200_000_000
 _FEW_ROWS = 200
-_MISSING_ON_PAGE = 25
-_LABELS_TO_REVIEW = 20
 
 
 def discover_labels(
     path: Path,
     out: Path,
-    options: Mapping[str, Any],
+    settings: Settings,
     *,
-    method: str = "guided",
-    n_latent: int | None = None,
     apply: Path | None = None,
-    seed: int = 0,
-    progress: Callable[[str], None] = lambda step: None,
+    progress: Progress = lambda step: None,
 ) -> TaggingReport:
-    """Write the page and the CSV files into ``out``. ``options`` are those of ``read_dataset``."""
-    model = make_discoverer(method, n_latent, seed)
-    files = {name: content for name, content in _SHEETS.items() if apply or name != _APPLIED}
-    inputs = [path] if apply is None else [path, apply]
-    _check_outputs([out / name for name in (REPORT, *files)], inputs)
+    """Fit a model to a file, and write it into ``out``, keeping the labels and decisions there."""
+    method = settings.method and discoverers.class_name(settings.method)
+    files = {name: content for name, content in SHEETS.items() if apply or name != APPLIED}
+    outputs = [out / name for name in (REPORT, MODEL, DECISIONS, *files)]
+    refuse_inputs(outputs, source_files([path, *filter(None, [apply])], **settings.options))
+    decisions = DecisionFile(out)
+    earlier, entries = find_project(out), decisions.read()
 
     progress(f"Reading {path}")
-    data = read_input(path, options)
-    _check_size(path, data, n_latent)
-    new = None if apply is None else read_new_rows(apply, data, path, options)
-    _check_writable(out)
-    for note in (notes := _notes(data, new)):
+    data = read_input(path, settings.options)
+    _check_size(path, data, settings.n_latent)
+    new = None if apply is None else read_new_rows(apply, data, path, settings.options)
+    rows = Rows.of(data)
+    settings = _completed(settings, method, rows, path, out)
+    notes = [*data.notes, *(f"New rows: {note}" for note in (new.notes if new else ()))]
+    notes += _notes_on_rows(rows, len(data.label_names))
+    for note in notes:
         progress(f"  {note}")
+    rows, advice = _embed(rows, settings, progress)
+    _check_writable(out)
 
-    progress(f"Encoding {len(data.Y):,} rows")
-    encoder = FeatureEncoder(data.raw_names)
-    X = encoder.fit_transform(data.raw)
-    # Discoverers set a constant label aside, so one stands in when no label is known.
-    Y = data.Y if data.label_names else np.zeros((len(data.Y), 1), np.int8)
-    progress(f"Discovering labels with {type(model).__name__} from {X.shape[1]:,} features")
-    confidence, confidence_meaning = rate_labels(model.fit(X, Y), X, Y, seed)
-    proposed = propose_labels(model, X, encoder.get_feature_names_out(), data, confidence)
-    missing = find_missing_labels(X, data.Y, seed, progress)
+    if earlier:
+        # A row's number means that of the file on which the user decided.
+        decisions.rewrite(earlier.rows.pin)
+        entries = decisions.read()
+    assignment = Assignment(Teacher(rows, settings.embedder()), file_tags_of(data))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The text does not look English")
+        project, more_advice = _fit(settings, assignment, earlier, entries, data.groups, progress)
 
     progress(f"Writing {out}")
-    rows = Rows(data)
-    sheets = {
-        "new_labels.csv": new_labels_csv(proposed.values()),
-        "assignments.csv": _assign(rows, model, X, proposed, "known_tags", data.Y, data),
-        "missing_labels.csv": missing_labels_csv(rows, data.label_names, missing),
-    }
+    project.save(out)
+    decisions.rewrite(rows.pin)
+    tagset = project.tags_after(decisions.read())
+    findings = Findings(project, tagset)
+    write_sheets(out, findings)
+    advice += _advise(project, tagset) + more_advice
     if new is not None:
-        X_new = encoder.transform(new.raw)
-        predicted = model.predict(X_new)
-        sheets[_APPLIED] = _assign(
-            Rows(new), model, X_new, proposed, "predicted_tags", predicted, data
-        )
-    advice = _advise(data, model, len(proposed)) + _advise_on_count(model, n_latent, len(data.Y))
-    if new is None and (out / _APPLIED).exists():
-        advice.append(f"{_APPLIED} in this folder is from an earlier run, whose labels may differ.")
-    report = TaggingReport(
-        source=path.name,
-        n_rows=len(data.Y),
-        n_tags=len(data.label_names),
-        key_name=rows.key_name,
-        method=type(model).__name__,
-        confidence_meaning=confidence_meaning,
-        proposed=list(proposed.values()),
-        missing=_first_missing(rows, data, missing),
-        n_missing=len(missing.rows),
-        notes=notes,
-        advice=advice,
-        files=files,
-    )
-    for name, text in (sheets | {REPORT: render_tagging(report)}).items():
-        write_text(out / name, text)
+        write_applied(out, project, tagset, Rows.of(new))
+    elif (out / APPLIED).exists():
+        advice.append(f"{APPLIED} in this folder is from an earlier run, whose labels may differ.")
+    report = TaggingReport(path.name, findings, notes, advice + tagset.problems, files)
+    write_report(out, report)
     return report
 
 
-def _check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    # Resolved, since "new/../a.csv" exists only once "new" has been made.
-    for output in filter(Path.exists, map(Path.resolve, outputs)):
-        if any(path.exists() and output.samefile(path) for path in inputs):
-            raise ConfigError(
-                f"{output} is an input and would be overwritten. Choose another --out."
-            )
+def _fit(
+    settings: Settings,
+    assignment: Assignment,
+    earlier: Project | None,
+    entries: list[Entry],
+    groups: np.ndarray | None,
+    progress: Progress,
+) -> tuple[Project, list[str]]:
+    rows, teacher = assignment.rows, assignment.teacher
+    carried: list[Proposal] = []
+    last_number, spare = 0, 0
+    if earlier and (entries or _continues(earlier, settings, rows)):
+        carried, last_number = identity.carry_over(earlier, settings, teacher), earlier.last_number
+        # With spare proposals, one that has slipped a few places can stay on the list.
+        spare = settings.n_latent or discoverers.N_TO_REVIEW
+    tagset = TagSet(assignment.file_tags, carried, entries, rows)
+    tags = tagset.with_status("tag")
+    Y = assignment.matrix(tags)
+    decided = [part.label for tag in tagset.decided for part in tag.parts]
+    settled = list(map(teacher.scorer, decided))
+
+    progress(f"Discovering labels in {len(rows):,} rows with {settings.method}")
+    found = discoverers.find_labels(settings, rows, Y, [tag.name for tag in tags], settled, spare)
+    proposals, last_number = identity.renew(
+        carried,
+        found.proposals,
+        found.n_wanted,
+        decided=[label for label in decided if isinstance(label, Proposal)],
+        settled=settled,
+        teacher=teacher,
+        last_number=last_number,
+    )
+    known, audit = None, Audit()
+    if tags:
+        progress(f"Checking {len(tags):,} known tags on held-out rows")
+        known, held_out = KnownModel.fit(rows, Y, tags, settings.embedder(), settings.seed, groups)
+        audit = Audit.of(tags, Y, held_out, known.stack.thresholds_, rows)
+    return Project(settings, assignment, proposals, last_number, known, audit), found.advice
+
+
+def _continues(earlier: Project, settings: Settings, rows: Rows) -> bool:
+    """Whether this fit is the same work. If not, and nothing is decided, ids start at 1 again."""
+    same_method = earlier.settings.method in (None, settings.method)
+    return same_method and identity.shares_rows(earlier, rows)
+
+
+def _completed(
+    settings: Settings, method: str | None, rows: Rows, path: Path, out: Path
+) -> Settings:
+    if not rows.text_names and (method == PHRASES or settings.embedding_model):
+        asked = "--embed" if settings.embedding_model else "--method phrases"
+        raise ConfigError(f"{asked} needs text, and {path} has none. Name a column with --text.")
+    if rows.vectors is not None and settings.embedding_model:
+        raise ConfigError("Give either --vectors or --embed, not both.")
+    # Later commands may start in another folder.
+    model, options = settings.embedding_model, settings.options
+    if model and Path(model).is_dir():
+        model = str(Path(model).resolve())
+    if names := names_file(options.get("label_names")):
+        options = options | {"label_names": [str(names.resolve())]}
+    return settings.model_copy(
+        update={
+            "source": Path(os.path.relpath(path.resolve(), out.resolve())).as_posix(),
+            "options": options,
+            "method": method or (PHRASES if rows.text_names else "GuidedDiscovery"),
+            "embedding_model": model,
+        }
+    )
+
+
+def _embed(rows: Rows, settings: Settings, progress: Progress) -> tuple[Rows, list[str]]:
+    """The rows with their vectors, and what the embedder warns of, such as their language."""
+    if settings.embedding_model:
+        progress(f"Embedding {len(rows):,} texts with {settings.embedding_model}")
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        rows = rows.embedded(settings.embedder())
+    return rows, [str(each.message) for each in caught if each.category is UserWarning]
 
 
 def _check_writable(out: Path) -> None:
@@ -127,8 +181,13 @@ def _check_writable(out: Path) -> None:
 
 def _check_size(path: Path, data: Dataset, n_latent: int | None) -> None:
     n_rows = len(data.Y)
-    if n_rows < _MIN_ROWS:
-        raise DataError(f"{path}: discovery needs at least {_MIN_ROWS} rows, and found {n_rows}.")
+    if n_rows < MIN_ROWS:
+        raise DataError(f"{path}: discovery needs at least {MIN_ROWS} rows, and found {n_rows}.")
+    if n_rows > _MAX_ROWS:
+        raise DataError(
+            f"{path}: {n_rows:,} rows are more than the limit of {_MAX_ROWS:,}. Discover on a "
+            "sample, and tag all rows with 'labelfold apply'."
+        )
     if data.Y.size > _MAX_LABEL_CELLS:
         raise DataError(
             f"{path}: {n_rows:,} rows by {data.Y.shape[1]:,} tags are more than the limit of "
@@ -138,55 +197,25 @@ def _check_size(path: Path, data: Dataset, n_latent: int | None) -> None:
         raise ConfigError(f"--n-latent {n_latent} is more than the {n_rows:,} rows of {path}.")
 
 
-def _notes(data: Dataset, new: Dataset | None) -> list[str]:
-    return [*data.notes, *(f"New rows: {note}" for note in (new.notes if new else ()))]
+def _notes_on_rows(rows: Rows, n_tags: int) -> list[str]:
+    notes, n_distinct = [], len(np.unique(rows.originals))
+    if rows.text_names and n_distinct < len(rows):
+        notes.append(f"Repeats count once in discovery, which leaves {n_distinct:,} rows.")
+    if n_distinct > (limit := training_limit(n_tags)):
+        notes.append(f"Models are fitted on a sample of {limit:,} rows, and then score every row.")
+    return notes
 
 
-def _assign(
-    rows: Rows,
-    model: LabelDiscoverer,
-    X: Matrix,
-    proposed: Mapping[int, ProposedLabel],
-    heading: str,
-    Y: Labels,
-    known: Dataset,
-) -> str:
-    members = model.predict_latent(X)[:, list(proposed)]
-    tags = [[known.label_names[label] for label in np.flatnonzero(row)] for row in Y]
-    names = [label.name for label in proposed.values()]
-    return assignments_csv(rows, names, members, {heading: tags})
-
-
-def _first_missing(rows: Rows, data: Dataset, missing: MissingLabels) -> list[MissingTag]:
-    first = zip(*(part[:_MISSING_ON_PAGE] for part in missing), strict=True)
-    return [MissingTag(rows.example(i), data.label_names[j], float(score)) for i, j, score in first]
-
-
-def _advise(data: Dataset, model: LabelDiscoverer, n_proposed: int) -> list[str]:
+def _advise(project: Project, tagset: TagSet) -> list[str]:
     advice = []
-    if not data.label_names:
+    if not tagset.with_status("tag"):
         advice.append("No known tags were given (--labels), so the proposals are plain topics.")
-    if not n_proposed:
+    if not tagset.with_status("proposed"):
         advice.append(
             "No new label was found: no group of rows stands out beyond what the known tags "
             "explain. Check that the right columns were read as features, or try --method nmf "
             "for plain topics."
         )
-    elif dropped := model.n_latent_ - n_proposed:
-        advice.append(
-            f"{dropped} of {model.n_latent_} labels held no row or all, and are left out."
-        )
-    if len(data.Y) < _FEW_ROWS:
-        advice.append(f"With only {len(data.Y)} rows, much of what is found may be chance.")
+    if len(project.rows) < _FEW_ROWS:
+        advice.append(f"With only {len(project.rows)} rows, much of what is found may be chance.")
     return advice
-
-
-def _advise_on_count(model: LabelDiscoverer, n_latent: int | None, n_rows: int) -> list[str]:
-    """What ``--n-latent auto`` has meant for this method."""
-    if n_latent is not None:
-        return []
-    if (default := model.get_params()["n_latent"]) != "auto":
-        name = type(model).__name__
-        return [f"{name} cannot choose how many labels to seek, so --n-latent auto is {default}."]
-    more = min(_LABELS_TO_REVIEW * (1 + model.n_latent_ // _LABELS_TO_REVIEW), n_rows)
-    return [f"--n-latent auto is cautious on real data. To see more, try --n-latent {more}."]

@@ -1,59 +1,217 @@
-"""Show a dataset's rows to a person."""
+"""Rows without their tags: how they are shown, and how they are found again in another file."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import repeat
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from labelfold.data.dataset import Dataset
+from labelfold.features import SentenceEmbedder
+from labelfold.features.texts import as_texts
 from labelfold.numerics.scaling import as_dense
 from labelfold.report.escaping import one_line
-from labelfold.tagging.views.page import Example
+from labelfold.tagging.folder.decisions import Decision
+from labelfold.typing import Floats, Integers, Matrix
 
 _MAX_CHARACTERS = 240
 _MAX_VALUES = 12
 
 
+@dataclass(frozen=True, eq=False)
 class Rows:
-    """The key, the start of the content and the known tags of each row.
+    """The features of some rows, as in ``Dataset``.
 
     Attributes
     ----------
-    key_name : str
-        "id" if the rows have ids, and otherwise "row": rows of data are counted from 1.
-    keys : list of str
-    has_text : bool
+    vectors : ndarray or None
+        The sentence embeddings of the texts.
+    whole : bool
+        False if only an extract of each row is known, from the sheets of an earlier release.
     """
 
-    def __init__(self, data: Dataset) -> None:
-        self._data = data
-        self.key_name = "row" if data.row_ids is None else "id"
-        self.keys = data.row_ids or [str(row + 1) for row in range(len(data.Y))]
-        texts = data.raw.select_dtypes("str").items() if isinstance(data.raw, pd.DataFrame) else ()
-        self._texts = [column.fillna("").tolist() for _, column in texts]
-        self.has_text = bool(self._texts)
+    raw: "Matrix | pd.DataFrame"
+    raw_names: list[str]
+    ids: list[str] | None = None
+    vectors: Floats | None = None
+    whole: bool = True
 
-    def example(self, row: int) -> Example:
-        return Example(self.keys[row], self.content(row), self.tags(row))
+    @classmethod
+    def of(cls, data: Dataset) -> Self:
+        return cls(data.raw, data.raw_names, data.row_ids, data.vectors)
 
-    def tags(self, row: int) -> list[str]:
-        return [self._data.label_names[label] for label in np.flatnonzero(self._data.Y[row])]
+    def embedded(self, embedder: SentenceEmbedder | None) -> Self:
+        return self if embedder is None else replace(self, vectors=embedder.transform(self.texts))
+
+    def with_texts(self, texts: list[str]) -> Self:
+        """Other rows in these columns, which must all be text."""
+        raw = pd.DataFrame({self.raw_names[0]: texts}).reindex(columns=self.raw_names)
+        return type(self)(raw.astype("str"), self.raw_names)
+
+    def __len__(self) -> int:
+        return self.raw.shape[0]
+
+    def take(self, rows: Integers) -> Self:
+        if np.array_equal(rows, np.arange(len(self))):
+            return self
+        return replace(
+            self,
+            raw=getattr(self.raw, "iloc", self.raw)[rows],
+            ids=self.ids and [self.ids[row] for row in rows],
+            vectors=None if self.vectors is None else self.vectors[rows],
+        )
+
+    def chunks(self, size: int) -> Iterator[Self]:
+        for start in range(0, len(self), size):
+            yield self.take(np.arange(start, min(start + size, len(self))))
+
+    @property
+    def key_name(self) -> str:
+        return "row" if self.ids is None else "id"
+
+    def key(self, row: int) -> str:
+        """A row's id, or else its number among the rows of data, from 1."""
+        return str(row + 1) if self.ids is None else self.ids[row]
+
+    @property
+    def kinds(self) -> list[tuple[str, str]]:
+        """Each column's name, and whether it holds numbers, categories or text."""
+        types = self.raw.dtypes if isinstance(self.raw, pd.DataFrame) else repeat(float)
+        kinds = ("number" if pd.api.types.is_numeric_dtype(each) else each.name for each in types)
+        return list(zip(self.raw_names, kinds, strict=False))
+
+    @cached_property
+    def text_names(self) -> list[str]:
+        is_table = isinstance(self.raw, pd.DataFrame)
+        return list(self.raw.select_dtypes("str").columns) if is_table else []
+
+    @property
+    def only_text(self) -> bool:
+        return len(self.text_names) == len(self.raw_names)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The text columns of each row as one text, or else a list of the row's values."""
+        if self.text_names:
+            return as_texts(self.raw[self.text_names])
+        return [self._values(row) for row in range(len(self))]
 
     def content(self, row: int) -> str:
         """The start of a row's text, or else its first features that are not zero."""
-        if self.has_text:
-            text = " — ".join(column[row] for column in self._texts if column[row])
+        if not self.text_names:
+            return shorten(self._values(row))
+        return shorten(" — ".join(column[row] for column in self._columns if column[row]))
+
+    @cached_property
+    def fingerprints(self) -> list[str]:
+        """A checksum of each row's content, which stays when the rows are reordered."""
+        return [hashlib.blake2b(content, digest_size=8).hexdigest() for content in self._contents()]
+
+    @cached_property
+    def originals(self) -> Integers:
+        """For each row, the first row with the same content."""
+        _, first, inverse = np.unique(self.fingerprints, return_index=True, return_inverse=True)
+        return first[inverse]
+
+    def copies(self) -> sparse.csr_array:
+        """A square matrix whose line i marks the rows of which row i is the original."""
+        n_rows = len(self)
+        entries = np.ones(n_rows, np.float32), (self.originals, np.arange(n_rows))
+        return sparse.csr_array(entries, shape=(n_rows, n_rows))
+
+    def sample(self, size: int) -> Integers:
+        """Up to ``size`` distinct rows. The choice does not depend on the order of the rows."""
+        return np.sort(np.unique(self.fingerprints, return_index=True)[1][:size])
+
+    def reference(self, row: int) -> dict[str, Any]:
+        """The fields by which a decision names a row."""
+        place = {"row": row + 1} if self.ids is None else {"id": self.ids[row]}
+        fingerprint = self.fingerprints[row] if self.whole else None
+        return place | {"text": self.content(row), "fingerprint": fingerprint}
+
+    def find(self, named: Decision) -> list[int]:
+        """The rows that a decision is about.
+
+        Content counts before the id, which a new export may have given to another row. Where
+        there are no ids, rows with the same content share their answers.
+        """
+        by_id = self._by_id.get(named.id or "", [])
+        if alike := self._by_fingerprint.get(named.fingerprint or ""):
+            return [row for row in by_id if row in alike] or alike
+        if by_id:
+            return by_id
+        alike = self._by_content.get(shorten(named.text), []) if named.text else []
+        if len({self.fingerprints[row] for row in alike}) == 1:
+            return alike
+        if named.row and not named.fingerprint and named.row <= len(self):
+            row = named.row - 1
+            if not self.text_names or not named.text or row in alike:
+                return [row] if self.ids else self._by_fingerprint[self.fingerprints[row]]
+        return []
+
+    def pin(self, named: Decision) -> Decision:
+        """An answer that was typed by hand, with the fingerprint that finds its row for good."""
+        found = named.is_answer and self.whole and not named.fingerprint and self.find(named)
+        if not found:
+            return named
+        return named.model_copy(update={"fingerprint": self.fingerprints[found[0]]})
+
+    @cached_property
+    def _by_id(self) -> dict[str, list[int]]:
+        return _index(self.ids or [])
+
+    @cached_property
+    def _by_fingerprint(self) -> dict[str, list[int]]:
+        return _index(self.fingerprints)
+
+    @cached_property
+    def _by_content(self) -> dict[str, list[int]]:
+        return _index(map(self.content, range(len(self))))
+
+    @cached_property
+    def _columns(self) -> list[list[str]]:
+        return [self.raw[name].fillna("").tolist() for name in self.text_names]
+
+    def _contents(self) -> Iterator[bytes]:
+        if isinstance(self.raw, pd.DataFrame):
+            for cells in self.raw.itertuples(index=False, name=None):
+                # An exported CSV file has an apostrophe before what looks like a formula.
+                text = " ".join(str(cell).removeprefix("'") for cell in cells)
+                yield " ".join(text.split()).encode(errors="replace")
         else:
-            text = self._values(row)
-        text = " ".join(one_line(text[: 4 * _MAX_CHARACTERS]).split())
-        return text if len(text) <= _MAX_CHARACTERS else text[: _MAX_CHARACTERS - 1] + "…"
+            for row in range(len(self)):
+                values = self._cells(row).astype(np.float64)
+                yield np.flatnonzero(values).tobytes() + values[values != 0].tobytes()
+
+    def _cells(self, row: int) -> np.ndarray:
+        if isinstance(self.raw, pd.DataFrame):
+            return self.raw.iloc[row].to_numpy()
+        return as_dense(self.raw[row : row + 1])[0]
 
     def _values(self, row: int) -> str:
-        raw = self._data.raw
-        values = (
-            raw.iloc[row].to_numpy() if isinstance(raw, pd.DataFrame) else as_dense(raw[[row]])[0]
-        )
+        values = self._cells(row)
         present = np.flatnonzero(pd.notna(values) & (values != 0))
-        shown = [_describe(self._data.raw_names[i], values[i]) for i in present[:_MAX_VALUES]]
+        shown = [_describe(self.raw_names[i], values[i]) for i in present[:_MAX_VALUES]]
         return ", ".join(shown + ["…"] * (len(present) > _MAX_VALUES))
+
+
+def shorten(text: str) -> str:
+    """The start of a text, on one line."""
+    text = " ".join(one_line(text[: 4 * _MAX_CHARACTERS]).split())
+    return text if len(text) <= _MAX_CHARACTERS else text[: _MAX_CHARACTERS - 1] + "…"
+
+
+def _index(keys: Iterable[str]) -> dict[str, list[int]]:
+    index = defaultdict(list)
+    for row, key in enumerate(keys):
+        index[key].append(row)
+    return dict(index)
 
 
 def _describe(name: str, value: str | float) -> str:

@@ -1,69 +1,133 @@
 """The CSV files of ``labelfold discover``, safe to open in a spreadsheet."""
 
-import csv
-import io
-from collections.abc import Iterable, Sequence
-from itertools import compress
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from labelfold.report.escaping import csv_cell
-from labelfold.tagging.missing import MissingLabels
+from labelfold.tagging.assignment import names_by_row
+from labelfold.tagging.folder.project import Project
+from labelfold.tagging.output.tables import Piece, write_table
+from labelfold.tagging.predictor import ROWS_PER_CHUNK, Predictor
 from labelfold.tagging.rows import Rows
-from labelfold.tagging.views.page import ProposedLabel
+from labelfold.tagging.tagset import Tag, TagSet
+from labelfold.tagging.views.findings import Findings
 
+APPLIED = "applied.csv"
+SHEETS = {
+    "new_labels.csv": "The proposed labels.",
+    "assignments.csv": "The known tags and the proposed labels of each row.",
+    "tags.csv": "How well each known tag is predicted for held-out rows.",
+    "missing_labels.csv": "Known tags that a row may lack, the most likely first.",
+    "wrong_labels.csv": "Known tags that a row may have wrongly, the most likely first.",
+    "synonyms.csv": "Pairs of known tags that may mean the same.",
+    APPLIED: "The predicted known tags and the proposed labels of each new row.",
+}
 _JOIN = "; ".join
 
 
-def new_labels_csv(proposed: Iterable[ProposedLabel]) -> str:
-    """One line for each proposed label."""
-    labels = list(proposed)
-    return _csv(
-        {
-            "label": [label.name for label in labels],
-            "top_words": [_JOIN(label.top_features) for label in labels],
-            "size": [label.size for label in labels],
-            "untagged": [label.n_untagged for label in labels],
-            "confidence": [round(label.confidence, 3) for label in labels],
-            "related_tags": [_JOIN(tag.name for tag in label.related) for label in labels],
-        }
+def write_sheets(out: Path, findings: Findings) -> None:
+    """Write every sheet but that of the new rows."""
+    _write(
+        out / "new_labels.csv",
+        [
+            "label",
+            "top_words",
+            "size",
+            "untagged",
+            "confidence",
+            "related_tags",
+            "name",
+            "doubtful",
+        ],
+        (
+            (
+                label.tag.id,
+                _JOIN(label.words),
+                label.size,
+                label.n_untagged,
+                round(label.confidence, 3),
+                _JOIN(tag.name for tag in label.related),
+                label.tag.name,
+                int(label.doubtful),
+            )
+            for label in map(findings.describe, findings.proposals)
+        ),
     )
-
-
-def assignments_csv(
-    rows: Rows, names: Sequence[str], members: np.ndarray, tags: dict[str, list[list[str]]]
-) -> str:
-    """One line for each row: its ``tags`` under each heading, and its new labels, in two forms."""
-    columns: dict[str, Sequence[object]] = {rows.key_name: rows.keys}
-    columns |= {heading: list(map(_JOIN, lists)) for heading, lists in tags.items()}
-    columns["new_labels"] = [_JOIN(compress(names, flags)) for flags in members.tolist()]
-    columns |= dict(zip(names, members.T.tolist(), strict=True))
-    return _csv(columns | _text_column(rows, range(len(members))))
-
-
-def missing_labels_csv(rows: Rows, label_names: Sequence[str], missing: MissingLabels) -> str:
-    """One line for each pair of a row and a tag that it may lack."""
-    return _csv(
-        {
-            rows.key_name: [rows.keys[row] for row in missing.rows],
-            "label": [label_names[label] for label in missing.labels],
-            "score": missing.scores.round(4).tolist(),
-            "known_tags": [_JOIN(rows.tags(row)) for row in missing.rows],
-            **_text_column(rows, missing.rows),
-        }
+    _write(
+        out / "tags.csv",
+        ["tag", "support", "precision", "recall", "f1", "verdict"],
+        (
+            (
+                tag.name,
+                q.support,
+                round(q.precision, 3),
+                round(q.recall, 3),
+                round(q.f1, 3),
+                q.verdict,
+            )
+            for tag, q in findings.quality.items()
+        ),
     )
+    _write(
+        out / "synonyms.csv",
+        ["tag", "synonym", "score", "rows_with_both"],
+        ((p.tag.name, p.other.name, round(p.score, 3), p.n_shared) for p in findings.synonyms),
+    )
+    rows, known = findings.rows, names_by_row(findings.Y, [tag.name for tag in findings.tags])
+    for kind in ("missing", "wrong"):
+        _write(
+            out / f"{kind}_labels.csv",
+            [rows.key_name, "label", "score", "known_tags", *["text"] * bool(rows.text_names)],
+            (
+                (rows.key(row), tag.name, round(score, 4), _JOIN(known[row]), *_text(rows, row))
+                for row, tag, score in findings.suspects[kind]
+            ),
+        )
+    members = findings.assignment.matrix(findings.proposals)
+    pieces = _assignments(rows, "known_tags", known, findings.proposals, members)
+    write_table(out / "assignments.csv", pieces)
 
 
-def _text_column(rows: Rows, which: Iterable[int]) -> dict[str, Sequence[object]]:
-    return {"text": [rows.content(row) for row in which]} if rows.has_text else {}
+def write_applied(out: Path, project: Project, tagset: TagSet, rows: Rows) -> None:
+    """Write the sheet of the new rows."""
+    tags, proposals = tagset.with_status("tag"), tagset.with_status("proposed")
+    predictor = Predictor(project, tags + proposals)
+    chunks = (predictor.predict(chunk).predicted for chunk in rows.chunks(ROWS_PER_CHUNK))
+    predicted = sparse.vstack(list(map(sparse.csr_array, chunks)), format="csr", dtype=np.int8)
+    known = names_by_row(predicted[:, : len(tags)], [tag.name for tag in tags])
+    pieces = _assignments(rows, "predicted_tags", known, proposals, predicted[:, len(tags) :])
+    write_table(out / APPLIED, pieces)
 
 
-def _csv(columns: dict[str, Sequence[object]]) -> str:
-    buffer = io.StringIO()
-    writer = csv.writer(buffer)
-    writer.writerow(columns)
-    for line in zip(*columns.values(), strict=True):
-        writer.writerow(csv_cell(cell) if isinstance(cell, str) else cell for cell in line)
-    text = buffer.getvalue()
-    # Without the mark, Excel reads UTF-8 as a local code page.
-    return text if text.isascii() else "\ufeff" + text
+def _assignments(
+    rows: Rows,
+    heading: str,
+    tags: list[list[str]],
+    proposals: Sequence[Tag],
+    members: sparse.csr_array,
+) -> Iterator[Piece]:
+    """One line for each row: its ``tags`` under the heading, and its new labels, in two forms."""
+    ids = [tag.id for tag in proposals]
+    names = [rows.key_name, heading, "new_labels", *ids, *["text"] * bool(rows.text_names)]
+    for start in range(0, len(rows), ROWS_PER_CHUNK):
+        span = range(start, min(start + ROWS_PER_CHUNK, len(rows)))
+        flags = members[span.start : span.stop]
+        columns = [
+            list(map(rows.key, span)),
+            [_JOIN(tags[row]) for row in span],
+            list(map(_JOIN, names_by_row(flags, ids))),
+            *flags.toarray().T.tolist(),
+            *zip(*(_text(rows, row) for row in span), strict=True),
+        ]
+        yield Piece(names, columns)
+
+
+def _text(rows: Rows, row: int) -> list[str]:
+    return [rows.content(row)] if rows.text_names else []
+
+
+def _write(path: Path, names: list[str], lines: Iterable[Sequence[Any]]) -> None:
+    write_table(path, [Piece(names, list(zip(*lines, strict=True)))])

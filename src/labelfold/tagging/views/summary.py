@@ -1,4 +1,6 @@
-"""What the commands print."""
+"""What ``labelfold describe`` prints."""
+
+from itertools import compress
 
 import numpy as np
 
@@ -7,7 +9,6 @@ from labelfold.data.statistics import label_statistics
 from labelfold.numerics.scaling import density
 from labelfold.report.escaping import one_line
 from labelfold.tagging.rows import Rows
-from labelfold.tagging.views.page import TaggingReport
 
 _MAX_LABELS = 30
 _N_ROWS = 3
@@ -15,28 +16,17 @@ _N_ROWS = 3
 
 def summarize(data: Dataset) -> str:
     """How a dataset was read, its statistics, its most frequent labels and its first rows."""
-    rows = Rows(data)
-    first = map(rows.example, range(min(_N_ROWS, len(data.Y))))
+    rows = Rows.of(data)
+    first = enumerate([*compress(data.label_names, flags)] for flags in data.Y[:_N_ROWS])
     sections = {
         "How it was read": list(data.notes),
         "Statistics": _aligned(_feature_statistics(data) | _label_statistics(data)),
         "Labels": _label_counts(data),
-        "First rows": [f"{row.key}: {row.content}  {row.tags}" for row in first],
+        "First rows": [f"{rows.key(row)}: {rows.content(row)}  {tags}" for row, tags in first],
     }
     return "\n\n".join(
         "\n  ".join([title, *map(one_line, lines)]) for title, lines in sections.items() if lines
     )
-
-
-def summarize_findings(report: TaggingReport) -> str:
-    """The proposed labels, the number of missing tags, and any advice."""
-    lines = [f"New labels: {len(report.proposed)}"]
-    lines += [
-        f"  {label.name:<7}{label.size:>7,} rows  confidence {label.confidence:.2f}  {label.title}"
-        for label in report.proposed
-    ]
-    lines.append(f"Known tags that a row may lack: {report.n_missing:,}")
-    return "\n".join(map(one_line, [*lines, *report.advice]))
 
 
 def _feature_statistics(data: Dataset) -> dict[str, str]:

@@ -1,0 +1,41 @@
+"""``labelfold apply``: tag new rows."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from labelfold.cli import reading
+from labelfold.cli.export import Out
+from labelfold.cli.review import Folder
+
+
+@reading.with_reading_options
+def apply(
+    folder: Folder,
+    file: Annotated[Path, typer.Argument(metavar="NEW", help="The rows to tag.")],
+    out: Out,
+    min_precision: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, metavar="P", help="Give a tag only where it is this precise."),
+    ] = None,
+    at_least_one: Annotated[
+        bool, typer.Option("--at-least-one", help="Give a row without a tag its likeliest one.")
+    ] = False,
+    probabilities: Annotated[bool, typer.Option(help="Add a column for each tag.")] = True,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Processes; by default one per core.")
+    ] = None,
+    *,
+    options: dict[str, Any],
+) -> None:
+    """Tag the rows of a file with a folder's model and decisions, and report new subjects."""
+    from tqdm import tqdm
+
+    from labelfold.tagging.output.apply import ApplySettings, apply_tags
+    from labelfold.tagging.views.console import summarize_applied
+
+    settings = ApplySettings(min_precision, at_least_one, probabilities, jobs)
+    with tqdm(desc="Tagging", unit=" rows", delay=2, disable=None) as bar:
+        result = apply_tags(folder, file, out, options, settings, bar.update)
+    typer.echo(f"{summarize_applied(result)}\nWrote {out}")

@@ -1,0 +1,1 @@
+"""Finding new labels, and keeping their identity from one fit to the next."""

@@ -1,0 +1,1 @@
+"""The models behind tags and proposals, and what they say about the known tags."""

@@ -1,0 +1,145 @@
+"""What held-out probabilities say about the known tags: their quality, and their synonyms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+from scipy.stats import beta
+
+from labelfold.tagging.learning.queues import Queue, find_suspects
+from labelfold.tagging.rows import Rows
+from labelfold.tagging.tagset import Tag
+from labelfold.typing import Floats, Integers
+
+UNATTENDED, SUGGEST, UNRELIABLE = "unattended", "suggest", "unreliable"
+FEW_ROWS, UNVERIFIED = "too few rows", "unverified"
+_MIN_ROWS = 10
+_SAFE_PRECISION = 0.8
+_USEFUL = 0.5
+_MIN_LIKENESS = 0.4
+# A tag that the model cannot recognise at all resembles every other.
+_MIN_SKILL = 0.05
+_MAX_SYNONYMS = 50
+VERDICTS = {
+    UNATTENDED: f"its precision is at least {_SAFE_PRECISION} with 95% confidence, and its recall "
+    f"at least {_USEFUL}",
+    SUGGEST: f"its F1 is at least {_USEFUL}, so a person should confirm it",
+    UNRELIABLE: f"its F1 is below {_USEFUL}",
+    FEW_ROWS: f"it is on fewer than {_MIN_ROWS} rows",
+    UNVERIFIED: "a model chose its rows, so the figures show only how consistent that model is",
+}
+
+
+class Quality(NamedTuple):
+    """How well a tag is predicted for rows that the model did not see."""
+
+    support: int
+    precision: float
+    recall: float
+    f1: float
+    verdict: str
+
+
+class Synonyms(NamedTuple):
+    """Two tags, the more frequent first, and from 0 to 1 how alike their rows are."""
+
+    tag: int
+    other: int
+    score: float
+    n_shared: int
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    """Findings on the tags at the time of a fit. They name a tag by its place in ``tags``."""
+
+    tags: list[str] = field(default_factory=list)
+    quality: list[Quality] = field(default_factory=list)
+    synonyms: list[Synonyms] = field(default_factory=list)
+    missing: Queue = field(default_factory=Queue.empty)
+    wrong: Queue = field(default_factory=Queue.empty)
+
+    @classmethod
+    def of(
+        cls,
+        tags: Sequence[Tag],
+        Y: sparse.csr_array,
+        held_out: sparse.csr_array,
+        thresholds: Floats,
+        data: Rows,
+    ) -> Self:
+        Y = Y.astype(np.float32)
+        in_file = np.array([bool(tag.columns) for tag in tags])
+
+        def is_open(rows: Integers, columns: Integers) -> np.ndarray:
+            answered = [row * len(tags) + j for j, tag in enumerate(tags) for row in tag.answered]
+            return in_file[columns] & ~np.isin(rows.astype(int) * len(tags) + columns, answered)
+
+        return cls(
+            [tag.reference for tag in tags],
+            _quality(Y, held_out, thresholds, in_file, data.originals),
+            find_synonyms(Y, held_out),
+            *find_suspects(Y, held_out, data, is_open),
+        )
+
+
+def find_synonyms(Y: sparse.csr_array, held_out: sparse.csr_array) -> list[Synonyms]:
+    """Pairs of tags that the model cannot tell apart.
+
+    The likeness of a to b is the mean probability of b on the rows of a, as a share of that on b's
+    own rows, both above b's overall share. A pair scores the lower of its two likenesses, less a
+    margin for chance. Rows that have both tags speak for related subjects and not for synonyms.
+    """
+    support = Y.sum(axis=0)
+    share = support / Y.shape[0]
+    sums, shared = (Y.T @ held_out).tocsr(), (Y.T @ Y).tocsr()
+    own = sums.diagonal() / np.maximum(support, 1) - share
+    usable = (support >= _MIN_ROWS / 2) & (own > _MIN_SKILL)
+    a, b = sparse.triu(sums.multiply(sums.T), k=1).nonzero()
+    a, b = (each[usable[a] & usable[b]] for each in (a, b))
+    if not len(a):
+        return []
+    likeness = np.minimum(
+        (sums[a, b] / support[a] - share[b]) / own[b],
+        (sums[b, a] / support[b] - share[a]) / own[a],
+    )
+    smaller = np.minimum(support[a], support[b])
+    scores = np.clip(likeness, 0, 1) * (1 - shared[a, b] / smaller / 2) * smaller / (smaller + 3)
+    a, b = np.where(support[a] >= support[b], [a, b], [b, a])
+    best = np.argsort(-scores, kind="stable")[:_MAX_SYNONYMS]
+    return [
+        Synonyms(int(a[i]), int(b[i]), float(scores[i]), int(shared[a[i], b[i]]))
+        for i in best[scores[best] >= _MIN_LIKENESS]
+    ]
+
+
+def _quality(
+    Y: sparse.csr_array,
+    held_out: sparse.csr_array,
+    thresholds: Floats,
+    in_file: np.ndarray,
+    originals: Integers,
+) -> list[Quality]:
+    predicted = held_out.copy()
+    predicted.data = (held_out.data > thresholds[held_out.indices]).astype(np.float32)
+    support, hits = Y.sum(axis=0), predicted.multiply(Y).sum(axis=0)
+    precision = hits / np.maximum(predicted.sum(axis=0), 1)
+    recall = hits / np.maximum(support, 1)
+    f1 = 2 * hits / np.maximum(predicted.sum(axis=0) + support, 1)
+    # Repeats of a row are no further evidence.
+    trials = predicted[np.unique(originals)].sum(axis=0)
+    lowest = beta.ppf(0.05, precision * trials + 0.5, (1 - precision) * trials + 0.5)
+    verdicts = np.select(
+        [
+            ~in_file,
+            support < _MIN_ROWS,
+            (lowest >= _SAFE_PRECISION) & (recall >= _USEFUL),
+            f1 >= _USEFUL,
+        ],
+        [UNVERIFIED, FEW_ROWS, UNATTENDED, SUGGEST],
+        UNRELIABLE,
+    )
+    columns = support.astype(int), precision, recall, f1, verdicts
+    return [Quality(*values) for values in zip(*(each.tolist() for each in columns), strict=True)]

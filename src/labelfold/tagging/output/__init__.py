@@ -1,0 +1,1 @@
+"""What ``labelfold apply`` and ``labelfold export`` write."""

@@ -1,0 +1,129 @@
+import csv
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from labelfold.errors import DataError, LabelfoldError
+from labelfold.tagging.output.tables import Piece, write_table
+from tests.tagging.commands import decide, exported, labelfold, table
+
+TEXTS = ["lost parcel", "card charged", "late parcel", "odd fee"]
+RISKY = ["=1+1", "+cmd", "-x", "@A1", "#N/A"]
+
+
+def lines(path, **dialect):
+    with Path(path).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file, **dialect))
+
+
+@pytest.mark.parametrize(
+    ("header", "before", "after"),
+    [
+        ("tags", ["b|a", "b", "c | a", ""], ["b|z", "", "z|b", "z"]),
+        ("tags", ["<b><a>", "<b>", "<c><a>", ""], ["<b><z>", "", "<z><b>", "<z>"]),
+        ("tags;tags", ["b;a", "b;", "c;a", ";"], ["b;z", ";", "z;b", "z;"]),
+        (
+            "a;b;c",
+            ["yes;yes;no", "no;yes;no", "yes;no;yes", "no;no;no"],
+            ["yes;yes", "no;no", "yes;yes", "yes;no"],
+        ),
+    ],
+)
+def test_tags_are_written_as_the_file_has_them(tmp_path, monkeypatch, header, before, after):
+    monkeypatch.chdir(tmp_path)
+    content = [
+        f"{cells};{text};0{n}" for n, (cells, text) in enumerate(zip(before, TEXTS, strict=True))
+    ]
+    Path("rows.csv").write_text("\n".join([f"{header};body;id", *content]))
+    labels = ",".join(dict.fromkeys(header.split(";")))
+    labelfold(f"discover rows.csv --text body --labels {labels} --id id --out found")
+    decide("rename", "a", to="z")
+    decide("no", "b", id="01")
+    decide("yes", "z", id="03")
+    decide("merge", "c", into="b")
+    labelfold("export found --out out.csv")
+    found = lines("out.csv", delimiter=";")
+    assert found[0] == [*header.replace("a;b;c", "z;b").split(";"), "body", "id"]
+    assert [line[-2:] for line in found[1:]] == [[text, f"0{n}"] for n, text in enumerate(TEXTS)]
+    cells = [";".join(line[:-2]) for line in found[1:]]
+    assert [sorted(cell.replace(" ", "")) for cell in cells] == list(map(sorted, after))
+    assert cells[0].replace(" ", "") == after[0]
+
+
+def test_one_line_per_tag(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pairs = [(0, "a"), (1, "b"), (0, "b"), (2, "a"), (3, "a")]
+    pd.DataFrame([(n, TEXTS[n], tag) for n, tag in pairs]).to_csv(
+        "rows.csv", header=["id", "body", "tag"], index=False
+    )
+    labelfold("discover rows.csv --text body --labels tag --id id --out found")
+    for decision, label, row in [("no", "a", 0), ("yes", "a", 1), ("no", "a", 2)]:
+        decide(decision, label, id=row)
+    labelfold("export found --out out.csv")
+    pairs = table("out.csv")[["id", "tag"]].to_numpy().tolist()
+    assert pairs == [[1, "b"], [1, "a"], [0, "b"], [2, ""], [3, "a"]]
+
+
+def test_objects_stay_and_the_tags_get_a_column(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    records = [
+        {"body": t, "labels": [{"name": "ab"[n % 2], "color": n}]} for n, t in enumerate(TEXTS)
+    ]
+    Path("rows.jsonl").write_text("\n".join(map(json.dumps, records)))
+    labelfold("discover rows.jsonl --text body --labels labels.name --out found")
+    decide("rename", "a", to="z")
+    labelfold("export found --out out.jsonl")
+    found = list(map(json.loads, Path("out.jsonl").read_text().splitlines()))
+    assert found == [record | {"tags": ["zb"[n % 2]]} for n, record in enumerate(records)]
+
+
+def test_without_decisions_the_table_is_the_same(found):
+    labelfold("export found --out out.csv")
+    assert Path("out.csv").read_bytes() == Path("tickets.csv").read_bytes()
+    with pytest.raises(LabelfoldError, match="is an input"):
+        labelfold("export found --out found/../tickets.csv")
+
+
+def test_a_source_that_has_moved_and_changed(found):
+    first = table("tickets.csv")["id"][0]
+    decide("yes", "crash", row=1)
+    table("tickets.csv")[::-1].to_csv("moved.csv", index=False)
+    Path("tickets.csv").unlink()
+    with pytest.raises(DataError, match="--source"):
+        exported()
+    assert "have changed" in labelfold("export found --source moved.csv --out out.csv").stdout
+    assert table("out.csv").iloc[-1]["id"] == first
+    assert "crash" in table("out.csv").iloc[-1]["tags"]
+
+
+def test_no_cell_becomes_a_formula(tmp_path):
+    piece = Piece(["=name"], [[*RISKY, "-1,5", "a\x0bé"]])
+    write_table(tmp_path / "a.csv", [piece])
+    expected = ["'=name", *(f"'{text}" for text in RISKY[:-1]), "#N/A", "-1,5", "a\x0bé"]
+    assert [cell for (cell,) in lines(tmp_path / "a.csv")] == expected
+    assert (tmp_path / "a.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    write_table(tmp_path / "a.xlsx", [piece])
+    cells = openpyxl.load_workbook(tmp_path / "a.xlsx").active["A"]
+    assert {cell.data_type for cell in cells} == {"s"}
+    assert [cell.value for cell in cells[1:6]] == RISKY
+
+
+def test_a_workbook_never_shortens_a_value(tmp_path):
+    moment = datetime(2026, 1, 2, tzinfo=UTC)
+    write_table(tmp_path / "a.xlsx", [Piece(["a"], [[2**60 + 1, moment]])])
+    with pytest.raises(DataError, match="Row 2 has a text of 40,000 characters"):
+        write_table(tmp_path / "a.xlsx", [Piece(["a"], [["x" * 40_000]])])
+    cells = openpyxl.load_workbook(tmp_path / "a.xlsx").active["A"]
+    assert [cell.value for cell in cells] == ["a", str(2**60 + 1), moment.isoformat()]
+
+
+def test_parquet_types_hold_for_all_pieces(tmp_path):
+    names = ["late", "wider", "mixed", "mixed"]
+    pieces = [Piece(names, [[None], [1], [1], [[]]]), Piece(names, [["a"], [1.5], ["x"], [["t"]]])]
+    write_table(tmp_path / "a.parquet", pieces)
+    found = pd.read_parquet(tmp_path / "a.parquet").to_json(orient="values")
+    assert json.loads(found) == [[None, 1.0, "1", []], ["a", 1.5, "x", ["t"]]]

@@ -1,0 +1,115 @@
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import sparse
+from scipy.optimize import minimize
+from sklearn.metrics import precision_recall_fscore_support
+
+from labelfold.tagging.folder.opening import open_project
+from labelfold.tagging.learning import correction
+from labelfold.tagging.learning.audit import Audit
+from labelfold.tagging.learning.known import KnownModel
+from labelfold.tagging.learning.labels import Description
+from labelfold.tagging.learning.queues import Queue, spread
+from labelfold.tagging.rows import Rows
+from labelfold.tagging.tagset import Part, TagSet
+from tests.tagging.commands import DISCOVER, f1, labelfold, table
+
+
+def tags_named(names, rows):
+    return TagSet(names, [], [], rows).with_status("tag")
+
+
+def test_the_correction_minimises_its_objective():
+    rng = np.random.default_rng(0)
+    rows = correction.Evidence([rng.normal(size=(30, 4))], 8 * rng.normal(size=30))
+    answers = rng.random(30) < 0.4
+    X, likeness = np.hstack(rows.blocks), np.concatenate(correction._likeness(rows))
+    covariance = np.diag(np.square([0.7, 0.35, 2, 2, 2, 2])) + np.outer(likeness, likeness)
+
+    def objective(w):
+        margins = np.where(answers, 1, -1) * (rows.start + X @ w)
+        return np.logaddexp(0, -margins).sum() + w @ np.linalg.solve(covariance, w) / 2
+
+    found = np.concatenate(correction.Corrector(rows).fit(rows, answers))
+    assert_allclose(found, minimize(objective, np.zeros(6)).x, atol=1e-3)
+
+
+def test_answers_widen_a_label_to_rows_that_were_not_asked_about(found):
+    teacher = open_project(found).assignment.teacher
+    truth = np.array(["export" in text or "discount" in text for text in teacher.rows.texts])
+    part = Part(Description("export"))
+
+    def members():
+        return teacher.probabilities(part) > teacher.model(part).threshold
+
+    before = members()
+    for _ in range(40):
+        row = teacher.question(part)
+        assert row not in part.answers
+        part.answers[row] = bool(truth[row])
+    unasked = ~np.isin(np.arange(len(truth)), list(part.answers))
+    assert f1(members()[unasked], truth[unasked]) > f1(before[unasked], truth[unasked]) + 0.1
+
+
+def test_no_tag_floods_a_queue():
+    tags = np.repeat(np.arange(8), 50)
+    queue = spread(Queue(np.arange(400), tags, np.linspace(1, 0, 400)))
+    assert sorted(queue.rows) == list(range(400))
+    assert (np.diff(queue.scores) <= 0).all()
+    assert queue.rows[:3].tolist() == [0, 1, 2]
+    for length in (10, 40, 150):
+        assert max(Counter(queue.tags[:length]).values()) <= 3 + length / 4
+
+
+def test_quality_is_that_of_scikit_learn_and_decides_the_verdict():
+    rng = np.random.default_rng(0)
+    Y = (rng.random((400, 4)) < [0.3, 0.3, 0.3, 0.01]).astype(np.int8)
+    chances = np.clip(abs(Y - (rng.random(Y.shape) < [0.01, 0.2, 0.6, 0])), 0.1, 0.9)
+    rows = Rows(np.arange(400.0)[:, None], ["x"])
+    matrices = sparse.csr_array(Y), sparse.csr_array(chances)
+    audit = Audit.of(tags_named(list("abcd"), rows), *matrices, np.full(4, 0.5), rows)
+    support, *figures, verdicts = zip(*audit.quality, strict=True)
+    assert_allclose([*figures, support], precision_recall_fscore_support(Y, chances > 0.5), 1e-5)
+    assert verdicts == ("unattended", "suggest", "unreliable", "too few rows")
+
+
+def test_rows_beyond_the_limit_are_scored_without_their_own_tags(monkeypatch):
+    monkeypatch.setattr("labelfold.tagging.learning.known._MAX_ROWS", 150)
+    rng = np.random.default_rng(0)
+    X = np.tile(rng.normal(size=(300, 20)), (2, 1))
+    Y = np.column_stack([X[:, 0] > 0, np.tile(rng.random(300) < 0.5, 2)]).astype(np.int8)
+    rows = Rows(X, [f"x{i}" for i in range(20)])
+    _, held_out = KnownModel.fit(rows, sparse.csr_array(Y), tags_named(["a", "b"], rows), None, 0)
+    learnable, random = ((held_out.toarray() > 0.5) == Y).mean(axis=0)
+    assert learnable > 0.85
+    assert random < 0.62
+
+
+def test_planted_faults_head_their_lists(found):
+    tickets = table("tickets.csv")
+    rng = np.random.default_rng(0)
+    halved = rng.random(len(tickets)) < 0.5
+    tickets.loc[halved, "tags"] = tickets["tags"].str.replace("shipping", "delivery")
+    planted = tickets.index[tickets["tags"] == "login"][:3]
+    tickets.loc[planted, "tags"] = "login, refund"
+    tickets.to_csv("tickets.csv", index=False)
+    labelfold(f"{DISCOVER} --n-latent 1")
+    (pair,) = table("found/synonyms.csv").itertuples()
+    assert {pair.tag, pair.synonym} == {"shipping", "delivery"}
+    wrong = table("found/wrong_labels.csv").head(3)
+    assert set(wrong["id"]) == set(tickets["id"][planted])
+    assert set(wrong["label"]) == {"refund"}
+
+
+@pytest.mark.parametrize("method", ["phrases", "guided"])
+def test_a_repeated_text_counts_once(found, method):
+    tickets = table("tickets.csv")[["body", "tags"]]
+    spam = pd.DataFrame({"body": ["Win a lottery prize today"] * 150, "tags": ""})
+    pd.concat([tickets, spam]).to_csv("spam.csv", index=False)
+    result = labelfold(f"discover spam.csv --text body --labels tags --method {method} --out out")
+    assert "'Win a lottery prize today' (150 times)" in result.stderr
+    assert not table("out/new_labels.csv")["top_words"].str.contains("lottery").any()

@@ -1,0 +1,200 @@
+import socket
+import subprocess
+from contextlib import contextmanager
+from html import unescape
+
+import pytest
+from playwright.sync_api import expect
+
+from labelfold.errors import ConfigError
+from labelfold.tagging.folder.decisions import DecisionFile
+from labelfold.tagging.views.review.pages import PAGES
+from labelfold.tagging.views.review.server import create_app
+from labelfold.tagging.views.review.session import Session
+from tests.browser import driven_page
+from tests.tagging.commands import (
+    DISCOVER,
+    PROGRAM,
+    decide,
+    exported,
+    labelfold,
+    proposal_on,
+    table,
+)
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def client(found):
+    return create_app(Session(found), "secret").test_client()
+
+
+@contextmanager
+def server():
+    """The address of a running ``labelfold review``, which is killed without warning."""
+    command = [*PROGRAM, "review", "found", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield process.stdout.readline().split()[1]
+        finally:
+            process.kill()
+
+
+def made(found):
+    return [entry.decision for entry in DecisionFile(found).read()]
+
+
+def test_the_whole_job_in_a_browser(found):
+    export, privacy, coupon = map(proposal_on, ["export", "personal", "discount"])
+    tickets = table("tickets.csv").set_index("id")
+    with driven_page() as page:
+
+        def saved(words):
+            expect(page.locator("footer")).to_contain_text(words)
+
+        def press(key):
+            n_lines = len(made(found)) + (-1 if key == "u" else 1)
+            page.keyboard.press(key)
+            expect(page.get_by_role("link", name="Decisions")).to_have_text(f"Decisions {n_lines}")
+
+        with server() as address:
+            page.goto(address)
+            card = page.locator(".card", has=page.get_by_text(export, exact=True))
+            card.get_by_role("button", name="Accept").click()
+            saved("Accepted")
+            page.locator("td a").first.click()
+            expect(page.locator("mark").first).to_be_visible()
+            page.get_by_label("Name").fill(MARKUP)
+            page.get_by_role("button", name="Rename").click()
+            expect(page.locator("h1")).to_contain_text(MARKUP)
+            page.get_by_label("Threshold").fill("0.15")
+            expect(page.locator("#boundary")).to_contain_text("0.15, not saved yet")
+            page.get_by_role("button", name="Save threshold").click()
+            saved("to 0.15")
+
+            page.goto(f"{address}label?label={coupon}")
+            page.get_by_label("Merge into").select_option("billing")
+            page.get_by_role("button", name="Merge").click()
+            expect(page.locator("h1")).to_contain_text("billing")
+            page.goto(f"{address}label?label={privacy}")
+            press("a")
+            press("u")
+            press("r")
+
+            page.get_by_role("link", name="Add a tag").click()
+            page.get_by_label("Name").fill("urgent")
+            page.get_by_label("Search all rows").fill("is urgent")
+            page.keyboard.press("Enter")
+            page.get_by_role("checkbox").first.check()
+            page.get_by_role("button", name="Add the tag").click()
+            page.get_by_role("link", name="Teach").click()
+            answers = {}
+            for _ in range(4):
+                key = page.locator(".question .id").inner_text()
+                answers[key] = "urgent" in tickets["body"][key]
+                press("y" if answers[key] else "n")
+            page.get_by_role("link", name="Missing").click()
+            lacking = page.locator(".question .id").inner_text()
+            lost = page.locator(".question h2 bdi").inner_text()
+            press("y")
+        page.keyboard.press("y")
+        expect(page.get_by_role("alert")).to_contain_text("labelfold is not answering")
+        with server() as address:
+            page.goto(f"{address}history")
+            kinds = [text.split()[0] for text in page.locator("td.content").all_inner_texts()]
+            assert kinds[:4:-1] == ["Accepted", "Renamed", "Set", "Merged", "Rejected", "Added"]
+            assert len(kinds) == 11
+
+    tags = exported()
+    assert len(answers) == 4
+    assert {key: "urgent" in tags[key] for key in answers} == answers
+    assert lost in tags[lacking]
+    assert lost not in tickets["tags"][lacking]
+    labelfold("apply found new_tickets.csv --out applied.csv")
+    applied = table("applied.csv")
+    for texts, given in [(tickets["body"], tags), (applied["body"], applied["predicted_tags"])]:
+        for word, tag in [("export", MARKUP), ("discount", "billing"), ("urgent", "urgent")]:
+            assert given[texts.str.contains(word)].map(lambda names, t=tag: t in names).mean() > 0.7
+    assert set().union(*tags) == {
+        "billing",
+        "login",
+        "refund",
+        "shipping",
+        "crash",
+        "urgent",
+        MARKUP,
+    }
+
+
+@pytest.mark.parametrize(
+    ("path", "headers", "status"),
+    [
+        ("/", {}, 403),
+        ("/secre/", {}, 403),
+        ("/secret/", {"Host": "other.invalid"}, 400),
+        ("/secret/", {"Origin": "http://other.invalid"}, 403),
+        ("/secret/", {"Origin": "http://localhost:1"}, 403),
+        ("/secret/", {"Origin": "null"}, 403),
+        ("/secret/", {"Origin": "http://localhost"}, 303),
+    ],
+)
+def test_only_the_page_itself_is_served(client, found, path, headers, status):
+    response = client.post(path, headers=headers, data={"decision": "reject", "label": "login"})
+    assert response.status_code == status
+    assert len(made(found)) == (status == 303)
+
+
+def test_every_page_shows_users_text_as_text(found):
+    tickets = table("tickets.csv")[:200]
+    tickets["tags"] = tickets["tags"].str.replace("login", MARKUP)
+    tickets.assign(id=MARKUP + tickets["id"], body=tickets["body"] + MARKUP).to_csv("tickets.csv")
+    labelfold(f"{DISCOVER} --n-latent 2")
+    decide("merge", proposal_on("export"), into=MARKUP)
+    decide("yes", MARKUP, row=1)
+    client = create_app(Session(found), "secret").test_client()
+    for address in PAGES:
+        page = client.get(f"/secret{address}", query_string={"label": MARKUP, "q": "<img"})
+        assert page.status_code == 200
+        assert "<img" not in page.text
+        assert MARKUP in unescape(page.text)
+
+
+def test_a_tab_that_is_out_of_date_does_no_harm(client, found):
+    decide("merge", "login", into="billing")
+    for form in [
+        {"decision": "reject", "label": "login"},
+        {"decision": "yes", "label": "billing", "row": 3, "fingerprint": "of another row"},
+        {"decision": "rename", "label": "crash", "name": " Billing"},
+        {"decision": "threshold", "label": "crash", "threshold": "nan"},
+        {"undo": "gone"},
+    ]:
+        response = client.post("/secret/", data=form)
+        assert response.status_code == 409
+        assert 'role="alert"' in response.text
+    assert len(made(found)) == 1
+
+
+def test_failures_say_what_to_do(client, found, monkeypatch):
+    def fail(descriptor):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr("os.fsync", fail)
+    response = client.post("/secret/", data={"decision": "reject", "label": "login"})
+    assert "Nothing was saved: No space left" in response.text
+    (found / "decisions.jsonl").write_text("accept new_1\n")
+    assert "line 1: Invalid JSON" in client.get("/secret/").text
+
+
+def test_a_new_fit_shows_without_a_restart(client):
+    assert client.get("/secret/").text.count("<h3>") > 1
+    labelfold(f"{DISCOVER} --n-latent 1")
+    assert client.get("/secret/").text.count("<h3>") == 1
+
+
+def test_a_port_in_use_is_named(found):
+    with (
+        socket.create_server(("127.0.0.1", 0)) as taken,
+        pytest.raises(ConfigError, match="--port"),
+    ):
+        labelfold(f"review found --no-browser --port {taken.getsockname()[1]}")
