@@ -157,6 +157,15 @@ def test_a_dataset_has_its_own_parameters_and_grid(study):
         assert {call["alpha"] for call in spies.calls()} == alphas
 
 
+@pytest.mark.parametrize("tuning", [None, TUNING])
+def test_a_failure_is_marked_with_its_reason(study, tuning):
+    broken = {**SPY, "class": "tests.pipeline.spies.Broken"}
+    bench = study(broken, methods=["m", "br"], on_failure="mark", tuning=tuning)
+    runs = pd.read_parquet(bench.run("collect", study="s") / "runs.parquet")
+    assert "LinAlgError: Singular matrix" in runs["failure"][0]
+    assert pd.isna(runs["failure"][1])
+
+
 def test_a_text_model_gets_raw_texts_and_the_names_of_known_labels_only(study, table):
     texts = [f"Row number {'very ' * (n % 7)}late" for n in range(80)]
     table.assign(body=texts).to_csv("a.csv", index=False)
