@@ -181,7 +181,8 @@ class KernelStack(MultiLabelClassifier):
     ) -> Floats:
         if not Y.shape[1]:
             return super()._choose_thresholds(0.5, Y, training_scores)
-        Y, held_out = vars(self).pop("_tuning")
+        Y, held_out = self._tuning
+        del self._tuning
         if threshold is not None:
             return super()._choose_thresholds(threshold, Y, lambda: held_out)
         cuts, self._row_exponent = choose_thresholds(self.measure, Y, held_out)
@@ -241,17 +242,20 @@ class KernelStack(MultiLabelClassifier):
 
 
 def _row_keys(X: Input) -> Integers:
-    """A hash of each row. Texts that differ only in case and spacing get the same."""
+    """A hash of each row, which does not depend on how the rows are stored."""
+    chunks = (X[chunk] for chunk in slices(0, X.shape[0], _ROWS_PER_ENCODING))
+    rows = (row for chunk in chunks for row in _as_bytes(chunk))
+    return np.frombuffer(b"".join(blake2b(row, digest_size=8).digest() for row in rows), "<i8")
+
+
+def _as_bytes(X: Input) -> list[bytes]:
     if isinstance(X, Texts):
-        rows = (" ".join(text.lower().split()).encode(errors="replace") for text in X.strings)
-        if X.vectors is not None:
-            rows = map(
-                bytes.__add__, rows, (vector.tobytes() for vector in X.vectors.astype("<f4"))
-            )
-    else:
-        X = sparse.csr_array(X, dtype=np.float64, copy=True)
-        X.eliminate_zeros()
-        entries = np.column_stack([X.indices, X.data]).astype("<f8", copy=False)
-        rows = (entries[start:stop].tobytes() for start, stop in pairwise(X.indptr.tolist()))
-    digests = b"".join(blake2b(row, digest_size=8).digest() for row in rows)
-    return np.frombuffer(digests, dtype="<i8")
+        texts = [" ".join(text.lower().split()).encode(errors="replace") for text in X.strings]
+        if X.vectors is None:
+            return texts
+        vectors = X.vectors.astype("<f4")
+        return [text + vector.tobytes() for text, vector in zip(texts, vectors, strict=True)]
+    X = sparse.csr_array(X, dtype=np.float64, copy=True)
+    X.eliminate_zeros()
+    entries = np.column_stack([X.indices, X.data]).astype("<f8", copy=False)
+    return [entries[start:stop].tobytes() for start, stop in pairwise(X.indptr.tolist())]
