@@ -222,6 +222,13 @@ def test_noise_gets_the_base_rate_in_training_and_on_new_rows(n_rows, n_labels):
     assert np.abs(model.predict_proba(X[n_rows:]) - 0.4).mean() < 0.07
 
 
+def test_a_word_counts_more_in_the_opening():
+    texts, Y = kitchen_texts(100)
+    filler = " ".join(f"word{letter}{other}" for letter in "abcd" for other in "klmnop")
+    first, last = KernelStack().fit(texts, Y).predict_proba([f"soup {filler}", f"{filler} soup"])
+    assert first[1] > last[1] + 0.02
+
+
 def test_ready_made_vectors_equal_the_embedders():
     texts, Y = kitchen_texts(80)
     embedder, vectors = LetterCounts(), LetterCounts().transform(texts)

@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from hashlib import blake2b
-from itertools import pairwise
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -15,6 +13,7 @@ from labelfold.features.terms import TermVectorizer
 from labelfold.features.text_rows import Texts
 from labelfold.methods.shared.base import MultiLabelClassifier
 from labelfold.methods.shared.parameters import check_choice, check_integer, group_codes
+from labelfold.methods.shared.row_keys import row_keys
 from labelfold.numerics.kernel_stack.duplicates import Distinct, Repeats
 from labelfold.numerics.kernel_stack.kernels import Kernel, Rows, slices, take
 from labelfold.numerics.kernel_stack.label_sets import MEASURES, Measure, choose_thresholds
@@ -22,7 +21,7 @@ from labelfold.numerics.kernel_stack.stack import ROWS_PER_BATCH, LabelNames, Pl
 from labelfold.numerics.kernel_stack.weighting import fit_weighting
 from labelfold.numerics.scaling import unit_rows
 from labelfold.numerics.thresholds import Threshold
-from labelfold.typing import Floats, Integers, Labels, Matrix, MatrixLike, Seed
+from labelfold.typing import Floats, Labels, Matrix, MatrixLike, Seed
 
 Input: TypeAlias = "Matrix | Texts"
 
@@ -31,6 +30,7 @@ _WORD_KERNELS = (Kernel((0,), 1), Kernel((2,), 0.3))
 _EMBEDDING_KERNELS = (Kernel((0, None), 1), Kernel((None, 1), 1), Kernel((2, 1), 0.5))
 # Two-word phrases are rarer than words, and under plain tf-idf they would outweigh them.
 _PHRASE_WEIGHT = 0.5
+_OPENING_CHARACTERS = 100
 # Single precision halves the time, which is worth having only on more rows than this.
 _MAX_DOUBLE_PRECISION_ROWS = 500
 _MAX_THRESHOLD_PAIRS = 20_000_000
@@ -149,7 +149,7 @@ class KernelStack(MultiLabelClassifier):
         check_integer("n_landmarks", self.n_landmarks, 1)
 
     def _fit(self, X: Input, Y: Labels, groups: MatrixLike = None) -> None:
-        groups, keys = group_codes(groups, len(Y)), _row_keys(X)
+        groups, keys = group_codes(groups, len(Y)), row_keys(X)
         if groups is not None and not groups.any():
             raise ValueError("groups has a single value, so no group can be left out.")
         distinct = Distinct.find(keys, groups)
@@ -196,7 +196,7 @@ class KernelStack(MultiLabelClassifier):
             for batch in slices(0, len(out), ROWS_PER_BATCH):
                 out[batch] = self._stack.probabilities(take(rows, batch))
             if self._repeats is not None:
-                self._repeats.update(_row_keys(given), out)
+                self._repeats.update(row_keys(given), out)
         return probabilities
 
     def _fit_encoding(self, X: Input) -> tuple[Rows, LabelNames, tuple[Kernel, ...]]:
@@ -204,7 +204,7 @@ class KernelStack(MultiLabelClassifier):
             self._encoder: Any = fit_weighting(X)
             return self._encode(X), LabelNames(), _NUMBER_KERNELS
         self._encoder = TermVectorizer()
-        terms = self._encoder.fit_transform(X.strings)
+        terms = self._encoder.fit_transform(_stress_openings(X))
         is_phrase = np.array([" " in key for key in self._encoder.vocabulary_], dtype=bool)
         self._term_weights = np.where(is_phrase, _PHRASE_WEIGHT, 1)
         rows = self._describe_texts(X, terms)
@@ -212,7 +212,7 @@ class KernelStack(MultiLabelClassifier):
 
     def _encode(self, X: Input) -> Rows:
         if isinstance(X, Texts):
-            return self._describe_texts(X, self._encoder.transform(X.strings))
+            return self._describe_texts(X, self._encoder.transform(_stress_openings(X)))
         return (self._encoder(X).astype(self._precision),)
 
     def _describe_texts(self, texts: Texts, terms: sparse.csr_array) -> Rows:
@@ -241,21 +241,11 @@ class KernelStack(MultiLabelClassifier):
         return LabelNames(terms, vectors.T.copy())
 
 
-def _row_keys(X: Input) -> Integers:
-    """A hash of each row, which does not depend on how the rows are stored."""
-    chunks = (X[chunk] for chunk in slices(0, X.shape[0], _ROWS_PER_ENCODING))
-    rows = (row for chunk in chunks for row in _as_bytes(chunk))
-    return np.frombuffer(b"".join(blake2b(row, digest_size=8).digest() for row in rows), "<i8")
+def _stress_openings(texts: Texts) -> list[str]:
+    """Count the opening of a longer text three times, since a title or first line says most."""
 
+    def stressed(text: str) -> str:
+        opening = text[:_OPENING_CHARACTERS]
+        return f"{opening.rpartition(' ')[0] or opening} . " * 2 + text
 
-def _as_bytes(X: Input) -> list[bytes]:
-    if isinstance(X, Texts):
-        texts = [" ".join(text.lower().split()).encode(errors="replace") for text in X.strings]
-        if X.vectors is None:
-            return texts
-        vectors = X.vectors.astype("<f4")
-        return [text + vector.tobytes() for text, vector in zip(texts, vectors, strict=True)]
-    X = sparse.csr_array(X, dtype=np.float64, copy=True)
-    X.eliminate_zeros()
-    entries = np.column_stack([X.indices, X.data]).astype("<f8", copy=False)
-    return [entries[start:stop].tobytes() for start, stop in pairwise(X.indptr.tolist())]
+    return [stressed(text) if len(text) > _OPENING_CHARACTERS else text for text in texts.strings]

@@ -46,7 +46,11 @@ class LabelNames:
     def hints(self, rows: Rows) -> list[Floats]:
         """How much of each name stands in each text, and how alike their embeddings are."""
         found = [] if self.terms is None else [as_dense(rows[0].sign() @ self.terms)]
-        return found if self.vectors is None else [*found, rows[1] @ self.vectors]
+        if self.vectors is None:
+            return found
+        # Some texts are close to every name, so only the differences between names count.
+        cosines = rows[1] @ self.vectors
+        return [*found, cosines - cosines.mean(axis=1, keepdims=True)]
 
 
 @dataclass(frozen=True, eq=False)
