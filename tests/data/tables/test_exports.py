@@ -4,6 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
@@ -153,3 +154,13 @@ def test_the_manuals_commands(tool, name):
     result = CliRunner().invoke(app, ["describe", str(EXPORTS / name), *shlex.split(command)[1:]])
     labels = result.output.partition("\nLabels\n")[2].partition("\n\n")[0]
     assert [line.split()[0] for line in labels.splitlines()] == ["3", "2", "2"], result.output
+
+
+@pytest.mark.parametrize("name", ["html_mail_style.csv", "duplicate_answers.csv"])
+def test_subjects_lead_and_not_styles_or_stock_answers(tmp_path, name):
+    options = ["--text", "body", "--labels", "tags", "--out", str(tmp_path)]
+    result = CliRunner().invoke(app, ["discover", str(EXPORTS / name), *options])
+    assert "rows repeat an earlier text" in result.output
+    words = pd.read_csv(tmp_path / "new_labels.csv")["top_words"].str.lower()
+    assert all(words[:3].str.contains(subject).any() for subject in ("export", "privacy", "coupon"))
+    assert not words.str.contains("font|calibri|margin|not sure|comment").any()

@@ -62,7 +62,7 @@ def parse_json(request: Request, lines: TextFile) -> Iterator[Table]:
 
 def is_json(lines: TextFile) -> bool:
     """Whether a file starts as JSON does, whatever its name says."""
-    return bool(_STARTS_OBJECT.match("".join(islice(filter(str.strip, lines), 3))))
+    return bool(_STARTS_OBJECT.match("".join(islice((x for x in lines if x.strip()), 3))))
 
 
 def _is_lines(request: Request, lines: TextFile) -> bool:
