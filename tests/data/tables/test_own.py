@@ -145,3 +145,26 @@ def test_what_cannot_fit_into_memory_is_refused_at_once(read, monkeypatch, name,
     monkeypatch.setattr("resource.getrlimit", lambda _: (10**6, -1))
     with pytest.raises(DataError, match=r"takes at least .* GB of memory"):
         read(line * 10_000, name)
+
+
+@pytest.mark.parametrize(
+    ("table", "layout"),
+    [("id,x,t\n1,5,a;b\n1,5,c\n", "cell"), ("id,x,t,t\n1,5,a,b\n1,5,c,\n", "columns")],
+)
+def test_a_repeated_id_does_not_make_a_table_of_one_line_a_tag(tmp_path, table, layout):
+    (path := tmp_path / "t.csv").write_text(table)
+    own = read_own_table(path, {"labels": "t", "id": "id"})
+    assert (own.layout, own.rows.tolist()) == (layout, [0, 0])
+
+
+def test_tags_that_a_files_own_way_cannot_hold_become_a_list(tmp_path):
+    (path := tmp_path / "t.csv").write_text("x,t\n1,#a #b\n")
+    own = read_own_table(path, {"labels": "t"})
+    assert own.tag_cell(["#a", "#c"]) == "#a #c"
+    assert own.tag_cell(["#a", "card lost"]) == '["#a", "card lost"]'
+
+
+def test_a_guard_against_formulas_is_no_part_of_a_tag_or_id(read, tags_of):
+    data = read("id,x,tags\n'-1,1,'@home;ui\n2,1,ui;@home\n3,1,'80s\n", id="id")
+    assert tags_of(data) == [["@home", "ui"], ["@home", "ui"], ["'80s"]]
+    assert data.row_ids == ["-1", "2", "3"]

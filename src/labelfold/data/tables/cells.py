@@ -73,6 +73,11 @@ def as_text(cell: Cell) -> str:
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
+def unguarded(text: str) -> str:
+    """``text`` without the apostrophe that keeps a spreadsheet from taking it for a formula."""
+    return text[1:] if re.match(r"'[=+@-]", text) and not text.endswith("'") else text
+
+
 def as_truth(cell: Cell) -> int | None:
     """1 for a word that means yes, 0 for one that means no, and otherwise None."""
     return _TRUTH.get(cell.casefold()) if isinstance(cell, str) else None

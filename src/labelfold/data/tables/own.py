@@ -39,6 +39,7 @@ class OwnTable:
         The names by which these were read: longer than their own if labels lie inside objects.
     layout : {"cell", "columns", "binary", "lines"}
         One column of tags, several, columns of 0 and 1, or one line for each row and tag.
+        In every layout, several lines may be one row.
     delimiter : str or None
         What separates the fields, in a text file.
     """
@@ -52,6 +53,7 @@ class OwnTable:
     layout: Layout
     delimiter: str | None
     writing: Writing
+    named_separator: str | None
 
     @property
     def tag_separator(self) -> str | None:
@@ -60,7 +62,7 @@ class OwnTable:
 
     def tag_cell(self, tags: Sequence[str]) -> str | list[str]:
         """The value that holds these tags, as this file writes them. Vectors become lists."""
-        return self.writing.write(tags)
+        return self.writing.write(tags, self.named_separator)
 
 
 def read_own_table(path: Path, options: Mapping[str, Any]) -> OwnTable:
@@ -81,6 +83,7 @@ def read_own_table(path: Path, options: Mapping[str, Any]) -> OwnTable:
         layout=_layout(reading),
         delimiter=table.delimiter,
         writing=reading.labels.writing or Writing("text", settings.tag_separator or ","),
+        named_separator=settings.tag_separator,
     )
 
 
@@ -110,6 +113,8 @@ def _untouched(table: Table) -> tuple[list[str], list[list[Any]]]:
 def _layout(reading: Reading) -> Layout:
     if reading.labels.form == "binary":
         return "binary"
-    if (reading.rows >= 0).sum() > len(reading.data.Y):
-        return "lines"
-    return "columns" if len(reading.label_columns) > 1 else "cell"
+    if len(reading.label_columns) > 1:
+        return "columns"
+    has_one_tag_a_line = reading.labels.writing is None
+    is_joined = (reading.rows >= 0).sum() > len(reading.data.Y)
+    return "lines" if is_joined and has_one_tag_a_line else "cell"

@@ -66,11 +66,12 @@ def is_json(lines: TextFile) -> bool:
 
 
 def _is_lines(request: Request, lines: TextFile) -> bool:
-    first = next((line for line in lines if line.strip()), "")
+    head = list(islice(filter(str.strip, lines), 2))
+    first = head[0] if head else ""
     if format_suffix(request.path) in JSON_LINES:
         return not _STARTS_DOCUMENT.fullmatch(first)
     try:
-        value = any(islice(filter(str.strip, lines), 1, 2)) and json.loads(first)
+        value = len(head) > 1 and json.loads(first)
     except (ValueError, RecursionError):
         return False
     return isinstance(value, dict) and _choose(request, value, []) == [value]

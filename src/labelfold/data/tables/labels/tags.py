@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from labelfold.data.tables.cells import Cell, as_code, as_text, clean, shown, to_cell
+from labelfold.data.tables.cells import Cell, as_code, as_text, clean, shown, to_cell, unguarded
 from labelfold.data.tables.labels.objects import Tags, gather_tags
 from labelfold.data.tables.literals import parse_literal, parse_unquoted
 
@@ -48,8 +48,8 @@ class Writing:
     before: str = ""
     after: str = ""
 
-    def write(self, tags: Sequence[str]) -> str | list[str]:
-        """A value that is read back as these tags, provided that the separator is known."""
+    def write(self, tags: Sequence[str], named_separator: str | None) -> str | list[str]:
+        """A value that is read back as these tags, given the option ``tag_separator``."""
         if self.kind == "list":
             return list(tags)
         if self.kind != "text":
@@ -61,9 +61,8 @@ class Writing:
             would_split = not self.before and (marks in tag or _SEPARATOR.search(tag))
             parts.append(f'"{tag}"' if would_split else f"{self.before}{tag}{self.after}")
         text = self.separator.join(parts)
-        is_found = self.before or _SEPARATOR.match(marks)
         with suppress(ValueError):
-            if split_tags(text, None if is_found else marks)[0].given == list(tags):
+            if split_tags(text, named_separator)[0].given == list(tags):
                 return text
         return json.dumps(list(tags), ensure_ascii=False)
 
@@ -99,6 +98,7 @@ def split_tags(
     if isinstance(cell, tuple):
         return gather_tags(cell, Tags()), Writing("list")
     text = _ENTITY.sub(lambda match: html.unescape(match[0]), as_text(cell)).replace("\r\n", "\n")
+    text = unguarded(text)
     if found := _split_list(text, separator) or (
         unwrap and _split_self_delimiting(text, separator)
     ):
