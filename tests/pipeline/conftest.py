@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import make_multilabel_classification
 
-from labelfold.pipeline.cache.freeze import freeze
+from labelfold.pipeline.cache.freeze import check_study, freeze
 from labelfold.pipeline.config.files import layered_config
 from labelfold.pipeline.launch.runner import run_job
 from labelfold.pipeline.plan import Plan
@@ -15,6 +15,8 @@ class Workbench:
     def __init__(self, config):
         self.snapshot = freeze(layered_config(config))
         self.plan = Plan(self.snapshot)
+        for name in config.get("studies", self.snapshot.config.run):
+            check_study(self.snapshot, name)
         self.done = set()
 
     def run(self, step, **wildcards):

@@ -95,6 +95,18 @@ def test_groups_stay_together_in_outer_and_inner_folds(study):
     assert all(set(np.unique(call["groups"], return_counts=True)[1]) == {4} for call in calls)
 
 
+def test_a_search_gets_the_groups_for_its_splitter(study):
+    folds = {
+        "class": "sklearn.model_selection.GroupKFold",
+        "params": {"n_splits": 2, "shuffle": True},
+    }
+    inner = {"class": "labelfold.methods.RidgeRelevance"}
+    params = {"estimator": inner, "param_grid": {"penalty": [1, 9]}, "cv": folds}
+    search = {"class": "sklearn.model_selection.GridSearchCV", "params": params}
+    # GroupKFold refuses to work without groups.
+    assert fitted(study(search, {"groups": "patient"}))[0]["scores"].shape == (16, 4)
+
+
 def test_a_column_gives_the_folds(study):
     bench = study(dataset={"folds": "part"}, splits={"kind": "column", "folds": 4})
     assert list(stored(bench, "split", "split.npz", split="r0f2")["test"]) == list(range(40, 60))

@@ -29,14 +29,16 @@ class Output(NamedTuple):
     predictions: Booleans
 
 
-def predicts_by_thresholds(model: Any) -> bool:
+def has_threshold_rules(model: Any) -> bool:
     """Whether the model has ``predict_grid``, and no subclass has changed what that stands for."""
-
-    def depth(name: str) -> int:
-        return next((i for i, cls in enumerate(type(model).__mro__) if name in vars(cls)), -1)
-
     mirrored = ("fit", "predict", "predict_scores", "decision_function")
-    return 0 <= depth("predict_grid") <= min(map(depth, mirrored))
+    return 0 <= _depth(model, "predict_grid") <= min(_depth(model, name) for name in mirrored)
+
+
+def predicts_by_thresholds(model: Any) -> bool:
+    """Whether, moreover, its label sets are just the scores that exceed ``thresholds_``."""
+    has_own_margins = _depth(model, "decision_function") < _depth(model, "predict")
+    return has_threshold_rules(model) and not has_own_margins
 
 
 def last_step(model: Any) -> Any:
@@ -79,7 +81,10 @@ def fit(
     while hasattr(last, "named_steps") and not hasattr(last, "predict_scores"):
         name, last = last.steps[-1]
         prefix += f"{name}__"
-    asked = inspect.signature(last.fit).parameters
+    asked = set(inspect.signature(last.fit).parameters)
+    if hasattr(last, "refit") and hasattr(last, "estimator"):
+        # A search hands the groups to its splitter.
+        asked.add("groups")
     offered = {"groups": groups, "label_names": label_names}
     extras = {prefix + k: deepcopy(v) for k, v in offered.items() if k in asked and v is not None}
     target: Any = Y.astype(int)
@@ -152,6 +157,11 @@ def _positive_class(tables: Any, Y_train: Labels) -> Any:
 
 def _dense(values: Any) -> np.ndarray:
     return np.asarray(values.toarray() if sparse.issparse(values) else values)
+
+
+def _depth(model: Any, name: str) -> int:
+    """How far up the model's classes a method is defined, or -1."""
+    return next((i for i, cls in enumerate(type(model).__mro__) if name in vars(cls)), -1)
 
 
 def _copy(X: Any) -> Any:

@@ -9,9 +9,9 @@ from labelfold.numerics.thresholds import tune_thresholds
 from labelfold.selection.predictions import (
     SCORING_METHODS,
     fit,
+    has_threshold_rules,
     last_step,
     predict,
-    predicts_by_thresholds,
 )
 from labelfold.selection.splits import split_rows
 from labelfold.typing import Floats, Integers, Labels, Matrix, MatrixLike
@@ -24,7 +24,7 @@ def with_threshold(model: Any, rule: float | str | None, seed: int) -> Any:
     if rule is None:
         return model
     last = last_step(model)
-    if predicts_by_thresholds(last) and "threshold" in last.get_params():
+    if has_threshold_rules(last) and "threshold" in last.get_params():
         last.set_params(threshold=rule)
         return model
     return Thresholded(model, rule, seed)
@@ -34,7 +34,7 @@ def threshold_rule(model: Any) -> str:
     """How a model turns scores into label sets, or "" if that is hidden in its own ``predict``."""
     last = last_step(model)
     if isinstance(last, Thresholded) or hasattr(last, "predict_grid"):
-        rule = last.threshold
+        rule = "" if last.threshold is None else last.threshold
     elif hasattr(last, "predict"):
         rule = ""
     else:
