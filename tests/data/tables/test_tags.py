@@ -72,7 +72,10 @@ def test_every_way_to_write_tags_in_one_column(read, tags_of):
         ("[a] [b c]", ["a", "b c"]),
         ("#a #b", ["#a", "#b"]),
         ("#a;#b", ["#a", "#b"]),
-        ("a;#b", ["a", "b"]),
+        (";#a;#b;#", ["a", "b"]),
+        ("x;#1 priority", ["x", "#1 priority"]),
+        ('{"category": "no", "price": "yes"}', ["price"]),
+        ('[{"name": "a", "is_active": false}]', []),
         ("@a @b", ["@a", "@b"]),
         ("a;#1;#b;#2", ["a", "b"]),
         ("'a', 'b'", ["a", "b"]),
@@ -203,3 +206,15 @@ def test_what_only_the_whole_column_shows(read, tags_of, cells, tags):
 
 def test_leftover_markup_is_pointed_out(read):
     assert "pieces of a list or of markup" in " ".join(read("x,tags\n1,<t>a</t><t>b</t>\n").notes)
+
+
+@pytest.mark.parametrize("cells", [["1.0;0.9", "0.9;0.8"], ["p:1;sev:0", "p:0"], ["a;#b", "b"]])
+def test_a_named_separator_keeps_tags_as_they_are(read, tags_of, cells):
+    table = "x,tags\n" + "".join(f"1,{cell}\n" for cell in cells)
+    found = tags_of(read(table, tag_separator=";"))
+    assert found == [sorted(cell.split(";")) for cell in cells]
+    try:
+        said = " ".join(read(table).notes)
+    except DataError as error:
+        said = str(error)
+    assert "set 'tag_separator'" in said

@@ -23,6 +23,8 @@ _INLINE = _names(
 # Without its end tag, one of these would hide or swallow the rest of a text.
 _UNSEEN = _names("head iframe noscript script style svg template title xml")
 _ELEMENTS = _BLOCKS | _INLINE | _UNSEEN
+# In a text with no other markup, these are what it talks about.
+_UNSHOWN = _names("button form input label link meta option select")
 # These need no end tag.
 _ALONE = _names("br hr li p td th tr wbr")
 _MARKUP = re.compile(
@@ -32,6 +34,7 @@ _MARKUP = re.compile(
     re.X,
 )
 _MARKUP_OR_CODE = re.compile(rf"```(?s:.*?)```|`[^`\n]+`|{_MARKUP.pattern}", re.X)
+_CODE = re.compile(r"<(script|style)\b[^<>]*>(?=[^<]*[({=])", re.I)
 _END_TAG = re.compile(r"</([A-Za-z][\w:-]*)\s*>")
 _STARTS_AS_PAGE = re.compile(r"<(?:!doctype|html|head|meta|body|div|p|pre|table|[uo]l|h\d)\b", re.I)
 _HIDDEN = "[hidden], [style*='display:none' i], [style*='display: none' i]"
@@ -75,6 +78,9 @@ def _protect_plain_text(text: str) -> tuple[str, int]:
     if is_page:
         # Exports cut long pages short, also in the middle of their styles.
         closed |= {"style", "script", "head"}
+    elif not (closed - _UNSEEN) & _ELEMENTS:
+        # With no other markup, a text may well be about these elements.
+        closed -= _UNSEEN - {name.lower() for name in _CODE.findall(text)}
     last_comment_end = text.rfind("-->")
     n_found = 0
 
@@ -87,6 +93,9 @@ def _protect_plain_text(text: str) -> tuple[str, int]:
         else:
             is_markup = bool(match["name"]) and _is_tag(match, closed)
         n_found += is_markup
+        if is_markup and (match["name"] or "").lower() in ("td", "th") and "table" not in closed:
+            # Outside a table the parser drops these, which would join their words.
+            return f" {match[0]}"
         return match[0] if is_markup else escape(match[0], quote=False)
 
     # In a page, a backtick is only a character.
@@ -105,4 +114,5 @@ def _is_tag(tag: re.Match[str], closed: set[str]) -> bool:
     # <P> after a word is a type's parameter.
     is_parameter = tag["name"] == "P" and tag.string[tag.start() - 1].isalnum()
     is_alone = name in _ALONE and not tag["rest"] and not is_parameter
-    return name not in _UNSEEN and (is_explicit or is_alone)
+    is_subject = name in _UNSEEN or (name in _UNSHOWN and not closed)
+    return not is_subject and (is_explicit or is_alone)

@@ -31,13 +31,20 @@ def check_tags(
             f"{n_single:,} of {len(names):,} tags are on one row only. "
             "Check that this is the column of tags, and what separates them."
         )
-    if writings is None or any(writing.kind not in ("text", "unquoted") for writing in writings):
+    if writings is None:
         return
+    if hashed := [name for name in names if name[0] == "#" and name[1:] in names]:
+        table.notes.append(
+            f"Both {hashed[0]!r} and {hashed[0][1:]!r} are tags. If ';#' separates them, as in "
+            "SharePoint, set 'tag_separator' to that."
+        )
     # A comma within a tag or two does not show that commas separate.
     is_split = bool(writings) and 10 * int((Y.sum(axis=1) > 1).sum()) > Y.any(axis=1).sum()
     if suspicion := find_combinations(names, is_split=is_split, are_rare=are_rare):
+        if any(writing.kind not in ("text", "unquoted") for writing in writings):
+            table.notes.append(f"{suspicion} If they are, give each its own entry in the list.")
+            return
+        advice = f"{suspicion} To split them, set 'tag_separator' to {suspicion.separator!r}."
         if suspicion.is_grave:
-            raise DataError(
-                f"{table.path}, {column}: {suspicion.advice} To keep them whole, set it to ','."
-            )
-        table.notes.append(suspicion.advice)
+            raise DataError(f"{table.path}, {column}: {advice} To keep them whole, set it to ','.")
+        table.notes.append(advice)

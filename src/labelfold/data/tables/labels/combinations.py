@@ -19,13 +19,9 @@ class Suspicion(NamedTuple):
     example: str
     is_grave: bool
 
-    @property
-    def advice(self) -> str:
+    def __str__(self) -> str:
         name = "a space" if self.separator == " " else repr(self.separator)
-        return (
-            f"Tags such as {self.example!r} look like several tags joined by {name}. "
-            f"To split them, set 'tag_separator' to {self.separator!r}."
-        )
+        return f"Tags such as {self.example!r} look like several tags joined by {name}."
 
 
 def find_combinations(names: list[str], *, is_split: bool, are_rare: bool) -> Suspicion | None:
@@ -38,6 +34,9 @@ def find_combinations(names: list[str], *, is_split: bool, are_rare: bool) -> Su
     found = []
     for joint, _ in joints.most_common(_N_CANDIDATES):
         separator = joint if joint.strip().isalpha() else joint.strip(" ") or " "
+        if joint.startswith(" ") != joint.endswith(" "):
+            # The mark belongs to the word that it touches, as in "c# java".
+            separator = " "
         split = {name: _parts(name, separator) for name in names}
         compounds = {name: parts for name, parts in split.items() if len(parts) > 1 and all(parts)}
         if not compounds:
@@ -62,7 +61,7 @@ def find_combinations(names: list[str], *, is_split: bool, are_rare: bool) -> Su
 def _parts(name: str, separator: str) -> list[str]:
     if name.startswith(separator):
         name = name.removeprefix(separator).removesuffix(separator)
-    return list(map(fold, name.split(separator)))
+    return list(map(fold, name.split(None if separator == " " else separator)))
 
 
 def _have_no_order(compounds: list[list[str]]) -> bool:

@@ -15,6 +15,7 @@ from labelfold.data.tables.table import Column, Table
 from labelfold.errors import DataError
 
 _SCORE = re.compile(r"[01](\.\d*)?|\.\d+|\d(\.\d*)?e-\d+|true|false", re.I)
+_ADVICE = "Turn scores into 0 and 1 first or, if these are tags, set 'tag_separator'."
 _NUMBER = re.compile(r"(-?\d{1,18})(\.0*)?")
 
 
@@ -41,7 +42,7 @@ def read_label_names(option: LabelSpec) -> list[str] | None:
     return names
 
 
-def holds_vectors(tags_of: Mapping[Cell, Tags]) -> bool:
+def holds_vectors(tags_of: Mapping[Cell, Tags], separator: str | None) -> bool:
     """Whether a column's lists have one entry for each label, rather than naming some labels."""
     lists = [_entries(tags) for tags in tags_of.values() if tags.given]
     if not lists or any(tags.denied for tags in tags_of.values()):
@@ -49,6 +50,8 @@ def holds_vectors(tags_of: Mapping[Cell, Tags]) -> bool:
     entries = {entry for each in lists for entry in each}
     n_repeating = sum(len(set(each)) < len(each) for each in lists)
     are_codes = all(as_code(entry) is not None for entry in entries)
+    if separator is not None and not are_codes:
+        return False
     if len(lengths := set(map(len, lists))) > 1 or lengths == {1}:
         return are_codes and n_repeating > 0 and _are_lists(tags_of)
     if all(map(_SCORE.fullmatch, entries)):
@@ -80,7 +83,7 @@ def name_positions(
         for entry in entries:
             if codes[entry] is None or (codes[entry] == -1 and has_zero):
                 cause = f"a vector of labels holds {entry!r}, which is neither yes nor no."
-                raise table.error(column, cell, f"{cause} Turn scores into 0 and 1 first.")
+                raise table.error(column, cell, f"{cause} {_ADVICE}")
         pairs = zip(names, entries, strict=True)
         tags_of[cell].given = [name for name, entry in pairs if codes[entry] == 1]
     if n_blank := len(column.cells) - lengths.total():

@@ -2,15 +2,35 @@
 
 from dataclasses import dataclass, field
 
-from labelfold.data.tables.cells import Cell, Fields, as_code, as_text, listed, shown, to_cell
+from labelfold.data.tables.cells import (
+    Cell,
+    Fields,
+    as_code,
+    as_text,
+    as_truth,
+    listed,
+    shown,
+    to_cell,
+)
 from labelfold.data.tables.literals import parse_literal
 
 # Each in order of preference. Keys are compared in lower case, without underscores.
 _LIST_KEYS = ("choices", "labels", "tags", "taxonomy", "categories", "result", "indices")
 _NAME_KEYS = ("name", "label", "tag", "tagname", "labelname", "displayname", "title", "value")
 _LAST_NAME_KEYS = ("text", "term", "category", "slug")
-_SCORE_KEYS = ("score", "scores", "confidence", "probability")
-_FLAG_KEYS = ("value", "selected", "checked", "applies", "present", "answer", "status")
+_SCORE_KEYS = ("score", "scores", "confidence", "conf", "probability", "proba", "prob", "p")
+_FLAG_KEYS = (
+    "value",
+    "selected",
+    "checked",
+    "applies",
+    "applied",
+    "present",
+    "answer",
+    "status",
+    "active",
+    "enabled",
+)
 _ANSWERS: dict[Cell, int] = {"accept": 1, "reject": 0, "ignore": 0, "rejected": 0, "discarded": 0}
 _USE_A_PATH = "name the key of the tags with a dotted path, as in 'labels.name'."
 
@@ -84,7 +104,11 @@ def _gather_object(record: Fields, tags: Tags) -> None:
 def _gather_named(values: dict[str, Cell], keys: dict[str, str], chosen: str, tags: Tags) -> None:
     """The tags under one key, unless a key beside it denies them."""
     names = values[chosen]
-    flags = [keys[key] for key in _FLAG_KEYS + _SCORE_KEYS if keys.get(key, chosen) != chosen]
+    flags = [
+        key
+        for plain, key in keys.items()
+        if key != chosen and plain.removeprefix("is") in _FLAG_KEYS + _SCORE_KEYS
+    ]
     for key in flags:
         if type(names) is tuple is type(each := values[key]) and len(names) == len(each):
             for name, flag in zip(names, each, strict=True):
@@ -103,6 +127,9 @@ def _gather_named(values: dict[str, Cell], keys: dict[str, str], chosen: str, ta
 
 def _choose_key(values: dict[str, Cell], keys: dict[str, str]) -> str | None:
     """The key that holds the tag or the tags. A map from tags to yes or no has none."""
+    answers = [as_text(values[key]) for plain, key in keys.items() if plain != "id"]
+    if len(answers) > 1 and all(len(word) > 1 and as_truth(word) is not None for word in answers):
+        return None
     lists = [key for key, value in values.items() if isinstance(value, tuple)]
     names = [keys[key] for key in _NAME_KEYS if key in keys]
     names += [keys[key] for key in _LAST_NAME_KEYS if key in keys and keys[key] not in lists]

@@ -129,7 +129,9 @@ def _read_tags(
     for column in map(_with_plain_values, columns):
         tags_of = _split_cells(table, column, separator, writings)
         is_vectors = (
-            like.form == "vectors" if like else len(columns) == 1 and holds_vectors(tags_of)
+            like.form == "vectors"
+            if like
+            else len(columns) == 1 and holds_vectors(tags_of, separator)
         )
         if is_vectors:
             declared = name_positions(table, column, tags_of, like.names if like else declared)
@@ -205,7 +207,8 @@ def _split_cells(
             raise table.error(column, cell, str(error)) from None
         if writing:
             writings[writing] += len(tags_of[cell].given) ** 2
-    read_flagged(tags_of)
+    if separator is None:
+        read_flagged(tags_of)
     remarks = dict.fromkeys(remark for tags in tags_of.values() for remark in tags.remarks)
     table.notes.extend(list(remarks)[:_MAX_REMARKS])
     return tags_of

@@ -16,6 +16,8 @@ _SEPARATOR = re.compile(r"[,;|\n，；、،؛]")
 _EMPTY_LISTS = ("set()", "character(0)", "integer(0)", "\\N")
 _ENTITY = re.compile(r"&(?:lt|gt|amp|quot|apos|#\d{1,6}|#x[\da-fA-F]{1,5});")
 _PAIR = re.compile(r"(.*\S) ?[:=] ?(\S+)")
+# SharePoint's choices stand between ;# and ;#, and its lookups beside their ids.
+_SHAREPOINT = re.compile(r";#.*;#|\d+;#[^;]+(;#\d+;#[^;]+)*|[^;]+;#\d+(;#[^;]+;#\d+)*")
 _BARE_LIST = re.compile(r"\[(?!\{)[^\[\]]*\]|\{[^{}]*\}")
 _CUT_LIST = re.compile(
     r"""[\[\s]*\[\s*['"]|[\[\s]*\{\s*(['"])[^'"]*\1\s*:|\[[-\d.\s,]+(\.\.\.|$)"""
@@ -84,6 +86,10 @@ def read_flagged(tags_of: Mapping[Cell, Tags]) -> None:
             entries = [flags[tag] for tag in tags.given]
             tags.given = [name for name, code in entries if code]
             tags.denied += [name for name, code in entries if not code]
+            tags.remarks.append(
+                "Tags such as a=1 and a=0 are read as yes and no. "
+                "To keep them as they are, set 'tag_separator'."
+            )
 
 
 def split_tags(
@@ -153,8 +159,7 @@ def _without_remarks(text: str) -> str:
 
 
 def _find_separator(text: str, searched: str) -> str | None:
-    if ";#" in text and not text.startswith("#"):
-        # SharePoint's separator.
+    if _SHAREPOINT.fullmatch(text):
         return ";#"
     outside_quotes = re.sub(r'"[^"]*"', "", searched)
     # A line break beside another separator is only layout.
