@@ -23,7 +23,7 @@ def kernel(function: Function) -> Function:
     """
     jit = partial(numba.njit, nogil=True, fastmath={"reassoc", "contract", "nsz"})
     try:
-        dispatcher = jit(cache=True)(function)
+        dispatcher: Any = jit(cache=True)(function)
     except RuntimeError:
         # Neither the package's folder nor the user's cache can be written.
         return cast(Function, jit()(function))

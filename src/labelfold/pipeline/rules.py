@@ -77,7 +77,8 @@ class Rules:
         forks = workflow.is_main_process and not in_conda and sys.platform == "linux"
         self._socket = f"{tempfile.gettempdir()}/labelfold-{uuid.uuid4().hex}/jobs" if forks else ""
         python = "python" if in_conda else sys.executable
-        self._command = shlex.join([python, "-P", LAUNCHER, self._socket, str(snapshot.path)])
+        frozen = os.environ[SNAPSHOT_VARIABLE]
+        self._command = shlex.join([python, "-P", LAUNCHER, self._socket, frozen])
         if workflow.is_main_process:
             Console(workflow, self._reasons, on_start=self._start).listen()
         self.studies: list[str] = list(snapshot.config.studies)

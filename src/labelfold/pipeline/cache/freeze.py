@@ -1,5 +1,6 @@
 """Taking the snapshot: check the config, find the files it names, fingerprint the code."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import chdir
 from functools import partial
@@ -86,12 +87,15 @@ def check_study(snapshot: Snapshot, name: str) -> None:
     if not passed.exists():
         from labelfold.pipeline.config.class_checks import check_classes
 
-        # Importing the user's module must not move the whole run elsewhere.
+        # The user's module may change the current folder or the path, but not for the whole run.
+        path = list(sys.path)
         with chdir(Path.cwd()):
             try:
                 check_classes(Study(name, snapshot.config))
             except SystemExit as stop:
                 raise ConfigError(f"While importing for {name}: {cause_of(stop)}") from stop
+            finally:
+                sys.path[:] = path
         passed.touch()
 
 

@@ -1,10 +1,13 @@
 """The versions of installed packages, read without importing them."""
 
 import re
+import sys
 from functools import cache
 from importlib import metadata
+from pathlib import Path
 
 from labelfold.pipeline.job import digest
+from labelfold.pipeline.locations import WORKFLOW_ROOT
 
 # What every result is computed with, by module. An upgrade is announced, but reruns nothing.
 LIBRARIES = {"numpy": "numpy", "scipy": "scipy", "sklearn": "scikit-learn"}
@@ -35,6 +38,8 @@ def version_of(module: str) -> str:
 
 @cache
 def _installed() -> list[tuple[metadata.Distribution, str, list[str]]]:
+    # Not every process has the project on its path, where a build may have left metadata.
+    path = [each for each in sys.path if Path(each).resolve() not in (Path.cwd(), WORKFLOW_ROOT)]
     # metadata.packages_distributions takes longer than most jobs do.
     return [
         (
@@ -42,5 +47,5 @@ def _installed() -> list[tuple[metadata.Distribution, str, list[str]]]:
             f"\n{each.read_text('RECORD') or ''}",
             (each.read_text("top_level.txt") or "").split(),
         )
-        for each in metadata.distributions()
+        for each in metadata.distributions(path=path)
     ]

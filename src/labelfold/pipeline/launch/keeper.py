@@ -37,7 +37,7 @@ def keep(launcher: socket.socket, job: Callable[[], None], *lifelines: int) -> N
     launcher.sendall(os.getpid().to_bytes(4))
 
     def watch() -> None:
-        select.select([launcher, *lifelines], [], [])
+        select.select([launcher.fileno(), *lifelines], [], [])
         signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
     threading.Thread(target=watch, daemon=True).start()

@@ -46,7 +46,7 @@ class Tracer:
     def _audit(self, event: str, arguments: tuple) -> None:
         if event in _EVENTS and isinstance(arguments[_EVENTS[event]], (str, bytes, os.PathLike)):
             name = os.fsdecode(arguments[_EVENTS[event]])
-            if "-packages" + os.sep in name or name == self.log:
+            if "/site-packages/" in name or "/dist-packages/" in name or name == self.log:
                 return
             # An error here would surface in the code that is being traced.
             with contextlib.suppress(OSError, ValueError):
