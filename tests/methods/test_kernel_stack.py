@@ -172,6 +172,21 @@ def test_units_and_outliers_do_not_matter():
     assert np.isfinite(model.predict_proba(1e30 * X)).all()
 
 
+@pytest.mark.parametrize("stored", [np.asarray, sparse.csr_array])
+def test_measurements_beside_dummies(stored):
+    rng = np.random.default_rng(0)
+    age, region = rng.normal(50, 10, 500), rng.integers(8, size=500)
+    income = rng.normal(50_000, 15_000, 500) * (rng.random(500) < 0.7)
+    X = np.column_stack([age, income, np.eye(8)[region]])
+    Y = np.column_stack([age > 55, income > 60_000, region == 3])
+
+    def aucs(X):
+        stated = KernelStack().fit(X[:200], Y[:200]).predict_proba(X[200:])
+        return roc_auc_score(Y[200:], stated, average=None)
+
+    assert (aucs(stored(X)) > aucs((X - X.mean(axis=0)) / X.std(axis=0)) - 0.02).all()
+
+
 def test_raw_texts_in_cross_validation():
     texts, Y = kitchen_texts(240)
     stated = cross_val_predict(KernelStack(), texts, Y.to_numpy(), cv=2, method="predict_proba")
