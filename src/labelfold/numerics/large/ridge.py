@@ -19,7 +19,7 @@ def large_ridge(
     length). So the iterations solve a weighted regression on the other words.
     """
     if isinstance(X, np.ndarray):
-        return NormalEquations(X, np.zeros(X.shape[1])).solve(penalty, X.T @ Y, tol)
+        return NormalEquations(X, np.zeros(X.shape[1])).solve(penalty, X.T @ Y.astype(float), tol)
     counts = np.bincount(X.indices, minlength=X.shape[1])
     # The commonest first, so that the weights which are read most lie together in memory.
     repeated, single = np.split(np.argsort(-counts, kind="stable"), [np.count_nonzero(counts > 1)])
