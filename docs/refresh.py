@@ -59,7 +59,7 @@ def refresh(page: Path) -> None:
 
 if __name__ == "__main__":
     (DOCS / "figures").mkdir(exist_ok=True)
-    for path in [DOCS.parent / "README.md", *DOCS.glob("*.md")]:
+    for path in [DOCS.parent / "README.md", *DOCS.rglob("*.md")]:
         refresh(path)
     means = {study: pd.read_csv(STUDIES / study / "tables/means.csv") for study in PAPERS}
     combined = pd.concat(means, names=["study"]).reset_index("study")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def run_examples(page):
@@ -21,6 +21,10 @@ def test_the_readmes_example_finds_the_secret_topics(capsys):
     precision, *labels = capsys.readouterr().out.splitlines()
     assert float(precision) > 0.9
     assert len(labels) == model.n_latent_ == 4
+
+
+def test_the_example_of_text_features():
+    assert run_examples("docs/text.md")["predicted"].tolist() == [[1, 0]]
 
 
 def test_the_example_of_a_new_method():
