@@ -9,6 +9,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 from labelfold.errors import ConfigError, DataError
+from labelfold.features import SentenceEmbedder
 from labelfold.methods import RidgeRelevance
 from labelfold.pipeline.cache.receipts import facts_of
 from labelfold.pipeline.steps import fit, tune
@@ -191,6 +192,24 @@ def test_a_text_model_gets_raw_texts_and_the_names_of_known_labels_only(study, t
 
     fitted(study(method, {"text": "body"}))
     assert spies.calls()[0]["X"].shape[1] > 6, "Beside other features, the text is encoded."
+
+
+def test_texts_are_embedded_once_and_the_embedder_reaches_who_wants_it(study, table, monkeypatch):
+    embedded = []
+
+    def transform(self, texts):
+        embedded.append((self.model, len(texts)))
+        return np.ones((len(texts), 3), np.float32)
+
+    monkeypatch.setattr(SentenceEmbedder, "transform", transform)
+    table.assign(body="some words").to_csv("a.csv", index=False)
+    dataset = {"text": "body", "features": None, "embed": "own/model"}
+    method = {"class": "tests.pipeline.spies.TextSpy"}
+    study(method, dataset, splits={"repeats": 2}).run("collect", study="s")
+    assert [call["embedder"].model for call in spies.calls()] == ["own/model"] * 2
+    fitted(study({**method, "params": {"embedder": None}}, dataset))
+    assert spies.calls()[0]["embedder"] is None
+    assert embedded == [("own/model", 80)]
 
 
 def test_ready_made_vectors_serve_as_embeddings(study, table):

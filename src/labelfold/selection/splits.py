@@ -34,7 +34,7 @@ def split_rows(
         unit = "rows" if groups is None else "groups"
         raise DataError(f"{len(sizes)} {unit} cannot be divided into {n_parts} parts.")
     if kind == "random":
-        folds, n_folds = ~_hold_out(sizes, test_share, rng), 1
+        folds, n_folds = np.where(_hold_out(sizes, test_share, rng), 0, -1), 1
     elif kind == "kfold":
         folds = _deal(sizes, n_folds, rng)
     else:

@@ -78,7 +78,7 @@ class Thresholded:
         else:
             self.thresholds_ = np.full(Y.shape[1], self.threshold)
         fit(self.estimator, X, Y, groups, label_names)
-        self.seen_labels_ = Y.any(axis=0, keepdims=True)
+        self.seen_labels_ = Y.max(axis=0, keepdims=True)
         return self
 
     def predict_scores(self, X: MatrixLike) -> Floats:
@@ -87,7 +87,7 @@ class Thresholded:
 
     def predict(self, X: MatrixLike) -> Integers:
         """The labels whose scores exceed their thresholds, among those seen in training."""
-        return ((self.predict_scores(X) > self.thresholds_) & self.seen_labels_).astype(int)
+        return ((self.predict_scores(X) > self.thresholds_) & (self.seen_labels_ > 0)).astype(int)
 
     def __getattr__(self, name: str) -> Any:
         # Unpickling looks for special methods before there is an estimator.
