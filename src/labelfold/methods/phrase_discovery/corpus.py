@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import compress
 from typing import Protocol
 
 import numpy as np
 from scipy import sparse
 
-from labelfold.features.languages import FUNCTION_WORDS
 from labelfold.features.occurrences import Stemming
 from labelfold.features.terms import TermVectorizer, locate_terms
 from labelfold.methods.phrase_discovery.labels import Mentions, term_prominence
 from labelfold.methods.phrase_discovery.sample import distinct_sample
+from labelfold.methods.phrase_discovery.vague_words import VAGUE_WORDS
 from labelfold.numerics.phrase_discovery.space import TINY, Space, latent_loadings
 from labelfold.numerics.scaling import unit_rows
-from labelfold.typing import Floats
+from labelfold.typing import Floats, Labels
 
 MAX_TERMS = 20_000
 # Beside embeddings, the components of the terms have this share of their spread.
@@ -69,8 +69,13 @@ class Corpus:
         vectorizer.fit(self.texts)
         self.language, self.vocabulary = vectorizer.language_, vectorizer.vocabulary_
         self.keys = list(self.vocabulary)
-        self.spellings, self.topical = vectorizer.spellings_, vectorizer.topical_
-        self.is_pair = np.array([" " in key for key in self.keys], bool)
+        self.spellings, self.stemming = vectorizer.spellings_, Stemming(self.language)
+        stems = [key.split(" ") for key in self.keys]
+        self.is_pair = np.array([len(each) == 2 for each in stems], bool)
+        vague = set(self.stemming.stems(VAGUE_WORDS.get(self.language, [])))
+        self.vague = np.array([not vague.isdisjoint(each) for each in stems], bool)
+        self.topical = vectorizer.topical_ & ~self.vague
+        self.function_stems = set(compress(self.keys, ~self.topical & ~self.is_pair))
         self.mentions = Mentions(self.texts, self.vocabulary, self.language)
         self.terms = self.mentions.table()
         self.holders = sparse.csr_array(self.terms.T > 0, dtype=np.float32)
@@ -79,6 +84,10 @@ class Corpus:
 
         self.encoding = Encoding(self.vocabulary, self.language, self._loadings(seed))
         self.space = Space(self.encoding.place(self.terms, self.vectors))
+
+    def labels_of(self, Y: Labels) -> Labels:
+        """For each distinct text, the labels that any of its rows has."""
+        return np.array([Y[rows].max(axis=0) for rows in self.groups])
 
     def embed(self, texts: Sequence[str]) -> Floats | None:
         """The vectors of some texts, if there is an embedder."""
@@ -95,17 +104,12 @@ class Corpus:
 
     def term_keys(self, name: str) -> list[str]:
         """The stems and the pairs of stems in a name, whether or not the texts hold them."""
-        return [key for _, _, key in locate_terms(name, Stemming(self.language))]
+        return [key for _, _, key in locate_terms(name, self.stemming)]
 
     def stems(self, name: str) -> frozenset[str]:
         """The stems of a name, without function words unless it has nothing else."""
         stems = {key for key in self.term_keys(name) if " " not in key}
         return frozenset(stems - self.function_stems or stems)
-
-    @cached_property
-    def function_stems(self) -> set[str]:
-        """The stems of the language's function words."""
-        return set(Stemming(self.language).stems(sorted(FUNCTION_WORDS.get(self.language, ()))))
 
     def _loadings(self, seed: int) -> Floats:
         weights = self.idf * self.topical * np.where(self.is_pair, PAIR_WEIGHT, 1)

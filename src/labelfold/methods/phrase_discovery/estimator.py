@@ -20,7 +20,7 @@ from labelfold.numerics.ridge import RidgeProblem
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Labels, MatrixLike, Seed
 
-DOUBTFUL_BELOW = 0.2
+DOUBTFUL_BELOW = 0.3
 KNOWN_LABEL_PENALTY = 0.5
 
 
@@ -56,7 +56,7 @@ class PhraseDiscovery(LabelDiscoverer):
         The estimated chance that a label is real: that it has an F1 of at least 0.4 with a label
         that the data's owner would define.
     latent_doubtful_ : ndarray of shape (n_latent_,)
-        Whether that chance is below 0.2.
+        Whether that chance is below 0.3.
     latent_labels_ : list
         Each label as a scorer that stands alone. ``fit`` takes these as ``avoid``.
     latent_coef_ : ndarray of shape (n_latent_, n_phrases)
@@ -98,7 +98,7 @@ class PhraseDiscovery(LabelDiscoverer):
     def _fit(self, X: Any, Y: Labels, avoid: Sequence[TextLabel] = ()) -> None:
         seed = check_random_state(self.random_state).randint(2**31)
         corpus = Corpus(X.strings, self.embedder, X.vectors, seed)
-        Y = np.array([Y[rows].max(axis=0) for rows in corpus.groups])
+        Y = corpus.labels_of(Y)
         phrases = choose_phrases(corpus)
         proposals = []
         if self.n_latent and len(phrases.terms):

@@ -14,7 +14,9 @@ from labelfold.typing import Floats
 # A stored label keeps the terms that move its score most.
 MAX_WEIGHTS = 400
 DIGITS = 5
-NAMED = Reading(literal=0.35, position=0.6, lowest=1.5, highest=3.0)
+# The prominence of one late mention in a hundred words.
+FAINT_MENTION = 0.1
+NAMED = Reading(literal=0.3, position=0.6, lowest=1.75, highest=3.0)
 NAMED_WITHOUT_EMBEDDER = Reading(literal=0.8, position=0.6, lowest=1.0, highest=3.5)
 
 
@@ -50,7 +52,9 @@ def make_label(
     known = [key for key in weights if key in corpus.vocabulary]
     terms = as_dense(corpus.terms[:, [corpus.vocabulary[key] for key in known]])
     prominence = terms @ np.array([weights[key] for key in known], np.float32)[:, None]
-    direction = meaning_directions(space, prominence, corpus.name_vectors([name.replace("_", " ")]))
+    # Not whitened, unlike a phrase's vector: for a name that no text holds, this is all there is.
+    vector = corpus.name_vectors([name.replace("_", " ")]) if weights else None
+    direction = meaning_directions(space, prominence, None if vector is None else vector.T)
     reading = NAMED_WITHOUT_EMBEDDER if corpus.embedder is None else NAMED
     if len(examples):
         if example_vectors is None:
@@ -59,12 +63,22 @@ def make_label(
         towards = space.standardise(space.whiten(places.mean(axis=0)[:, None]))
         direction = space.standardise(direction + towards)
     scorer = read(prominence, space.rows @ direction, reading)
-    weights = {key: weight * float(scorer.literal[0]) for key, weight in weights.items()}
-    return as_label(corpus, name, weights, direction[:, 0] * scorer.meaning[0], scorer.bias[0])
+    # If no text holds the name yet, a later one that does has the label.
+    literal = float(scorer.literal[0] or -scorer.bias[0] / FAINT_MENTION)
+    weights = {key: weight * literal for key, weight in weights.items()}
+    phrases = typical_phrases(corpus, scorer.members.toarray()[0] > 0)
+    return as_label(
+        corpus, name, phrases, weights, direction[:, 0] * scorer.meaning[0], scorer.bias[0]
+    )
 
 
 def as_label(
-    corpus: Corpus, name: str, literal: dict[str, float], direction: Floats, bias: float
+    corpus: Corpus,
+    name: str,
+    phrases: Sequence[str],
+    literal: dict[str, float],
+    direction: Floats,
+    bias: float,
 ) -> TextLabel:
     """The stored form of a score with weights on terms and a direction in the corpus's space."""
     loadings = corpus.encoding.loadings
@@ -78,14 +92,9 @@ def as_label(
     weights = {corpus.keys[term]: float(of_terms[term]) for term in np.flatnonzero(of_terms)}
     for key, weight in literal.items():
         weights[key] = weights.get(key, 0.0) + weight
-        if key in corpus.vocabulary:
-            of_terms[corpus.vocabulary[key]] += weight
-    log_odds = corpus.terms @ of_terms + bias
-    if corpus.vectors is not None:
-        log_odds += corpus.vectors @ of_embedding
     return TextLabel(
         name=name,
-        phrases=tuple(corpus.spellings[term] for term in typical_phrases(corpus, log_odds > 0)),
+        phrases=tuple(phrases),
         language=corpus.language,
         weights={key: round(weight, DIGITS) for key, weight in weights.items()},
         direction=tuple(round(float(weight), DIGITS) for weight in of_embedding) or None,

@@ -18,7 +18,9 @@ def choose_phrases(corpus: Corpus) -> Phrases:
     """The most promising phrases: common, repeated, early in the text, and in like rows."""
     n_holders = corpus.n_holders
     terms = np.flatnonzero(
-        (n_holders >= corpus.min_rows) & (n_holders <= MAX_SHARE * len(corpus.texts))
+        (n_holders >= corpus.min_rows)
+        & (n_holders <= MAX_SHARE * len(corpus.texts))
+        & ~corpus.vague
     )
     traits = {name: values[terms] for name, values in _usage(corpus).items()}
     traits["phrase_share"] = np.log(n_holders[terms] / len(corpus.texts))

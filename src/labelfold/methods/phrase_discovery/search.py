@@ -1,6 +1,7 @@
 """The candidates of a corpus, ranked with the help of its known labels."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import regex
@@ -8,7 +9,7 @@ import regex
 from labelfold.methods.phrase_discovery.corpus import Corpus
 from labelfold.methods.phrase_discovery.labels import TextLabel, score_labels
 from labelfold.methods.phrase_discovery.maker import as_label, make_label
-from labelfold.methods.phrase_discovery.names import name_rows
+from labelfold.methods.phrase_discovery.names import NAME_SEPARATOR, name_rows, typical_phrases
 from labelfold.numerics.phrase_discovery.candidates import Pool, set_f1
 from labelfold.numerics.phrase_discovery.evidence import Evidence, NameMatch
 from labelfold.numerics.phrase_discovery.ranker import Prior, Ranker
@@ -17,7 +18,9 @@ from labelfold.numerics.phrase_discovery.traits import Phrases, describe
 from labelfold.typing import Booleans, Labels
 
 # A candidate with this F1 against a known label repeats it.
-KNOWN_SUBJECT_F1 = 0.75
+KNOWN_SUBJECT_F1 = 0.65
+# So does one that is named by a part of its name, and has this share of its rows in it.
+KNOWN_SUBJECT_INSIDE = 0.6
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}+#']+")
 
 
@@ -29,12 +32,9 @@ class Search:
     ) -> None:
         self._corpus, self._phrases, self._pool = corpus, phrases, pool
         self._Y, self._names = Y, [" ".join(_WORD.findall(name)) for name in names]
-        self.ranker = Ranker(
-            pool,
-            describe(corpus.space, phrases, pool, corpus.mentions.lengths),
-            Evidence(corpus.space, phrases, pool, Y, match_names(corpus, phrases, self._names)),
-            corpus.min_rows,
-        )
+        traits = describe(corpus.space, phrases, pool, corpus.mentions.lengths)
+        evidence = Evidence(corpus.space, phrases, pool, Y, _match(corpus, phrases, self._names))
+        self.ranker = Ranker(traits, evidence, 2 * corpus.min_rows)
 
     def propose(
         self, count: int, prior: Prior, avoid: Sequence[TextLabel] = ()
@@ -42,31 +42,42 @@ class Search:
         """Up to ``count`` labels on different subjects, with their confidence, best first."""
         corpus, members = self._corpus, self._pool.scorers.members
         ranking = self.ranker.rank(prior)
-        selection = Selection(self._pool, self.ranker.covers, ranking.merits)
+        selection = Selection(self._pool, ranking.merits)
         selection.close(set_f1(members, self._Y).max(axis=1, initial=0) >= KNOWN_SUBJECT_F1)
         used = {corpus.stems(name) for name in self._names}
         for label in avoid:
-            selection.cover(set_f1(members, self._rows_of(label)[:, None].astype("f4"))[:, 0])
-            used.add(corpus.stems(label.name))
+            selection.cover(self._rows_of(label))
+            used |= self._subjects(label)
         proposals: list[tuple[TextLabel, float]] = []
-        while len(proposals) < count and (best := selection.best()):
-            index, gain = best
-            term = self._phrases.terms[self._pool.phrase[index]]
-            name = name_rows(corpus, members[[index]].toarray()[0] > 0, term)
-            if corpus.stems(name) in used:
+        while len(proposals) < count and (index := selection.best()) is not None:
+            label = self._label(index)
+            if self._subjects(label) & used or self._restates_known(label, index):
                 selection.close(index)
                 continue
             selection.take(index)
-            used.add(corpus.stems(name))
-            proposals.append((self._label(index, name), ranking.confidence(gain)))
-        return proposals
+            used |= self._subjects(label)
+            proposals.append((label, float(ranking.confidence[index])))
+        return sorted(proposals, key=lambda proposal: -proposal[1])
 
-    def _label(self, index: int, name: str) -> TextLabel:
-        pool, scorers = self._pool, self._pool.scorers
-        key = self._corpus.keys[self._phrases.terms[pool.phrase[index]]]
+    def _restates_known(self, label: TextLabel, index: int) -> bool:
+        """Whether it is as "cancel" is to the known label "cancel_or_close"."""
+        rows = self._pool.scorers.members[[index]].indices
+        around = compress(self._names, self._Y[rows].mean(axis=0) >= KNOWN_SUBJECT_INSIDE)
+        stems = self._corpus.stems
+        return any(own <= stems(name) for name in around for own in self._subjects(label))
+
+    def _subjects(self, label: TextLabel) -> set[frozenset[str]]:
+        return {self._corpus.stems(part) for part in label.name.split(NAME_SEPARATOR)}
+
+    def _label(self, index: int) -> TextLabel:
+        corpus, pool, scorers = self._corpus, self._pool, self._pool.scorers
+        term = self._phrases.terms[pool.phrase[index]]
+        rows = scorers.members[[index]].toarray()[0] > 0
+        phrases = typical_phrases(corpus, rows, term) or [corpus.spellings[term]]
+        literal = {corpus.keys[term]: float(scorers.literal[index])}
         direction = pool.directions[:, pool.direction[index]] * scorers.meaning[index]
-        literal = {key: float(scorers.literal[index])}
-        return as_label(self._corpus, name, literal, direction, scorers.bias[index])
+        name = name_rows(corpus, rows, phrases)
+        return as_label(corpus, name, phrases, literal, direction, scorers.bias[index])
 
     def _rows_of(self, label: TextLabel) -> Booleans:
         """The corpus's rows that have a label. One made with other embeddings goes by its name."""
@@ -83,7 +94,7 @@ class Search:
         return log_odds + label.bias > 0
 
 
-def match_names(corpus: Corpus, phrases: Phrases, names: Sequence[str]) -> NameMatch:
+def _match(corpus: Corpus, phrases: Phrases, names: Sequence[str]) -> NameMatch:
     """Compare each phrase with each label's name. An empty name matches nothing."""
     own = [corpus.stems(corpus.spellings[term]) for term in phrases.terms]
     theirs = [corpus.stems(name) for name in names]

@@ -36,7 +36,7 @@ READINGS = {
     "cluster": Reading(0.0, 0.5, 0.5, 4.0),
 }
 CLUSTER = list(READINGS).index("cluster")
-CLUSTER_COUNTS = (8, 20, 50)
+CLUSTER_COUNTS = (8, 14, 24, 40, 70, 120)
 MAX_SHARE = 0.6
 # How far the log-odds of a typical member lie above those of a typical other row.
 LOG_ODDS_SPAN = 8.0
@@ -63,10 +63,10 @@ class Pool(NamedTuple):
     agreement: Floats
 
 
-def meaning_directions(space: Space, prominence: Floats, vectors: Floats | None) -> Floats:
-    """For each phrase, the direction of the rows that hold it, joined by that of its own vector."""
+def meaning_directions(space: Space, prominence: Floats, own: Floats | None) -> Floats:
+    """For each phrase, the direction of the rows that hold it, joined by its ``own`` direction."""
     moments = space.rows.T @ prominence
-    own = moments if vectors is None else space.whiten(vectors.T)
+    own = moments if own is None else own
     return space.standardise(space.standardise(space.whiten(moments)) + space.standardise(own))
 
 
@@ -95,7 +95,8 @@ def build_pool(
 ) -> Pool:
     """Every reading of every phrase, and clusters, which take the phrase that fits them best."""
     n_rows, n_phrases = prominence.shape
-    directions = meaning_directions(space, prominence, vectors)
+    own = None if vectors is None else space.whiten(vectors.T)
+    directions = meaning_directions(space, prominence, own)
     meaning = space.rows @ directions
     *readings, cluster_reading = READINGS.values()
     parts = [read(prominence, meaning, reading) for reading in readings]
@@ -131,7 +132,7 @@ def _cluster_directions(space: Space, min_rows: int, seed: int) -> Floats:
     rows = unit_rows(space.rows)
     memberships = [np.empty((len(rows), 0), np.float32)]
     for count in CLUSTER_COUNTS:
-        if 2 * count * min_rows <= len(rows):
+        if count * min_rows <= len(rows):
             with warnings.catch_warnings():
                 # Rows that hold no common term are all one point.
                 warnings.simplefilter("ignore", ConvergenceWarning)

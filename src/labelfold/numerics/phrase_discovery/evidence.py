@@ -45,23 +45,23 @@ class Evidence:
         self, space: Space, phrases: Phrases, pool: Pool, Y: Labels, names: NameMatch
     ) -> None:
         self._space, self._phrases, self._pool, self._names = space, phrases, pool, names
-        self.Y = Y.astype(np.float32)
+        self.Y, self.members = Y.astype(np.float32), pool.scorers.members
         self._likeness = phrase_likeness(space, phrases)
-        centres = unit_rows(pool.scorers.members @ space.rows)
+        centres = unit_rows(self.members @ space.rows)
         self._cosines = centres @ unit_rows(self.Y.T @ space.rows).T
         near = sparse.csr_array(pool.agreement * (pool.agreement > NEIGHBOUR_F1)).power(2)
         self._neighbours = sparse.csr_array(near / near.sum(axis=1)[:, None])
 
     def f1(self, labels: Integers, rows: Booleans) -> Floats:
         """Candidates by these labels: their F1 on these rows."""
-        return set_f1(self._pool.scorers.members[:, rows], self.Y[rows][:, labels])
+        return set_f1(self.members[:, rows], self.Y[rows][:, labels])
 
     def describe(self, labels: Integers, rows: Booleans) -> dict[str, Floats]:
         """The descriptors by name. There are none without labels."""
         Y = self.Y[rows][:, labels]
         if not Y.any():
             return {}
-        members, holders = self._pool.scorers.members[:, rows], self._phrases.holders[:, rows]
+        members, holders = self.members[:, rows], self._phrases.holders[:, rows]
         sizes, label_sizes = np.maximum(members.sum(axis=1), 1), np.maximum(Y.sum(axis=0), 1)
         view = _View(labels, rows, Y, members, holders, sizes, label_sizes)
         phrase_f1 = set_f1(holders, Y)

@@ -11,6 +11,8 @@ N_COMPONENTS = 100
 ROWS_PER_COMPONENT = 4
 # The ridge penalty, in units of the mean eigenvalue.
 PENALTY = 2.0
+# With fewer rows than this, the penalty grows.
+ROWS_PER_DIMENSION = 2.0
 TINY = 1e-9
 
 
@@ -31,7 +33,9 @@ class Space:
         self.centre = vectors.mean(axis=0)
         self.rows = (vectors - self.centre).astype(np.float32)
         self._gram = self.rows.T @ self.rows
-        penalty = PENALTY * self._gram.trace() / len(self._gram) + TINY
+        # Few rows leave directions unseen, and whitening would blow those up in new rows.
+        scarcity = max(1.0, ROWS_PER_DIMENSION * len(self._gram) / len(self.rows))
+        penalty = PENALTY * scarcity * self._gram.trace() / len(self._gram) + TINY
         self._inverse = np.linalg.inv(self._gram + np.diag(np.full(len(self._gram), penalty, "f4")))
 
     def whiten(self, directions: Floats) -> Floats:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.special import softmax
 
 from labelfold.numerics.phrase_discovery.candidates import CLUSTER, READINGS, Pool
 from labelfold.numerics.phrase_discovery.space import TINY, Space
@@ -61,6 +62,7 @@ def describe(space: Space, phrases: Phrases, pool: Pool, lengths: Integers) -> d
         "holders_kept": holders / phrases.holders.sum(axis=1)[pool.phrase],
         "predictability": (covariances / (phrases.prominence.std(axis=0) + TINY))[pool.phrase],
     }
+    traits |= {name: values[pool.phrase] for name, values in _salience(space, phrases).items()}
     if phrases.vectors is not None:
         cosines = unit_rows(sums) @ phrases.vectors.T
         traits |= {
@@ -77,6 +79,23 @@ def standardised(values: Floats) -> Floats:
     return ((values - values.mean()) / (values.std() + 1e-6)).astype(np.float32)
 
 
+def _salience(space: Space, phrases: Phrases) -> dict[str, Floats]:
+    """In how many rows a phrase is the main one, by its weight and by its meaning."""
+    holds, n_holders = phrases.prominence > 0, phrases.holders.sum(axis=1)
+
+    def votes(strengths: Floats) -> Floats:
+        shares = softmax(strengths, axis=1) * holds
+        return 1 + (shares / (shares.sum(axis=1, keepdims=True) + TINY)).sum(axis=0)
+
+    tf_idf = phrases.prominence * np.log(len(holds) / n_holders)
+    traits = {"votes_by_weight": np.log(votes(5 * tf_idf))}
+    if phrases.vectors is not None:
+        by_meaning = votes(15 * unit_rows(space.rows + space.centre) @ phrases.vectors.T)
+        traits["votes_by_meaning"] = np.log(by_meaning)
+        traits["salience_by_meaning"] = np.log(by_meaning / (10 + n_holders))
+    return traits
+
+
 def _agreement(pool: Pool, sizes: Floats) -> dict[str, Floats]:
     """A real subject is reached by several routes: other phrases, other readings, and clusters."""
     siblings = pool.phrase[:, None] == pool.phrase
@@ -89,6 +108,7 @@ def _agreement(pool: Pool, sizes: Floats) -> dict[str, Floats]:
         "agreement": np.log(0.05 + np.einsum("ij,ij->i", others, others)),
         "agreement_best": others.max(axis=1),
         "agreement_cluster": pool.agreement[:, clusters].max(axis=1, where=not_itself, initial=0),
+        "agreement_clusters": np.sort(pool.agreement[:, clusters] * not_itself)[:, -4:].sum(axis=1),
         "stability": pool.agreement.mean(axis=1, where=siblings),
         "contains": np.log1p((shared > 0.6 * sizes[literal]).sum(axis=1)),
         "contained": np.log1p((shared > 0.6 * sizes[:, None]).sum(axis=1)),
