@@ -1,6 +1,7 @@
 """The ``labelfold`` command."""
 
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -37,6 +38,8 @@ def _options(
 
 def main() -> None:
     """Run the command line. What a user can mend is reported without a traceback."""
+    # `discover` says this once, with the flags that mend it.
+    warnings.filterwarnings("ignore", "The text does not look English")
     try:
         app()
     except (LabelfoldError, OSError) as error:

@@ -24,7 +24,7 @@ def apply(
     ] = False,
     probabilities: Annotated[bool, typer.Option(help="Add a column for each tag.")] = True,
     jobs: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Processes; by default one per core.")
+        int | None, typer.Option(min=1, metavar="N", help="Processes; one per core, up to 8.")
     ] = None,
     *,
     options: dict[str, Any],

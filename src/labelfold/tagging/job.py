@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,6 +10,8 @@ import numpy as np
 from labelfold.data.dataset import Dataset
 from labelfold.data.sources import names_file, source_files
 from labelfold.errors import ConfigError, DataError
+from labelfold.features.languages import is_english
+from labelfold.features.sentence_model import DEFAULT_MODEL
 from labelfold.tagging.assignment import Assignment, file_tags_of
 from labelfold.tagging.discovery import discoverers, identity
 from labelfold.tagging.discovery.discoverers import MIN_ROWS, PHRASES
@@ -19,7 +20,7 @@ from labelfold.tagging.folder.opening import find_project
 from labelfold.tagging.folder.project import MODEL, Project, Settings
 from labelfold.tagging.inputs import read_input, read_new_rows
 from labelfold.tagging.learning.audit import Audit
-from labelfold.tagging.learning.known import KnownModel, training_limit
+from labelfold.tagging.learning.known import MAX_TAGS, KnownModel, most_frequent, training_limit
 from labelfold.tagging.learning.labels import Proposal
 from labelfold.tagging.learning.teacher import Teacher
 from labelfold.tagging.output.tables import refuse_inputs
@@ -56,6 +57,8 @@ def discover_labels(
     data = read_input(path, settings.options)
     _check_size(path, data, settings.n_latent)
     new = None if apply is None else read_new_rows(apply, data, path, settings.options)
+    if data.groups is not None and not np.ptp(data.groups):
+        raise DataError(f"{path}: --groups has a single value, so no group can be held out.")
     rows = Rows.of(data)
     settings = _completed(settings, method, rows, path, out)
     notes = [*data.notes, *(f"New rows: {note}" for note in (new.notes if new else ()))]
@@ -70,9 +73,7 @@ def discover_labels(
         decisions.rewrite(earlier.rows.pin)
         entries = decisions.read()
     assignment = Assignment(Teacher(rows, settings.embedder()), file_tags_of(data))
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The text does not look English")
-        project, more_advice = _fit(settings, assignment, earlier, entries, data.groups, progress)
+    project, more_advice = _fit(settings, assignment, earlier, entries, data.groups, progress)
 
     progress(f"Writing {out}")
     project.save(out)
@@ -107,7 +108,7 @@ def _fit(
         spare = settings.n_latent or discoverers.N_TO_REVIEW
     tagset = TagSet(assignment.file_tags, carried, entries, rows)
     tags = tagset.with_status("tag")
-    Y = assignment.matrix(tags)
+    Y, tags = most_frequent(assignment.matrix(tags), tags)
     decided = [part.label for tag in tagset.decided for part in tag.parts]
     settled = list(map(teacher.scorer, decided))
 
@@ -161,13 +162,18 @@ def _completed(
 
 
 def _embed(rows: Rows, settings: Settings, progress: Progress) -> tuple[Rows, list[str]]:
-    """The rows with their vectors, and what the embedder warns of, such as their language."""
-    if settings.embedding_model:
-        progress(f"Embedding {len(rows):,} texts with {settings.embedding_model}")
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
-        rows = rows.embedded(settings.embedder())
-    return rows, [str(each.message) for each in caught if each.category is UserWarning]
+    """The rows with their vectors, and advice if the model does not know their language."""
+    if settings.embedding_model is None:
+        return rows, []
+    progress(f"Embedding {len(rows):,} texts with {settings.embedding_model}")
+    advice = []
+    if settings.embedding_model == DEFAULT_MODEL and not is_english(rows.texts):
+        advice.append(
+            f"The text does not look English, and {DEFAULT_MODEL} knows only English. "
+            "Name a multilingual model with --embed-model, or leave out --embed."
+        )
+        progress(f"  {advice[0]}")
+    return rows.embedded(settings.embedder()), advice
 
 
 def _check_writable(out: Path) -> None:
@@ -203,6 +209,8 @@ def _notes_on_rows(rows: Rows, n_tags: int) -> list[str]:
         notes.append(f"Repeats count once in discovery, which leaves {n_distinct:,} rows.")
     if n_distinct > (limit := training_limit(n_tags)):
         notes.append(f"Models are fitted on a sample of {limit:,} rows, and then score every row.")
+    if n_tags > MAX_TAGS:
+        notes.append(f"Only the {MAX_TAGS:,} most frequent tags are checked and predicted.")
     return notes
 
 

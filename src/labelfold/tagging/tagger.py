@@ -48,7 +48,7 @@ class Tagger:
         tagset = project.tags_after(DecisionFile(folder).read())
         for problem in tagset.problems:
             warnings.warn(problem, stacklevel=2)
-        return cls(Predictor(project, tagset.with_status("tag")))
+        return cls(Predictor(project, project.predictable(tagset)))
 
     def predict(
         self, X: MatrixLike, *, min_precision: float | None = None, at_least_one: bool = False

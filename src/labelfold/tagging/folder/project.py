@@ -23,7 +23,7 @@ from labelfold.tagging.learning.known import KnownModel
 from labelfold.tagging.learning.labels import Proposal
 from labelfold.tagging.learning.teacher import Teacher
 from labelfold.tagging.rows import Rows
-from labelfold.tagging.tagset import TagSet
+from labelfold.tagging.tagset import Tag, TagSet
 
 MODEL = "model.json"
 # The release before this format wrote only sheets and a page.
@@ -115,6 +115,12 @@ class Project:
     def tags_after(self, entries: list[Entry]) -> TagSet:
         return TagSet(self.assignment.file_tags, self.proposals, entries, self.rows)
 
+    def predictable(self, tagset: TagSet) -> list[Tag]:
+        """The tags for which there is a model."""
+        known = set().union(*self.known.columns) if self.known else set()
+        tags = tagset.with_status("tag")
+        return [tag for tag in tags if tag.parts or not known.isdisjoint(tag.columns)]
+
     def save(self, folder: Path) -> None:
         """Replace the folder's model. Until ``model.json`` is in place, the old one holds."""
         manifest = _Manifest(
@@ -148,6 +154,9 @@ class Project:
                 folder / manifest.arrays, "rows", "tags", "scorers", "known", "audit"
             )
         except ArtifactError as error:
+            if _read_manifest(folder / MODEL) != manifest:
+                # A fit has just replaced the model.
+                return cls.load(folder)
             raise ArtifactError(f"{error} {_WAY_OUT}") from error
         proposals = [Proposal(**dict(p), scorer=scorers.get(p.id)) for p in manifest.proposals]
         assignment = Assignment(Teacher(rows, manifest.settings.embedder()), tags)

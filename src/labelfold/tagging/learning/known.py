@@ -17,6 +17,7 @@ from labelfold.typing import Floats
 # A fit holds float arrays of rows by tags. Rows beyond these limits are only predicted.
 _MAX_ROWS = 50_000
 _MAX_CELLS = 25_000_000
+MAX_TAGS = 2000
 _CELLS_PER_CHUNK = 5_000_000
 # Lower probabilities are not kept, unless the row has the tag.
 FLOOR = 0.02
@@ -74,7 +75,13 @@ class KnownModel:
 
 def training_limit(n_tags: int) -> int:
     """The most rows that a model is fitted on."""
-    return max(min(_MAX_ROWS, _MAX_CELLS // max(n_tags, 1)), 100)
+    return min(_MAX_ROWS, _MAX_CELLS // min(max(n_tags, 1), MAX_TAGS))
+
+
+def most_frequent(Y: sparse.csr_array, tags: list[Tag]) -> tuple[sparse.csr_array, list[Tag]]:
+    """The tags that get a model, with their columns."""
+    kept = np.sort(np.argsort(-Y.sum(axis=0), kind="stable")[:MAX_TAGS])
+    return Y[:, kept], [tags[j] for j in kept]
 
 
 def _inputs(encoder: FeatureEncoder | None, rows: Rows) -> Any:

@@ -32,6 +32,8 @@ from labelfold.tagging.rows import Rows
 _OF_ONE_FILE = ("id", "sheet", "encoding")
 # Starting further processes takes seconds, which fewer pieces do not repay.
 _PIECES_IN_ONE_PROCESS = 4
+# Each holds a copy of the model, and one process reads and writes for all.
+_MAX_JOBS = 8
 
 _Predict = Callable[[Rows], Prediction]
 _worker: dict[str, _Predict] = {}
@@ -69,7 +71,7 @@ def apply_tags(
     project = open_project(folder)
     check_output(out, [*expand(path), *project.protected_files(folder)])
     tagset = project.tags_after(DecisionFile(folder).read())
-    predictor = Predictor(project, tagset.with_status("tag"))
+    predictor = Predictor(project, project.predictable(tagset))
     result, sample = Applied(notes=tagset.problems), TextSample()
     if n_open := len(tagset.with_status("proposed")):
         result.notes.append(f"{n_open} proposals are not accepted, and so were not applied.")
@@ -91,7 +93,7 @@ def apply_tags(
             at_least_one=settings.at_least_one,
         )
         # An embedder has threads of its own.
-        jobs = 1 if predictor.embedder else settings.jobs or cpu_count()
+        jobs = 1 if predictor.embedder else settings.jobs or min(cpu_count(), _MAX_JOBS)
         for (own, rows), (probabilities, predicted) in _predictions(predict, read(), jobs):
             tags = names_by_row(sparse.csr_array(predicted), predictor.names)
             result.n_rows += len(rows)
@@ -140,10 +142,11 @@ def _predictions(
     pieces = iter(pieces)
     for piece in islice(pieces, _PIECES_IN_ONE_PROCESS if jobs > 1 else None):
         yield piece, predict(piece[1])
+    if (following := next(pieces, None)) is None:
+        return
     waiting: deque[tuple[tuple[Piece, Rows], Future[Prediction]]] = deque()
-    # Processes start with the first piece that is submitted.
     with ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker, (predict,)) as pool:
-        for piece in pieces:
+        for piece in chain([following], pieces):
             waiting.append((piece, pool.submit(_predict_in_worker, piece[1])))
             if len(waiting) > jobs:
                 first, future = waiting.popleft()

@@ -93,7 +93,7 @@ def write_sheets(out: Path, findings: Findings) -> None:
 
 def write_applied(out: Path, project: Project, tagset: TagSet, rows: Rows) -> None:
     """Write the sheet of the new rows."""
-    tags, proposals = tagset.with_status("tag"), tagset.with_status("proposed")
+    tags, proposals = project.predictable(tagset), tagset.with_status("proposed")
     predictor = Predictor(project, tags + proposals)
     chunks = (predictor.predict(chunk).predicted for chunk in rows.chunks(ROWS_PER_CHUNK))
     predicted = sparse.vstack(list(map(sparse.csr_array, chunks)), format="csr", dtype=np.int8)

@@ -1,0 +1,154 @@
+"""Teaching, the audit and the report of new subjects, on real text.
+
+    python -m benchmarks.tagging CORPORA [teach] [audit] [subjects] [answers]
+
+CORPORA is a folder of Parquet files with the columns id, text and tags. docs/evidence/tagging.md
+describes the protocols.
+"""
+
+import re
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.metrics import f1_score
+from sklearn.preprocessing import MultiLabelBinarizer
+
+from labelfold.features import SentenceEmbedder
+from labelfold.features.sentence_model import DEFAULT_MODEL
+from labelfold.tagging.folder.project import Settings
+from labelfold.tagging.job import discover_labels
+from labelfold.tagging.learning.audit import Audit
+from labelfold.tagging.learning.known import KnownModel
+from labelfold.tagging.learning.labels import Description
+from labelfold.tagging.learning.teacher import Scoring, Teacher
+from labelfold.tagging.output.emerging import find_subjects
+from labelfold.tagging.rows import Rows
+from labelfold.tagging.tagset import Part, TagSet
+from labelfold.tagging.views.review.server import create_app
+from labelfold.tagging.views.review.session import Session
+
+AUDITED = ("nlupp_banking", "se_cooking", "se_robotics")
+TAUGHT = (*AUDITED, "ted", "goemotions", "reuters", "rust_issues", "debtags")
+MIN_ROWS = 20
+TAGS_PER_CORPUS = 24
+ANSWERS = (0, 20, 50)
+N_DRAWS = 3
+
+
+def load(folder, name):
+    """A corpus's embedded rows, and the matrix and names of its frequent tags."""
+    corpus = pd.read_parquet(folder / f"{name}.parquet")
+    binarizer = MultiLabelBinarizer()
+    Y = binarizer.fit_transform(corpus["tags"]).astype(np.int8)
+    frequent = Y.sum(axis=0) >= MIN_ROWS
+    rows = Rows(corpus[["text"]], ["text"]).embedded(SentenceEmbedder())
+    return rows, Y[:, frequent], binarizer.classes_[frequent].tolist()
+
+
+def teach(folder):
+    """Held-out F1 of a tag that is given by its name, and then by answers from the true tags."""
+    for name in TAUGHT:
+        rows, Y, names = load(folder, name)
+        train, test = np.split(np.arange(len(rows)), [len(rows) * 4 // 5])
+        teacher = Teacher(rows.take(train), SentenceEmbedder())
+        held_out = Scoring(rows.take(test), lambda teacher=teacher: teacher.space)
+        chosen = np.random.default_rng(1).permutation(len(names))[:TAGS_PER_CORPUS]
+        parts = {j: Part(Description(names[j])) for j in chosen}
+        for scoring in (teacher.scoring, held_out):
+            scoring.prepare(teacher.scorer(part.label) for part in parts.values())
+        scores = {n: [] for n in ANSWERS}
+        for j, part in parts.items():
+            for n_answers in ANSWERS:
+                while len(part.answers) < n_answers:
+                    row = teacher.question(part)
+                    part.answers[row] = bool(Y[row, j])
+                model = teacher.model(part)
+                predicted = held_out.probabilities(model) > model.threshold
+                scores[n_answers].append(f1_score(Y[test, j], predicted, zero_division=0))
+        yield {"corpus": name} | {f"{n} answers": np.mean(each) for n, each in scores.items()}
+
+
+def audit_of(rows, Y, names):
+    tags, Y = TagSet(names, [], [], rows).with_status("tag"), sparse.csr_array(Y)
+    known, held_out = KnownModel.fit(rows, Y, tags, SentenceEmbedder(), seed=0)
+    return Audit.of(tags, Y, held_out, known.stack.thresholds_, rows)
+
+
+def audit(folder):
+    """Precision among as many suggestions as faults were planted, and the rank of a split tag."""
+    for name in AUDITED:
+        rows, Y, names = load(folder, name)
+        positives, negatives, results = np.argwhere(Y), np.argwhere(Y == 0), []
+        n_removed, n_added = len(positives) // 5, len(positives) // 20
+        for rng in map(np.random.default_rng, range(N_DRAWS)):
+            noisy = Y.copy()
+            noisy[tuple(rng.choice(positives, n_removed, replace=False).T)] = 0
+            noisy[tuple(rng.choice(negatives, n_added, replace=False).T)] = 1
+            found = audit_of(rows, noisy, names)
+            missing = Y[found.missing.rows, found.missing.tags][:n_removed].sum() / n_removed
+            wrong = (1 - Y[found.wrong.rows, found.wrong.tags])[:n_added].sum() / n_added
+            results.append((missing, wrong))
+        ranks = []
+        for rng in map(np.random.default_rng, range(N_DRAWS)):
+            j = rng.integers(len(names))
+            split = np.column_stack([Y, Y[:, j] * (rng.random(len(Y)) < 0.5)])
+            split[:, j] -= split[:, -1]
+            pairs = [{p.tag, p.other} for p in audit_of(rows, split, [*names, "zzz"]).synonyms]
+            rank = pairs.index({j, len(names)}) + 1 if {j, len(names)} in pairs else None
+            ranks.append(f"{names[j]} ({Y[:, j].sum()} rows): {rank}")
+        missing, wrong = np.mean(results, axis=0)
+        yield {"corpus": name, "missing": missing, "wrong": wrong, "split": "; ".join(ranks)}
+
+
+def subjects(folder):
+    """What `apply` reports for a fifth of the rows, with and without a subject that was kept out."""
+    for name, tag in [("nlupp_banking", "mortgage"), ("se_cooking", "coffee"), ("ted", "music")]:
+        corpus = pd.read_parquet(folder / f"{name}.parquet")
+        is_new = corpus["tags"].map(lambda tags, tag=tag: tag in tags)
+        others = corpus["text"][~is_new].tolist()
+        earlier, later = others[len(others) // 5 :], others[: len(others) // 5]
+        found = find_subjects(earlier, [*later, *corpus["text"][is_new]])
+        yield {
+            "corpus": name,
+            "kept out": tag,
+            "reported": [subject.words for subject in found],
+            "without it": [subject.words for subject in find_subjects(earlier, later)],
+        }
+
+
+def answers(folder):
+    """CPU seconds from an answer to the next page, on 5,000 rows."""
+    names = ("se_cooking", "se_robotics", "ted")
+    corpus = pd.concat(pd.read_parquet(folder / f"{name}.parquet") for name in names)[:5000]
+    with tempfile.TemporaryDirectory() as scratch:
+        path, out = Path(scratch, "rows.parquet"), Path(scratch, "found")
+        corpus.to_parquet(path)
+        options = {"text": ["text"], "labels": ["tags"]}
+        discover_labels(path, out, Settings(options=options, embedding_model=DEFAULT_MODEL))
+        session = Session(out)
+        session.findings().assignment.teacher.warm_up()
+        client = create_app(session, "token").test_client()
+        for address in ("teach?label=new_1", "missing"):
+            page, seconds = client.get(f"/token/{address}").text, []
+            for number in range(50):
+                form = dict(re.findall(r'name="(label|row|fingerprint)" value="(.*?)"', page))
+                form["decision"] = "yes" if number % 3 else "no"
+                start = time.process_time()
+                response = client.post(f"/token/{address}", data=form, follow_redirects=True)
+                seconds.append(time.process_time() - start)
+                assert response.status_code == 200
+                page = response.text
+            yield {"page": address, "median": np.median(seconds), "longest": max(seconds)}
+
+
+if __name__ == "__main__":
+    cases = {case.__name__: case for case in (teach, audit, subjects, answers)}
+    for case in sys.argv[2:] or cases:
+        table = pd.DataFrame(cases[case](Path(sys.argv[1])))
+        print(table.to_markdown(index=False, floatfmt=".3f"))
+        print(table.mean(numeric_only=True).round(3).to_dict(), end="\n\n", flush=True)
