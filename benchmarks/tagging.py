@@ -106,7 +106,7 @@ def audit(folder):
 
 
 def subjects(folder):
-    """What `apply` reports for a fifth of the rows, with and without a subject that was kept out."""
+    """What `apply` reports for a fifth of the rows, with and without a new subject."""
     for name, tag in [("nlupp_banking", "mortgage"), ("se_cooking", "coffee"), ("ted", "music")]:
         corpus = pd.read_parquet(folder / f"{name}.parquet")
         is_new = corpus["tags"].map(lambda tags, tag=tag: tag in tags)

@@ -1,4 +1,4 @@
-"""The comparison job from a built wheel, outside the checkout."""
+"""Both jobs from a built wheel, outside the checkout."""
 
 import os
 import subprocess
@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import requests
 
 ROOT = Path(__file__).parents[2]
 
@@ -28,10 +29,10 @@ def labelfold(tmp_path_factory):
     (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
     environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
 
-    def command(*arguments, cwd):
+    def command(*arguments, cwd, start=subprocess.run):
         program = folder / "env/bin/labelfold"
-        options = {"cwd": cwd, "env": environment, "capture_output": True, "text": True}
-        return subprocess.run([program, *arguments], **options)
+        pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
+        return start([program, *arguments], cwd=cwd, env=environment, text=True, **pipes)
 
     return command
 
@@ -53,10 +54,26 @@ def test_init_and_run(labelfold, tmp_path):
     assert "already exists" in again.stderr
 
 
-def test_discover(labelfold, tmp_path):
+def test_the_tagging_commands(labelfold, tmp_path):
     rows = [("refund my invoice please", "billing"), ("password reset failed again", "login")]
     pd.DataFrame(rows * 20, columns=["body", "tags"]).to_csv(tmp_path / "t.csv", index=False)
-    arguments = ["t.csv", "--text", "body", "--labels", "tags", "--out", "out"]
-    result = labelfold("discover", *arguments, cwd=tmp_path)
-    assert result.returncode == 0, result.stderr
+
+    def run(command):
+        result = labelfold(*command.split(), cwd=tmp_path)
+        assert result.returncode == 0, result.stderr
+
+    run("discover t.csv --text body --labels tags --out out")
     assert len(pd.read_csv(tmp_path / "out/assignments.csv")) == 40
+    with labelfold("review", "out", "--no-browser", cwd=tmp_path, start=subprocess.Popen) as server:
+        try:
+            address, browser = server.stdout.readline().split()[1], requests.Session()
+            browser.trust_env = False
+            form = {"decision": "rename", "label": "login", "name": "access"}
+            assert "Renamed" in browser.post(address, form).text
+            assert browser.get(f"{address}static/review.js").ok
+        finally:
+            server.kill()
+    run("export out --out exported.csv")
+    run("apply out t.csv --out applied.csv")
+    assert pd.read_csv(tmp_path / "exported.csv")["tags"][1] == "access"
+    assert pd.read_csv(tmp_path / "applied.csv")["predicted_tags"][1] == "access"

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from labelfold.errors import ArtifactError
+from labelfold.errors import ArtifactError, DataError
 from labelfold.tagging import Tagger
 from labelfold.tagging.folder.archive import read_archive, write_archive
 from labelfold.tagging.learning.labels import Description
@@ -112,6 +112,9 @@ def test_a_folder_of_the_first_release_opens(found):
     decide("accept", export)
     decide("no", "billing", row=1)
     assert Tagger.load(found).predict([EXPORT, "My parcel is late"]) == [["exports"], ["shipping"]]
+    with pytest.raises(DataError, match="give --text"):
+        labelfold("apply found new_tickets.csv --out out.csv")
+    assert "exports (" in labelfold("apply found new_tickets.csv --text body --out out.csv").stdout
     assert all(path.read_bytes() == content for path, content in sheets.items())
     with pytest.raises(ArtifactError, match="first release"):
         exported()

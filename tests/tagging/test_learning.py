@@ -111,21 +111,31 @@ def test_planted_faults_head_their_lists(found):
 def test_tags_beyond_the_limit_are_kept_but_not_predicted(found, monkeypatch):
     monkeypatch.setattr("labelfold.tagging.learning.known.MAX_TAGS", 2)
     labelfold(f"{DISCOVER} --n-latent 1")
-    assert Tagger.load(found).tags == table("found/tags.csv")["tag"].tolist() == ["billing", "shipping"]
+    assert (
+        Tagger.load(found).tags
+        == table("found/tags.csv")["tag"].tolist()
+        == ["billing", "shipping"]
+    )
     assert len(set().union(*exported())) == 5
 
 
 def test_embeddings_find_a_tag_whose_name_is_in_no_row(found, embedder):
     table("tickets.csv")[:120].to_csv("tickets.csv", index=False)
     assert "look English" not in labelfold(f"{DISCOVER} --embed --n-latent 2").stdout
-    assert json.loads((found / "model.json").read_text())["settings"]["embedding_model"] == DEFAULT_MODEL
+    assert (
+        json.loads((found / "model.json").read_text())["settings"]["embedding_model"]
+        == DEFAULT_MODEL
+    )
     decide("add", "promo code")
     texts = ["The discount coupon is invalid at checkout.", "The package is late."]
     assert Tagger.load(found).predict(texts) == [["promo code"], ["shipping"]]
 
 
 def test_text_that_is_not_english_gets_a_note(found, embedder):
-    texts = [f"Das Paket ist seit {n} Tagen nicht da, und ich bin mit der Post nicht froh" for n in range(30)]
+    texts = [
+        f"Das Paket ist seit {n} Tagen nicht da, und ich bin mit der Post nicht froh"
+        for n in range(30)
+    ]
     pd.DataFrame({"body": texts}).to_csv("german.csv")
     with pytest.warns(UserWarning, match="English"):
         assert "--embed-model" in labelfold("discover german.csv --text body --embed").stdout

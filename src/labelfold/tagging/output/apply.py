@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from labelfold.data.dataset import Dataset
 from labelfold.data.sources import expand
-from labelfold.errors import ConfigError
+from labelfold.errors import ConfigError, DataError
 from labelfold.tagging.assignment import names_by_row
 from labelfold.tagging.folder.decisions import DecisionFile
 from labelfold.tagging.folder.opening import open_project
@@ -111,7 +111,12 @@ def apply_tags(
             yield Piece(names, [*own.columns, *added.values()])
             progress(len(rows))
 
-    write_table(out, tagged())
+    try:
+        write_table(out, tagged())
+    except DataError as error:
+        if project.rows.whole or "text" in options:
+            raise
+        raise DataError(f"{error} {folder} does not record its columns: give --text.") from error
     if sample.texts:
         result.subjects = find_subjects(
             project.rows.take(project.rows.sample(SAMPLE)).texts, sample.texts

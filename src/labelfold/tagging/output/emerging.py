@@ -13,8 +13,9 @@ from labelfold.tagging.rows import shorten
 SAMPLE = 10_000
 _MIN_ROWS = 3
 _MIN_SHARE = 0.005
-# A term must be at least this many times as common as it was, beyond chance.
-_MIN_GROWTH = 3
+# A term must be this many times as common as it was, and surely more than mere drift explains.
+_MIN_GROWTH = 4
+_DRIFT = 1.5
 _FALSE_ALARMS = 0.05
 # A term belongs to a subject if this share of its rows do.
 _OVERLAP = 0.5
@@ -55,11 +56,12 @@ def find_subjects(earlier: Iterable[str], new: Iterable[str]) -> list[Subject]:
     holds = sparse.csr_array(terms.fit_count([*new, *earlier]) > 0)
     now, before = holds[: len(new)].sum(axis=0), holds[len(new) :].sum(axis=0)
     (common,) = np.nonzero(terms.topical_ & (now >= max(_MIN_ROWS, _MIN_SHARE * len(new))))
-    # Had a term grown just by the least factor, this share of its rows would be new ones.
-    expected = _MIN_GROWTH * len(new) / (_MIN_GROWTH * len(new) + len(earlier))
+    # Had a term only drifted, this share of its rows would be new ones.
+    expected = _DRIFT * len(new) / (_DRIFT * len(new) + len(earlier))
     log_chance = binom.logsf(now[common] - 1, (now + before)[common], expected)
     order = np.lexsort((-now[common], log_chance))
     grown = common[order[log_chance[order] < np.log(_FALSE_ALARMS / max(len(common), 1))]]
+    grown = grown[now[grown] * len(earlier) >= _MIN_GROWTH * before[grown] * len(new)]
 
     names, by_term = terms.get_feature_names_out(), holds[: len(new)].tocsc()
     subjects: list[tuple[set[int], Subject]] = []
