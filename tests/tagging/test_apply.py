@@ -29,6 +29,8 @@ def test_the_tagger_follows_the_decisions_without_the_first_file(found):
         "refund",
     }
     assert tagger.predict([]) == []
+    html = "<html><style>.parcel { courier: late }</style><p>My coupon gives no discount</p></html>"
+    assert tagger.predict_proba([html]).equals(tagger.predict_proba(TEXTS[2:3]))
     decide("threshold", "delivery", value=1)
     decide("accept", "nothing")
     with pytest.warns(UserWarning, match="line 6: there is no tag"):
@@ -71,6 +73,32 @@ def test_no_rows_give_an_empty_result(found, suffix):
     labelfold(f"apply found new.csv --text message --no-probabilities --out out.{suffix}")
     result = getattr(pd, f"read_{suffix}")(f"out.{suffix}")
     assert (list(result), len(result)) == (["id", "message", "predicted_tags"], 0)
+
+
+@pytest.mark.parametrize("name", ["new.csv", "new.jsonl"])
+def test_an_empty_file_gives_an_empty_result(found, name):
+    (found.parent / name).touch()
+    labelfold(f"apply found {name} --no-probabilities --out out.csv")
+    assert table("out.csv").to_dict("list") == {"body": [], "predicted_tags": []}
+
+
+def test_a_new_file_may_have_the_header_that_the_first_lacked(found):
+    table("tickets.csv")[["body", "tags"]][:150].to_csv("bare.csv", header=False, index=False)
+    labelfold("discover bare.csv --columns body,tags --text body --labels tags --n-latent 1")
+    for content in (f"id,body\n7,{TEXTS[0]}\n", f"{TEXTS[0]},\n"):
+        (found.parent / "new.csv").write_text(content)
+        labelfold("apply discovered new.csv --out out.csv")
+        assert table("out.csv")["predicted_tags"].tolist() == ["shipping"]
+
+
+def test_undoing_what_the_model_has_learnt_asks_for_a_new_fit(found):
+    decide("merge", "refund", into="billing")
+    decide("reject", "crash")
+    labelfold(f"{DISCOVER} --n-latent 1")
+    assert "out of date" not in labelfold("apply found new_tickets.csv --out out.csv").stdout
+    (found / "decisions.jsonl").write_text("")
+    with pytest.warns(UserWarning, match="out of date for 'billing', 'crash', 'refund'"):
+        Tagger.load(found)
 
 
 def test_several_processes_keep_the_order(found, monkeypatch):
@@ -119,9 +147,9 @@ def test_numbers_and_categories_are_found_by_name(found):
     for row in rows["size"].sort_values().index[[0, 1, 2, 3, -1, -2, -3, -4]]:
         decide("yes" if rows["size"][row] < 0 else "no", "tiny", folder="out", row=row + 1)
     tagger = Tagger.load("out")
-    new = pd.DataFrame({"plan": ["paid", "free"], "other": 1, "size": [-2.5, 2]})
+    new = pd.DataFrame({"plan": ["Paid", "free"], "other": 1, "size": [-2.5, 2]})
     assert tagger.predict(new) == [["invoice", "tiny"], ["big"]]
-    with pytest.raises(DataError, match="lack the columns 'plan'"):
+    with pytest.raises(DataError, match="no column 'plan'"):
         tagger.predict(new[["size"]])
 
 

@@ -141,7 +141,9 @@ def test_a_decision_on_another_model_goes_by_the_name():
         (None, ["new", "two  ", "one", "two"], None, [1, 3]),
         (None, ["one", "other"], None, []),
         (["1", "2"], ["two", "one"], ["1", "2"], [0]),
-        (["1", "2"], ["one", "two, edited"], ["1", "2"], [1]),
+        (["1", "2"], ["one", "two and more"], ["1", "2"], [1]),
+        (["1", "2"], ["one", "another row"], ["1", "2"], []),
+        (["a", "b"], ["one", "rewritten"], ["a", "b"], [1]),
         (["1", "2"], ["two", "two"], ["3", "2"], [1]),
     ],
 )

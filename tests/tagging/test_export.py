@@ -54,18 +54,38 @@ def test_tags_are_written_as_the_file_has_them(tmp_path, monkeypatch, header, be
     assert cells[0].replace(" ", "") == after[0]
 
 
-def test_one_line_per_tag(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("header", "before", "after"),
+    [
+        (
+            "tag,by",
+            ["1,one,a,ann", "2,two,b,ann", "1,,b,bob", "3,three,b,cy", "4,four,a,cy"],
+            ["1,one,z,ann", "2,two,b,ann", "2,two,z,", "1,,,bob", "3,three,b,cy", "4,four,z,cy"],
+        ),
+        (
+            "tag,by",
+            ["1,one,b|a,ann", "2,two,b,ann", "2,two,b,bob", "3,three,b,cy", "4,four,,cy"],
+            ["1,one,z,ann", "2,two,b|z,ann", "2,two,b,bob", "3,three,b,cy", "4,four,,cy"],
+        ),
+        (
+            "area,kind",
+            ["1,one,b,a", "2,two,b,", "3,three,b,", "4,four,,a"],
+            ["1,one,,z,", "2,two,b,,z", "3,three,b,,", "4,four,,z,"],
+        ),
+    ],
+)
+def test_a_tag_stays_in_its_own_line_and_column(tmp_path, monkeypatch, header, before, after):
     monkeypatch.chdir(tmp_path)
-    pairs = [(0, "a"), (1, "b"), (0, "b"), (2, "a"), (3, "a")]
-    pd.DataFrame([(n, TEXTS[n], tag) for n, tag in pairs]).to_csv(
-        "rows.csv", header=["id", "body", "tag"], index=False
+    Path("rows.csv").write_text("\n".join([f"id,body,{header}", *before]))
+    labels = header.removesuffix(",by")
+    labelfold(
+        f"discover rows.csv --text body --labels {labels} --id id --tag-separator | --out found"
     )
-    labelfold("discover rows.csv --text body --labels tag --id id --out found")
-    for decision, label, row in [("no", "a", 0), ("yes", "a", 1), ("no", "a", 2)]:
-        decide(decision, label, id=row)
+    decide("rename", "a", to="z")
+    decide("no", "b", id=1)
+    decide("yes", "z", id=2)
     labelfold("export found --out out.csv")
-    pairs = table("out.csv")[["id", "tag"]].to_numpy().tolist()
-    assert pairs == [[1, "b"], [1, "a"], [0, "b"], [2, ""], [3, "a"]]
+    assert Path("out.csv").read_text().splitlines()[1:] == after
 
 
 def test_objects_stay_and_the_tags_get_a_column(tmp_path, monkeypatch):
@@ -122,8 +142,11 @@ def test_a_workbook_never_shortens_a_value(tmp_path):
 
 
 def test_parquet_types_hold_for_all_pieces(tmp_path):
-    names = ["late", "wider", "mixed", "mixed"]
-    pieces = [Piece(names, [[None], [1], [1], [[]]]), Piece(names, [["a"], [1.5], ["x"], [["t"]]])]
+    names = ["late", "wider", "mixed", "mixed", "object"]
+    pieces = [
+        Piece(names, [[None], [1], [1], [[]], [{}]]),
+        Piece(names, [["a"], [1.5], ["x"], [["t"]], [{}]]),
+    ]
     write_table(tmp_path / "a.parquet", pieces)
     found = pd.read_parquet(tmp_path / "a.parquet").to_json(orient="values")
-    assert json.loads(found) == [[None, 1.0, "1", []], ["a", 1.5, "x", ["t"]]]
+    assert json.loads(found) == [[None, 1.0, "1", [], "{}"], ["a", 1.5, "x", ["t"], "{}"]]

@@ -18,10 +18,11 @@ from labelfold.features.texts import as_texts
 from labelfold.numerics.scaling import as_dense
 from labelfold.report.escaping import one_line
 from labelfold.tagging.folder.decisions import Decision
-from labelfold.typing import Floats, Integers, Matrix
+from labelfold.typing import Floats, Integers, MatrixLike
 
 _MAX_CHARACTERS = 240
 _MAX_VALUES = 12
+_MIN_SHARED_WORDS = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class Rows:
         False if only an extract of each row is known, from the sheets of an earlier release.
     """
 
-    raw: "Matrix | pd.DataFrame"
+    raw: MatrixLike
     raw_names: list[str]
     ids: list[str] | None = None
     vectors: Floats | None = None
@@ -45,6 +46,10 @@ class Rows:
     @classmethod
     def of(cls, data: Dataset) -> Self:
         return cls(data.raw, data.raw_names, data.row_ids, data.vectors)
+
+    def as_dataset(self) -> Dataset:
+        Y = np.empty((len(self), 0), np.int8)
+        return Dataset("", self.raw, self.raw_names, Y, [], vectors=self.vectors)
 
     def embedded(self, embedder: SentenceEmbedder | None) -> Self:
         return self if embedder is None else replace(self, vectors=embedder.transform(self.texts))
@@ -82,7 +87,7 @@ class Rows:
     @property
     def kinds(self) -> list[tuple[str, str]]:
         """Each column's name, and whether it holds numbers, categories or text."""
-        types = self.raw.dtypes if isinstance(self.raw, pd.DataFrame) else repeat(float)
+        types = self.raw.dtypes if isinstance(self.raw, pd.DataFrame) else repeat(np.dtype(float))
         kinds = ("number" if pd.api.types.is_numeric_dtype(each) else each.name for each in types)
         return list(zip(self.raw_names, kinds, strict=False))
 
@@ -144,7 +149,7 @@ class Rows:
         by_id = self._by_id.get(named.id or "", [])
         if alike := self._by_fingerprint.get(named.fingerprint or ""):
             return [row for row in by_id if row in alike] or alike
-        if by_id:
+        if by_id and self._may_be_edited(by_id[0], named):
             return by_id
         alike = self._by_content.get(shorten(named.text), []) if named.text else []
         if len({self.fingerprints[row] for row in alike}) == 1:
@@ -161,6 +166,18 @@ class Rows:
         if not found:
             return named
         return named.model_copy(update={"fingerprint": self.fingerprints[found[0]]})
+
+    def _may_be_edited(self, row: int, named: Decision) -> bool:
+        """Whether a row with the right id is the same. Ids that only count rows do not prove it."""
+        if not (named.text and self._ids_count_rows):
+            return True
+        then, now = (set(text.casefold().split()) for text in (named.text, self.content(row)))
+        return len(then & now) >= _MIN_SHARED_WORDS * min(len(then), len(now))
+
+    @cached_property
+    def _ids_count_rows(self) -> bool:
+        numbers = [int(key) for key in self.ids or [] if key.isdecimal() and len(key) < 10]
+        return len(numbers) == len(self) and max(numbers) <= len(self)
 
     @cached_property
     def _by_id(self) -> dict[str, list[int]]:

@@ -9,7 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from labelfold.data.options import ReadOptions
 from labelfold.data.tables.cells import listed
+from labelfold.data.tables.new_rows import read_features_like
+from labelfold.data.tables.table import Column, Table
 from labelfold.errors import DataError
 from labelfold.features import Texts
 from labelfold.features.texts import as_texts
@@ -46,7 +49,7 @@ class Tagger:
         folder = Path(folder).expanduser()
         project = open_project(folder)
         tagset = project.tags_after(DecisionFile(folder).read())
-        for problem in tagset.problems:
+        for problem in tagset.problems + project.outdated(tagset):
             warnings.warn(problem, stacklevel=2)
         return cls(Predictor(project, project.predictable(tagset)))
 
@@ -86,18 +89,22 @@ class Tagger:
             raise DataError(
                 "The model was fitted on ready-made vectors. Pass Texts(texts, vectors)."
             )
-        if isinstance(X, pd.DataFrame):
-            if absent := [repr(name) for name in like.raw_names if name not in X]:
-                raise DataError(f"The rows lack the columns {listed(absent)}.")
-            raw = X[like.raw_names].reset_index(drop=True)
-        elif like.only_text:
-            raw = like.with_texts(X.strings if isinstance(X, Texts) else as_texts(X)).raw
-        else:
-            raw = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X)
-            if raw.shape[1:] != (len(like.raw_names),):
+        if not isinstance(X, pd.DataFrame) and like.only_text:
+            X = like.with_texts(X.strings if isinstance(X, Texts) else as_texts(X)).raw
+        elif not isinstance(X, pd.DataFrame):
+            if np.shape(X)[1:] != (len(like.raw_names),):
                 raise DataError(f"Each row needs the columns {listed(map(repr, like.raw_names))}.")
-        if isinstance(like.raw, pd.DataFrame):
-            raw = pd.DataFrame(raw, columns=like.raw_names).astype(like.raw.dtypes.map(str))
-        elif not sparse.issparse(raw):
-            raw = np.asarray(raw, dtype=float)
+            if not isinstance(like.raw, pd.DataFrame):
+                raw = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X, dtype=float)
+                return replace(like, raw=raw, ids=None, vectors=vectors)
+            X = pd.DataFrame(X, columns=like.raw_names)
+        # Read as a file's cells are, so that HTML, yes and no, and spellings mean the same.
+        columns = [
+            Column(str(name), position, cells.astype(object).where(cells.notna(), None).tolist())
+            for position, (name, cells) in enumerate(X.items(), start=1)
+        ]
+        table = Table(Path("The table"), columns, range(1, len(X) + 1), "row")
+        raw = read_features_like(
+            table, like.as_dataset(), ReadOptions(), lambda name: table.find_all([name]), None
+        )
         return replace(like, raw=raw, ids=None, vectors=vectors)

@@ -86,8 +86,8 @@ def renew(
     taken = {fold(proposal.name) for proposal in decided}
     found = [
         proposal
-        for proposal, repeated in zip(found, repeats.any(axis=1), strict=True)
-        if not repeated and fold(proposal.name) not in taken
+        for proposal, repeated in zip(found, repeats, strict=True)
+        if not repeated.any() and fold(proposal.name) not in taken
     ]
     ancestors = _match(found, earlier_open, teacher)
 

@@ -12,6 +12,7 @@ from pydantic import BaseModel, StringConstraints, ValidationError
 
 from labelfold import __version__
 from labelfold.data.sources import expand
+from labelfold.data.tables.cells import listed
 from labelfold.errors import ArtifactError, DataError
 from labelfold.features import SentenceEmbedder
 from labelfold.files import remove, write_text
@@ -19,7 +20,7 @@ from labelfold.tagging.assignment import Assignment
 from labelfold.tagging.folder.archive import read_archive, write_archive
 from labelfold.tagging.folder.decisions import DECISIONS, Entry, first_fault
 from labelfold.tagging.learning.audit import Audit
-from labelfold.tagging.learning.known import KnownModel
+from labelfold.tagging.learning.known import MAX_TAGS, KnownModel
 from labelfold.tagging.learning.labels import Proposal
 from labelfold.tagging.learning.teacher import Teacher
 from labelfold.tagging.rows import Rows
@@ -120,6 +121,19 @@ class Project:
         known = set().union(*self.known.columns) if self.known else set()
         tags = tagset.with_status("tag")
         return [tag for tag in tags if tag.parts or not known.isdisjoint(tag.columns)]
+
+    def outdated(self, tagset: TagSet) -> list[str]:
+        """A note on tags whose rejection or merge was undone after the model had learnt it."""
+        outputs = [set(names) for names in self.known.columns] if self.known else []
+        output_of = {name: names for names in outputs for name in names}
+        stale = []
+        for tag in tagset.with_status("tag"):
+            learnt = set().union(*(output_of.get(name, ()) for name in tag.columns))
+            is_left_out = tag.columns and not learnt and len(outputs) < MAX_TAGS
+            if is_left_out or not learnt <= tag.columns.keys():
+                stale.append(repr(tag.name))
+        advice = f"The model is out of date for {listed(stale)}. Run 'labelfold discover' again."
+        return [advice] if stale else []
 
     def save(self, folder: Path) -> None:
         """Replace the folder's model. Until ``model.json`` is in place, the old one holds."""

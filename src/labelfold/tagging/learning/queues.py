@@ -91,8 +91,10 @@ def spread(queue: Queue) -> Queue:
         taken[tag] += 1
         if waiting[tag]:
             heapq.heappush(resting, ((taken[tag] + 1 - _FREE_PLACES) / _MAX_SHARE, tag))
-    rows, tags, scores = (each[by_score[order]] for each in queue)
-    return Queue(rows, tags, np.minimum.accumulate(scores))
+    places = by_score[order]
+    return Queue(
+        queue.rows[places], queue.tags[places], np.minimum.accumulate(queue.scores[places])
+    )
 
 
 def _with_repeats(Y: sparse.csr_array, held_out: sparse.csr_array, data: Rows) -> sparse.csr_array:

@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
@@ -10,7 +11,6 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 from joblib import cpu_count
 from scipy import sparse
@@ -72,17 +72,20 @@ def apply_tags(
     check_output(out, [*expand(path), *project.protected_files(folder)])
     tagset = project.tags_after(DecisionFile(folder).read())
     predictor = Predictor(project, project.predictable(tagset))
-    result, sample = Applied(notes=tagset.problems), TextSample()
+    result, sample = Applied(notes=tagset.problems + project.outdated(tagset)), TextSample()
     if n_open := len(tagset.with_status("proposed")):
         result.notes.append(f"{n_open} proposals are not accepted, and so were not applied.")
     stored = {k: v for k, v in project.settings.options.items() if k not in _OF_ONE_FILE}
 
     def read() -> Iterator[tuple[Piece, Rows]]:
         like = _expected_columns(predictor.template, options.get("text"))
-        for names, columns, data in read_new_chunks(path, like, stored | dict(options)):
+        for number, (names, columns, data) in enumerate(_read(path, like, stored, options)):
             rows = _in_columns_of(predictor.template, Rows.of(data))
-            if not names:
+            if not number:
                 result.notes += data.notes
+            elif number == 1 and data.notes:
+                result.notes.append("The notes on reading are about the first rows.")
+            if not names:
                 names, columns = ["row"], [list(range(1, len(rows) + 1))]
             yield Piece(names, columns), rows
 
@@ -124,14 +127,26 @@ def apply_tags(
     return result
 
 
+def _read(
+    path: Path, like: Dataset, stored: Mapping[str, Any], given: Mapping[str, Any]
+) -> Iterator[tuple[list[str], list[list[Any]], Dataset]]:
+    if all(file.is_file() and not file.stat().st_size for file in expand(path)):
+        return iter([(like.raw_names, [[] for _ in like.raw_names], like)])
+    # The first file had no header, but this one may.
+    if "columns" in stored and "columns" not in given:
+        with suppress(DataError):
+            chunks = read_new_chunks(path, like, {**stored, **given, "columns": None})
+            return chain([next(chunks)], chunks)
+    return read_new_chunks(path, like, {**stored, **given})
+
+
 def _expected_columns(template: Rows, text: list[str] | None) -> Dataset:
     """A dataset without rows, whose columns are the model's, or else the named ones of text."""
-    raw, names = template.raw, template.raw_names
     if text and template.only_text:
-        raw, names = pd.DataFrame(columns=text, dtype="str"), text
+        template = replace(template, raw=pd.DataFrame(columns=text, dtype="str"), raw_names=text)
     elif text and text != template.text_names:
         raise ConfigError("--text can name other columns only if the model reads nothing but text.")
-    return Dataset("", raw, names, np.empty((0, 0), np.int8), [], vectors=template.vectors)
+    return template.as_dataset()
 
 
 def _in_columns_of(template: Rows, rows: Rows) -> Rows:

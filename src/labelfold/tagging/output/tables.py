@@ -69,6 +69,10 @@ def unused_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     return result
 
 
+def looks_like_formula(cell: object) -> bool:
+    return isinstance(cell, str) and csv_cell(cell) != cell and not _NUMBER.fullmatch(cell)
+
+
 def _write_delimited(path: Path, pieces: Iterable[Piece]) -> None:
     with tempfile.TemporaryFile(
         "w+", encoding="utf-8", errors="replace", newline="", dir=path.parent
@@ -80,12 +84,11 @@ def _write_delimited(path: Path, pieces: Iterable[Piece]) -> None:
                 writer.writerow(_csv_cells(names))
             writer.writerows(zip(*map(_csv_cells, columns), strict=True))
         body.seek(0)
-        is_ascii = all(block.isascii() for block in iter(lambda: body.buffer.read(2**20), b""))
+        is_ascii = all(map(str.isascii, iter(lambda: body.read(2**20), "")))
         body.seek(0)
-        with path.open("wb") as file:
-            # Without the mark, Excel reads UTF-8 as a local code page.
-            file.write(b"" if is_ascii else "\ufeff".encode())
-            shutil.copyfileobj(body.buffer, file)
+        # Without the mark, Excel reads UTF-8 as a local code page.
+        with path.open("w", encoding="utf-8" if is_ascii else "utf-8-sig", newline="") as file:
+            shutil.copyfileobj(body, file)
 
 
 def _csv_cells(column: Any) -> list[Any]:
@@ -94,7 +97,7 @@ def _csv_cells(column: Any) -> list[Any]:
     cells = (
         _as_text(value) if isinstance(value, list | dict | bytes) else value for value in column
     )
-    return [csv_cell(c) if isinstance(c, str) and not _NUMBER.fullmatch(c) else c for c in cells]
+    return [f"'{cell}" if looks_like_formula(cell) else cell for cell in cells]
 
 
 def _write_json_lines(path: Path, pieces: Iterable[Piece]) -> None:
@@ -155,6 +158,7 @@ def _write_parquet(path: Path, pieces: Iterable[Piece]) -> None:
             pickle.dump(columns, waiting)
         end = waiting.tell()
         waiting.seek(0)
+        types = [kind if kind is not None and _fits_parquet(kind) else None for kind in types]
         final = [pa.string() if kind is None else kind for kind in types]
         schema = pa.schema(zip(unused_names(names), final, strict=True))
         with parquet.ParquetWriter(path, schema) as writer:
@@ -173,6 +177,12 @@ def _common_type(column: Any, earlier: pa.DataType | None) -> pa.DataType | None
         return pa.unify_schemas(schemas, promote_options="permissive").types[0]
     except (pa.ArrowException, OverflowError, UnicodeError):
         return None
+
+
+def _fits_parquet(kind: pa.DataType) -> bool:
+    """Parquet has no object without fields."""
+    inner = [kind.field(index).type for index in range(kind.num_fields)]
+    return all(map(_fits_parquet, inner)) if inner else not pa.types.is_struct(kind)
 
 
 def _array(column: Any, kind: pa.DataType | None) -> pa.Array:
