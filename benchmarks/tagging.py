@@ -1,6 +1,6 @@
 """Teaching, the audit and the report of new subjects, on real text.
 
-    python -m benchmarks.tagging CORPORA [teach] [audit] [subjects] [answers]
+    python -m benchmarks.tagging CORPORA [teach] [audit] [synonyms] [subjects] [answers]
 
 CORPORA is a folder of Parquet files with the columns id, text and tags. docs/evidence/tagging.md
 describes the protocols.
@@ -25,6 +25,7 @@ from labelfold.tagging.job import discover_labels
 from labelfold.tagging.learning.audit import Audit
 from labelfold.tagging.learning.known import KnownModel
 from labelfold.tagging.learning.labels import Description
+from labelfold.tagging.learning.synonyms import find_synonyms
 from labelfold.tagging.learning.teacher import Scoring, Teacher
 from labelfold.tagging.output.emerging import find_subjects
 from labelfold.tagging.rows import Rows
@@ -38,14 +39,15 @@ MIN_ROWS = 20
 TAGS_PER_CORPUS = 24
 ANSWERS = (0, 20, 50)
 N_DRAWS = 3
+N_SPLITS = 8
 
 
-def load(folder, name):
+def load(folder, name, min_rows=MIN_ROWS):
     """A corpus's embedded rows, and the matrix and names of its frequent tags."""
     corpus = pd.read_parquet(folder / f"{name}.parquet")
     binarizer = MultiLabelBinarizer()
     Y = binarizer.fit_transform(corpus["tags"]).astype(np.int8)
-    frequent = Y.sum(axis=0) >= MIN_ROWS
+    frequent = Y.sum(axis=0) >= min_rows
     rows = Rows(corpus[["text"]], ["text"]).embedded(SentenceEmbedder())
     return rows, Y[:, frequent], binarizer.classes_[frequent].tolist()
 
@@ -80,7 +82,7 @@ def audit_of(rows, Y, names):
 
 
 def audit(folder):
-    """Precision among as many suggestions as faults were planted, and the rank of a split tag."""
+    """Precision among as many suggestions as faults were planted."""
     for name in AUDITED:
         rows, Y, names = load(folder, name)
         positives, negatives, results = np.argwhere(Y), np.argwhere(Y == 0), []
@@ -93,16 +95,21 @@ def audit(folder):
             missing = Y[found.missing.rows, found.missing.tags][:n_removed].sum() / n_removed
             wrong = (1 - Y[found.wrong.rows, found.wrong.tags])[:n_added].sum() / n_added
             results.append((missing, wrong))
-        ranks = []
-        for rng in map(np.random.default_rng, range(N_DRAWS)):
-            j = rng.integers(len(names))
+        missing, wrong = np.mean(results, axis=0)
+        yield {"corpus": name, "missing": missing, "wrong": wrong}
+
+
+def synonyms(folder):
+    """Where a tag that is split at random into two stands in the list of synonyms."""
+    for name in (*AUDITED, "goemotions", "debtags"):
+        rows, Y, _ = load(folder, name, min_rows=1)
+        rng, ranks = np.random.default_rng(1), []
+        for j in rng.permutation(np.flatnonzero(Y.sum(axis=0) >= MIN_ROWS))[:N_SPLITS]:
             split = np.column_stack([Y, Y[:, j] * (rng.random(len(Y)) < 0.5)])
             split[:, j] -= split[:, -1]
-            pairs = [{p.tag, p.other} for p in audit_of(rows, split, [*names, "zzz"]).synonyms]
-            rank = pairs.index({j, len(names)}) + 1 if {j, len(names)} in pairs else None
-            ranks.append(f"{names[j]} ({Y[:, j].sum()} rows): {rank}")
-        missing, wrong = np.mean(results, axis=0)
-        yield {"corpus": name, "missing": missing, "wrong": wrong, "split": "; ".join(ranks)}
+            pairs = [{p.tag, p.other} for p in find_synonyms(sparse.csr_array(split), rows)]
+            ranks.append(pairs.index({j, Y.shape[1]}) + 1 if {j, Y.shape[1]} in pairs else None)
+        yield {"corpus": name, "first": ranks.count(1), "ranks": ranks}
 
 
 def subjects(folder):
@@ -147,7 +154,7 @@ def answers(folder):
 
 
 if __name__ == "__main__":
-    cases = {case.__name__: case for case in (teach, audit, subjects, answers)}
+    cases = {case.__name__: case for case in (teach, audit, synonyms, subjects, answers)}
     for case in sys.argv[2:] or cases:
         table = pd.DataFrame(cases[case](Path(sys.argv[1])))
         print(table.to_markdown(index=False, floatfmt=".3f"))

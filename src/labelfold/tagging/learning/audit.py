@@ -1,4 +1,4 @@
-"""What held-out probabilities say about the known tags: their quality, and their synonyms."""
+"""What a fit says about the known tags: their quality, their synonyms and their faults."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.stats import beta
 
 from labelfold.tagging.learning.queues import Queue, find_suspects
+from labelfold.tagging.learning.synonyms import Synonyms, find_synonyms
 from labelfold.tagging.rows import Rows
 from labelfold.tagging.tagset import Tag
 from labelfold.typing import Floats, Integers
@@ -18,10 +19,6 @@ FEW_ROWS, UNVERIFIED = "too few rows", "unverified"
 _MIN_ROWS = 10
 _SAFE_PRECISION = 0.8
 _USEFUL = 0.5
-_MIN_LIKENESS = 0.4
-# A tag that the model cannot recognise at all resembles every other.
-_MIN_SKILL = 0.05
-_MAX_SYNONYMS = 50
 VERDICTS = {
     UNATTENDED: f"its precision is at least {_SAFE_PRECISION} with 95% confidence, and its recall "
     f"at least {_USEFUL}",
@@ -40,15 +37,6 @@ class Quality(NamedTuple):
     recall: float
     f1: float
     verdict: str
-
-
-class Synonyms(NamedTuple):
-    """Two tags, the more frequent first, and from 0 to 1 how alike their rows are."""
-
-    tag: int
-    other: int
-    score: float
-    n_shared: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,39 +68,9 @@ class Audit:
         return cls(
             [tag.reference for tag in tags],
             _quality(Y, held_out, thresholds, in_file, data.originals),
-            find_synonyms(Y, held_out),
+            find_synonyms(Y, data),
             *find_suspects(Y, held_out, data, is_open),
         )
-
-
-def find_synonyms(Y: sparse.csr_array, held_out: sparse.csr_array) -> list[Synonyms]:
-    """Pairs of tags that the model cannot tell apart.
-
-    The likeness of a to b is the mean probability of b on the rows of a, as a share of that on b's
-    own rows, both above b's overall share. A pair scores the lower of its two likenesses, less a
-    margin for chance. Rows that have both tags speak for related subjects and not for synonyms.
-    """
-    support = Y.sum(axis=0)
-    share = support / Y.shape[0]
-    sums, shared = (Y.T @ held_out).tocsr(), (Y.T @ Y).tocsr()
-    own = sums.diagonal() / np.maximum(support, 1) - share
-    usable = (support >= _MIN_ROWS / 2) & (own > _MIN_SKILL)
-    a, b = sparse.triu(sums.multiply(sums.T), k=1).nonzero()
-    a, b = (each[usable[a] & usable[b]] for each in (a, b))
-    if not len(a):
-        return []
-    likeness = np.minimum(
-        (sums[a, b] / support[a] - share[b]) / own[b],
-        (sums[b, a] / support[b] - share[a]) / own[a],
-    )
-    smaller = np.minimum(support[a], support[b])
-    scores = np.clip(likeness, 0, 1) * (1 - shared[a, b] / smaller / 2) * smaller / (smaller + 3)
-    a, b = np.where(support[a] >= support[b], [a, b], [b, a])
-    best = np.argsort(-scores, kind="stable")[:_MAX_SYNONYMS]
-    return [
-        Synonyms(int(a[i]), int(b[i]), float(scores[i]), int(shared[a[i], b[i]]))
-        for i in best[scores[best] >= _MIN_LIKENESS]
-    ]
 
 
 def _quality(
