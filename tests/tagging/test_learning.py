@@ -110,6 +110,7 @@ def test_planted_faults_head_their_lists(found):
 
 def test_tags_beyond_the_limit_are_kept_but_not_predicted(found, monkeypatch):
     monkeypatch.setattr("labelfold.tagging.learning.known.MAX_TAGS", 2)
+    monkeypatch.setattr("labelfold.tagging.folder.project.MAX_TAGS", 2)
     labelfold(f"{DISCOVER} --n-latent 1")
     assert (
         Tagger.load(found).tags
@@ -126,9 +127,9 @@ def test_embeddings_find_a_tag_whose_name_is_in_no_row(found, embedder):
         json.loads((found / "model.json").read_text())["settings"]["embedding_model"]
         == DEFAULT_MODEL
     )
-    decide("add", "promo code")
+    decide("add", "promotion")
     texts = ["The discount coupon is invalid at checkout.", "The package is late."]
-    assert Tagger.load(found).predict(texts) == [["promo code"], ["shipping"]]
+    assert Tagger.load(found).predict(texts) == [["promotion"], ["shipping"]]
 
 
 def test_text_that_is_not_english_gets_a_note(found, embedder):

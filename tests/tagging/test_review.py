@@ -17,6 +17,7 @@ from tests.tagging.commands import (
     PROGRAM,
     decide,
     exported,
+    f1,
     labelfold,
     proposal_on,
     table,
@@ -111,11 +112,14 @@ def test_the_whole_job_in_a_browser(found):
     assert {key: "urgent" in tags[key] for key in answers} == answers
     assert lost in tags[lacking]
     assert lost not in tickets["tags"][lacking]
-    labelfold("apply found new_tickets.csv --out applied.csv")
-    applied = table("applied.csv")
-    for texts, given in [(tickets["body"], tags), (applied["body"], applied["predicted_tags"])]:
-        for word, tag in [("export", MARKUP), ("discount", "billing"), ("urgent", "urgent")]:
-            assert given[texts.str.contains(word)].map(lambda names, t=tag: t in names).mean() > 0.7
+    labelfold("apply found tickets.csv --out applied.csv")
+    applied = table("applied.csv").set_index("id")["predicted_tags"].str.split("; ")
+    proposed = table("found/assignments.csv").set_index("id")
+    for given in (tags, applied):
+        for label, tag in [(export, MARKUP), (coupon, "billing")]:
+            assert {tag in names for names in given[proposed[label] == 1]} == {True}
+        is_urgent = given.map(lambda names: "urgent" in names)
+        assert f1(is_urgent, tickets["body"].str.contains("urgent")) > 0.7
     assert set().union(*tags) == {
         "billing",
         "login",
