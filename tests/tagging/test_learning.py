@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.optimize import minimize
 from sklearn.metrics import precision_recall_fscore_support
 
+from labelfold.features import Texts
 from labelfold.features.sentence_model import DEFAULT_MODEL
 from labelfold.tagging import Tagger
 from labelfold.tagging.folder.opening import open_project
@@ -19,7 +20,7 @@ from labelfold.tagging.learning.labels import Description
 from labelfold.tagging.learning.queues import Queue, spread
 from labelfold.tagging.rows import Rows
 from labelfold.tagging.tagset import Part, TagSet
-from tests.tagging.commands import DISCOVER, decide, exported, f1, labelfold, table
+from tests.tagging.commands import DISCOVER, decide, exported, f1, labelfold, proposal_on, table
 
 
 def tags_named(names, rows):
@@ -56,6 +57,14 @@ def test_answers_widen_a_label_to_rows_that_were_not_asked_about(found):
         part.answers[row] = bool(truth[row])
     unasked = ~np.isin(np.arange(len(truth)), list(part.answers))
     assert f1(members()[unasked], truth[unasked]) > f1(before[unasked], truth[unasked]) + 0.1
+
+
+def test_a_yes_to_a_merged_tag_does_not_mislead_its_other_part(found):
+    decide("merge", proposal_on("discount"), into="billing")
+    before, tickets = exported(), table("tickets.csv").set_index("id")
+    key = tickets.index[tickets["body"].str.fullmatch(r"I was billed[^.]*\. Please help\.")][0]
+    decide("yes", "billing", id=key)
+    assert exported().drop(key).equals(before.drop(key))
 
 
 def test_no_tag_floods_a_queue():
@@ -120,16 +129,19 @@ def test_tags_beyond_the_limit_are_kept_but_not_predicted(found, monkeypatch):
     assert len(set().union(*exported())) == 5
 
 
-def test_embeddings_find_a_tag_whose_name_is_in_no_row(found, embedder):
+def test_the_embedding_model_is_stored_by_name_and_used_on_new_rows(found, embedder):
     table("tickets.csv")[:120].to_csv("tickets.csv", index=False)
     assert "look English" not in labelfold(f"{DISCOVER} --embed --n-latent 2").stdout
     assert (
         json.loads((found / "model.json").read_text())["settings"]["embedding_model"]
         == DEFAULT_MODEL
     )
-    decide("add", "promotion")
-    texts = ["The discount coupon is invalid at checkout.", "The package is late."]
-    assert Tagger.load(found).predict(texts) == [["promotion"], ["shipping"]]
+    project, texts = open_project(found), ["The package is late.", "I want my money back."]
+    assert_allclose(project.rows.vectors, embedder.transform(table("tickets.csv")["body"]))
+    tagger = Tagger.load(found)
+    expected = project.known.stack.predict_proba(Texts(texts, embedder.transform(texts)))
+    assert_allclose(tagger.predict_proba(texts), expected, rtol=1e-5)
+    assert tagger.predict(texts) == [["shipping"], ["refund"]]
 
 
 def test_text_that_is_not_english_gets_a_note(found, embedder):

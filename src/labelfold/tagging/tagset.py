@@ -18,11 +18,15 @@ Status = Literal["tag", "proposed", "unlisted", "rejected"]
 
 @dataclass(eq=False)
 class Part:
-    """A label that a model gives to rows, with the answers that teach it."""
+    """A label that a model gives to rows, with the answers that teach it.
+
+    ``shared`` are the rows that were answered for a merged tag, and so perhaps for another part.
+    """
 
     label: Proposal | Description
     answers: dict[int, bool] = field(default_factory=dict)
     threshold: float | None = None
+    shared: set[int] = field(default_factory=set)
 
 
 @dataclass(eq=False)
@@ -152,6 +156,8 @@ class TagSet:
                     return "the row is not in the data."
                 for answers in tag.sources:
                     answers |= dict.fromkeys(rows, decision.decision == "yes")
+                for part in tag.parts if len(tag.sources) > 1 else ():
+                    part.shared.update(rows)
         return None
 
     def _look_up(self, reference: str, decision: Decision, number: int) -> Tag | None:

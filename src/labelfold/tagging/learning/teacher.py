@@ -24,6 +24,8 @@ from labelfold.typing import Floats, Integers, Matrix
 
 # Thresholds and questions come from at most this many rows.
 _SAMPLE = 20_000
+# Log-odds far below those of the rows that a label asks about.
+_FOREIGN = -2.5
 _CACHED_MODELS = 256
 _ROWS_PER_CHUNK = 20_000
 
@@ -97,12 +99,12 @@ class Teacher:
         return label.scorer if isinstance(label, Proposal) else self._described(label)
 
     def model(self, part: Part) -> LabelModel:
-        model = self._learnt(part.label, tuple(part.answers.items()))
+        model = self._learnt(part.label, self._lessons(part))
         return model if part.threshold is None else replace(model, threshold=part.threshold)
 
     def probabilities(self, part: Part) -> Floats:
         """The chance that each row has the label."""
-        return self._probabilities(self._learnt(part.label, tuple(part.answers.items())))
+        return self._probabilities(self._learnt(part.label, self._lessons(part)))
 
     def question(self, part: Part, skipped: Collection[int] = ()) -> int | None:
         """The row to ask about next, or None if all are answered or skipped."""
@@ -116,7 +118,7 @@ class Teacher:
         near = open_rows[near_threshold(chances, model.threshold)]
         chosen = self._correctors(part.label).most_telling(
             self.sample.evidence(model.scorer).take(near),
-            self._answered(model.scorer, tuple(part.answers.items()))[0],
+            self._answered(model.scorer, self._lessons(part))[0],
             model.weights,
             model.threshold,
         )
@@ -136,6 +138,19 @@ class Teacher:
             return None
         return self.maker.label(label.name, examples=list(label.examples))
 
+    def _lessons(self, part: Part) -> _Answers:
+        """A part's answers, without any "yes" that was plainly meant for another part."""
+        foreign: set[int] = set()
+        if len(rows := np.array([row for row in part.shared if part.answers[row]], int)):
+            own = self._evidence_of(self.scorer(part.label), rows, with_features=False).log_odds
+            foreign.update(rows[own < _FOREIGN].tolist())
+        return tuple((row, answer) for row, answer in part.answers.items() if row not in foreign)
+
+    def _evidence_of(self, scorer: Scorer, rows: Integers, with_features: bool = True) -> Evidence:
+        if self.sample is self.scoring or not len(rows):
+            return self.sample.evidence(scorer, with_features).take(rows)
+        return Scoring(self.rows.take(rows), lambda: self.space).evidence(scorer, with_features)
+
     def _corrector(self, label: Proposal | Description) -> Corrector:
         return Corrector(self.sample.evidence(self.scorer(label)))
 
@@ -143,9 +158,7 @@ class Teacher:
         # Repeats of a row count once.
         distinct = {int(self.rows.originals[row]): answer for row, answer in answers}
         rows, values = np.array(list(distinct), int), np.array(list(distinct.values()), bool)
-        if self.sample is self.scoring or not answers:
-            return self.sample.evidence(scorer).take(rows), values
-        return Scoring(self.rows.take(rows), lambda: self.space).evidence(scorer), values
+        return self._evidence_of(scorer, rows), values
 
     def _learn(self, label: Proposal | Description, answers: _Answers) -> LabelModel:
         scorer = self.scorer(label)
