@@ -23,7 +23,7 @@ from tests.tagging.commands import (
     table,
 )
 
-MARKUP = "<img src=x onerror=alert(1)>"
+MARKUP = "see <img src=x onerror=alert(1)> here"
 
 
 @pytest.fixture
