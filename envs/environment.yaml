@@ -6,7 +6,6 @@ dependencies:
   - charset-normalizer
   - defusedxml
   - filelock
-  - imbalanced-learn>=0.14.1,<0.15
   - jinja2
   - joblib
   - lazy-loader
@@ -28,7 +27,6 @@ dependencies:
   - scikit-learn=1.9
   - scipy=1.17
   - seaborn-base=0.13
-  - selectolax
   - tabulate
   - threadpoolctl
   - tqdm
@@ -37,3 +35,8 @@ dependencies:
   - huggingface_hub
   - onnxruntime
   - tokenizers
+  - pip
+  - pip:
+      # conda-forge's imbalanced-learn 0.14.0 fails with scikit-learn 1.9, and its 0.14.1 bars it.
+      - imbalanced-learn>=0.14.1,<0.15
+      - selectolax
