@@ -10,7 +10,8 @@ from tests.workflow.slurm import one_node_cluster
 
 NOTE_REQUEST = (
     "import os; print('request:', *map(os.getenv, "
-    "['OPENBLAS_NUM_THREADS', 'SLURM_CPUS_PER_TASK', 'SLURM_MEM_PER_NODE']))"
+    "['OPENBLAS_NUM_THREADS', 'SLURM_CPUS_PER_TASK', 'SLURM_MEM_PER_NODE', "
+    "'LABELFOLD_RETRIES_LEFT']))"
 )
 WITHOUT_ACCOUNTING = [
     "--slurm-no-account",
@@ -38,7 +39,7 @@ def test_slurm_even_if_the_config_is_edited(fresh, tmp_path):
         assert completed.read_text().count("TimeLimit=7 ") == 9
     pd.testing.assert_frame_equal(fresh.metrics(), local.metrics(), check_exact=True)
     assert (fresh.study / "report.html").exists()
-    assert "request: 2 2 1400" in fresh.log("mine")
+    assert "request: 2 2 1400 2" in fresh.log("mine")
 
 
 @pytest.mark.conda

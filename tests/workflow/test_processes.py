@@ -7,7 +7,9 @@ import time
 import psutil
 import pytest
 
-from labelfold.pipeline.launch.worker import StepError
+from labelfold.errors import ArtifactError
+from labelfold.pipeline.launch.runner import RETRY_VARIABLE
+from labelfold.pipeline.launch.worker import OutOfMemoryError, StepError
 from tests.workflow.project import RUNS
 
 METHODS = """
@@ -153,3 +155,19 @@ def test_a_timeout_stops_or_is_marked_until_it_is_raised(project):
         project.set(key, value)
         assert project.reasons()["fit", "first", "slow", "r0"] == "failed under other limits"
         project.write_config(before)
+
+
+def test_a_passing_fault_is_not_marked_as_the_methods(project, monkeypatch):
+    use(project, offline="exec('raise ConnectionResetError')")
+    project.set("studies.small.on_failure", "mark")
+    with pytest.raises(ArtifactError, match="ConnectionResetError"):
+        project.settle()
+
+    use(project, greedy="os.kill(os.getpid(), signal.SIGKILL)")
+    monkeypatch.setenv(RETRY_VARIABLE, "1")
+    with pytest.raises(OutOfMemoryError):
+        project.settle()
+    monkeypatch.setenv(RETRY_VARIABLE, "0")
+    project.settle()
+    project.set("max_request", {"memory_mb": 128_000})
+    assert project.reasons()["fit", "first", "greedy", "r0"] == "failed under other limits"

@@ -131,6 +131,14 @@ def test_what_a_method_writes_is_none_of_its_inputs(project):
     assert project.pending(step="collect") == set()
 
 
+def test_a_file_renamed_in_a_folder_that_a_method_depends_on(project):
+    project.write("tools/a.bin", "1")
+    project.set("methods.mine.depends", ["tools"])
+    project.settle()
+    (project.folder / "tools/a.bin").rename(project.folder / "tools/b.bin")
+    assert project.pending() == method_jobs("mine", tuned=False) | summaries()
+
+
 def test_a_metrics_further_file(project):
     project.write("costs.py", "def cost(Y, predictions):\n    return (Y != predictions).mean()")
     project.write("weights.txt", "1")

@@ -263,6 +263,7 @@ class Plan:
             embed=[self.job("embed", dataset=dataset)] if run.embedder else [],
         ).with_options(
             threads=entry.threads,
+            max_memory_mb=study.config.max_request.memory_mb,
             timeout_minutes=entry.timeout_minutes,
             on_failure=study.entry.on_failure,
         )

@@ -34,7 +34,7 @@ from labelfold.pipeline.job import Job, digest
 from labelfold.pipeline.launch import fork_server, resources
 from labelfold.pipeline.launch.console import Console
 from labelfold.pipeline.launch.reasons import Reasons
-from labelfold.pipeline.launch.runner import FORCED_VARIABLE
+from labelfold.pipeline.launch.runner import FORCED_VARIABLE, RETRY_VARIABLE
 from labelfold.pipeline.locations import LAUNCHER
 from labelfold.pipeline.plan import Plan
 from labelfold.pipeline.store.layout import LAYOUTS, STATE, folder_pattern
@@ -42,6 +42,8 @@ from labelfold.pipeline.targets import Targets
 
 # Tells jobs on a cluster, which read the Snakefile anew, where the frozen config is.
 SNAPSHOT_VARIABLE = "LABELFOLD_SNAPSHOT"
+# And how many retries the run allows, which Snakemake keeps from them.
+RETRIES_VARIABLE = "LABELFOLD_RETRIES"
 STARTED = STATE / "started"
 
 
@@ -49,7 +51,7 @@ class Rules:
     """One invocation of the workflow."""
 
     _made: ClassVar[dict[tuple[int, str], Any]] = {}
-    variables = (SNAPSHOT_VARIABLE, FORCED_VARIABLE)
+    variables = (SNAPSHOT_VARIABLE, FORCED_VARIABLE, RETRIES_VARIABLE)
 
     @classmethod
     def of(cls, workflow: Any, config: Mapping[str, Any]) -> Self:
@@ -87,7 +89,10 @@ class Rules:
 
     def step(self, wildcards: Any, output: Any) -> str:
         """The command that runs a step. Taking ``output`` keeps its paths from causing reruns."""
-        return self._command
+        if self._workflow.is_main_process:
+            return self._command
+        left = int(os.environ[RETRIES_VARIABLE]) + 1 - self._workflow.execution_settings.attempt
+        return f"{RETRY_VARIABLE}={max(left, 0)} {self._command}"
 
     def receipts(self, step: str) -> Callable[[Any], list[str]]:
         """An input function: the receipts of the jobs needed, and the mark of this run's start."""
@@ -189,6 +194,7 @@ class Rules:
     def _start(self) -> None:
         """Called before the first job of a real run."""
         os.environ[FORCED_VARIABLE] = str(self._targets.forced_at)
+        os.environ[RETRIES_VARIABLE] = str(self._workflow.execution_settings.retries)
         sweep_partial_files()
         if self._socket:
             fork_server.start(Path(self._socket))
@@ -214,7 +220,7 @@ def _begin(workflow: Any, config: Mapping[str, Any]) -> Snapshot:
     }
     snapshot = freeze(layered_config(config, read_own=not (is_read and config)))
     write_text(STARTED, uuid.uuid4().hex)
-    os.environ[FORCED_VARIABLE] = "0"
+    os.environ[FORCED_VARIABLE] = os.environ[RETRIES_VARIABLE] = "0"
     os.environ[SNAPSHOT_VARIABLE] = str(snapshot.path)
     return snapshot
 

@@ -55,7 +55,7 @@ def freeze(raw_config: Mapping[str, Any]) -> Snapshot:
     for study in studies:
         takers[published_files(study.name)] = partial(_of_files, _published(study))
     for path, place in _depended(config):
-        takers[depended_file(path)] = partial(_of_files, _files_under(Path(path), place))
+        takers[depended_file(path)] = partial(_of_depended, Path(path), place)
 
     prints, problems = {}, {}
     for name in sorted(takers):
@@ -151,6 +151,12 @@ def _files_under(path: Path, place: str) -> Iterator[Path]:
     else:
         nearby = [each.name for each in path.parent.glob("*")]
         raise ConfigError(f"No file {path} for {place}. {suggest(path.name, nearby)}")
+
+
+def _of_depended(path: Path, place: str) -> Fingerprint:
+    """Within a folder, the names count too."""
+    files = _of_files(_files_under(path, place)).files
+    return Fingerprint(digest(files), files)
 
 
 def _of_files(paths: Iterable[Path]) -> Fingerprint:

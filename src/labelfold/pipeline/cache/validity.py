@@ -19,7 +19,8 @@ def checksum_of(name: str) -> str | None:
 
 def limits_of(job: Job) -> dict[str, Any]:
     """The options under which a failure is worth keeping. With others it is tried again."""
-    return {name: job.options.get(name) for name in ("on_failure", "timeout_minutes", "threads")}
+    names = ("on_failure", "timeout_minutes", "threads", "max_memory_mb")
+    return {name: job.options.get(name) for name in names}
 
 
 def wanted_files(job: Job, receipt: Receipt) -> dict[str, tuple[int, str]]:

@@ -21,12 +21,14 @@ from labelfold.pipeline.cache.snapshot import Snapshot
 from labelfold.pipeline.cache.tracing import Usage, read_usage, start_tracing
 from labelfold.pipeline.cache.twins import Twins
 from labelfold.pipeline.job import Job
-from labelfold.pipeline.launch.worker import call_apart, cause_of, is_own_fault
+from labelfold.pipeline.launch.worker import OutOfMemoryError, call_apart, cause_of, is_own_fault
 from labelfold.pipeline.plan import Plan, step_module
 from labelfold.pipeline.store.layout import LAYOUTS, MODEL
 
 # When a run that forces jobs began. It copies no result from before.
 FORCED_VARIABLE = "LABELFOLD_FORCED_AT"
+# How often a cluster would still try the job again, each time with more memory.
+RETRY_VARIABLE = "LABELFOLD_RETRIES_LEFT"
 
 logger = logging.getLogger(__name__)
 
@@ -88,6 +90,8 @@ def _do_step(job: Job, isolated: bool) -> tuple[dict[str, Any], Usage]:
         facts = call_apart(work, job.options.get("timeout_minutes")) if isolated else work()
     except Exception as error:
         if job.options.get("on_failure") != "mark" or not is_own_fault(error):
+            raise
+        if isinstance(error, OutOfMemoryError) and os.environ.get(RETRY_VARIABLE, "0") != "0":
             raise
         logger.warning("Marked as failed: %s", cause_of(error))
         facts = import_module(step_module(job.step)).mark_failed(job, cause_of(error))

@@ -11,17 +11,22 @@ import traceback
 from collections.abc import Callable
 from typing import IO, Any, NoReturn
 
-from labelfold.errors import ArtifactError, LabelfoldError
+from labelfold.errors import ArtifactError, DownloadError, LabelfoldError
 
 
 class StepError(LabelfoldError):
     """A step failed by a fault of its own, so that running it again would not help."""
 
 
+class OutOfMemoryError(StepError):
+    """A step ran out of memory, or was killed as if it had. With more it might succeed."""
+
+
 def is_own_fault(error: BaseException) -> bool:
     """Whether an error says something about the method, and not about this run or machine."""
     out_of_space = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
-    return not (out_of_space or isinstance(error, ArtifactError | KeyboardInterrupt))
+    passing = ArtifactError | DownloadError | ConnectionError | KeyboardInterrupt
+    return not (out_of_space or isinstance(error, passing))
 
 
 def cause_of(error: BaseException) -> str:
@@ -63,7 +68,8 @@ def call_apart(function: Callable[[], Any], timeout_minutes: float | None) -> An
             result = pickle.load(outcome)
         except (EOFError, pickle.UnpicklingError):
             how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-            raise StepError(
+            kind = OutOfMemoryError if status == -signal.SIGKILL else StepError
+            raise kind(
                 f"the job's process died ({how}). It may have crashed or run out of memory."
             ) from None
     if isinstance(result, Exception):
@@ -80,7 +86,8 @@ def _work(function: Callable[[], Any], outcome: IO[bytes]) -> NoReturn:
         except BaseException as error:
             if not isinstance(error, LabelfoldError):
                 traceback.print_exc()
-            kind = StepError if is_own_fault(error) else ArtifactError
+            own = OutOfMemoryError if isinstance(error, MemoryError) else StepError
+            kind = own if is_own_fault(error) else ArtifactError
             result = pickle.dumps(kind(cause_of(error)))
         outcome.write(result)
         for stream in (outcome, sys.stdout, sys.stderr):
