@@ -9,9 +9,8 @@ import pytest
 from tests.workflow.slurm import one_node_cluster
 
 NOTE_REQUEST = (
-    "import os; print('request:', *map(os.getenv, "
-    "['OPENBLAS_NUM_THREADS', 'SLURM_CPUS_PER_TASK', 'SLURM_MEM_PER_NODE', "
-    "'LABELFOLD_RETRIES_LEFT']))"
+    "import os; os.system('scontrol show job $SLURM_JOB_ID; "
+    "echo threads=$OPENBLAS_NUM_THREADS retries=$LABELFOLD_RETRIES_LEFT')"
 )
 WITHOUT_ACCOUNTING = [
     "--slurm-no-account",
@@ -39,7 +38,8 @@ def test_slurm_even_if_the_config_is_edited(fresh, tmp_path):
         assert completed.read_text().count("TimeLimit=7 ") == 9
     pd.testing.assert_frame_equal(fresh.metrics(), local.metrics(), check_exact=True)
     assert (fresh.study / "report.html").exists()
-    assert "request: 2 2 1400 2" in fresh.log("mine")
+    for expected in ("cpu=2,mem=1400M", "threads=2 retries=2"):
+        assert expected in fresh.log("mine")
 
 
 @pytest.mark.conda
