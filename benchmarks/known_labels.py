@@ -1,6 +1,6 @@
 """KernelStack against KRAM, the published figures and a linear SVM on text.
 
-    python benchmarks/known_labels.py OUT [--parts all_known dlcl bibtex text] [--corpora FOLDER]
+    python benchmarks/known_labels.py OUT [--parts PART ...] [--corpora FOLDER]
 
 Rows are split as the `dlcl` and `benchmark` studies split them. Each fit's figures are kept in the
 folder OUT, so a run can be resumed. The tables are printed, and OUT gets the reliability diagram.
@@ -71,6 +71,14 @@ def corpus_split(path, named):
     return texts[:n], Y[:n] if named else Y[:n].to_numpy(), texts[n:], Y[n:].to_numpy()
 
 
+def first_rows(path, n_rows):
+    """Some first rows train, and the last tenth is the test part. All tags count."""
+    table = pd.read_parquet(path)
+    texts, Y = table.text.tolist(), MultiLabelBinarizer().fit_transform(table.tags).astype(np.int8)
+    test = slice(len(Y) * 9 // 10, None)
+    return texts[:n_rows], Y[:n_rows], texts[test], Y[test]
+
+
 def linear_svm():
     words = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
     return make_pipeline(words, OneVsRestClassifier(LinearSVC(class_weight="balanced")))
@@ -103,6 +111,10 @@ def cases(part, corpora):
         for measure in ("micro_f1", "example_f1"):
             data = partial(standard_split, "bibtex_split")
             yield "bibtex_split", 0, measure, KernelStack(measure=measure), data
+    elif part == "size":
+        for n_rows in (13_500, 27_000):
+            data = partial(first_rows, corpora / "debtags_full.parquet", n_rows)
+            yield "debtags_full", 0, f"{n_rows} rows", KernelStack(), data
     else:
         for name in CORPORA:
             data = partial(corpus_split, corpora / f"{name}.parquet")
@@ -150,9 +162,9 @@ def pooled_bins(records):
 
 
 def summary(part, records):
-    if part == "bibtex":
+    if part in ("bibtex", "size"):
         return records.set_index("method")[
-            ["P@1", "P@3", "P@5", "example F1", "micro F1", "seconds"]
+            ["P@1", "P@3", "P@5", "average precision", "example F1", "micro F1", "seconds"]
         ]
     table = records.pivot_table(["average precision", "micro F1", "seconds"], "dataset", "method")
     table.columns = [f"{figure}: {method}" for figure, method in table.columns]
@@ -195,12 +207,12 @@ def draw_reliability(records, path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("out", type=Path)
-    parts = ["all_known", "dlcl", "bibtex", "text"]
+    parts = ["all_known", "dlcl", "bibtex", "text", "size"]
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--corpora", type=Path, help="needed for the part `text`")
+    parser.add_argument("--corpora", type=Path, help="needed for the parts `text` and `size`")
     arguments = parser.parse_args()
-    if "text" in arguments.parts and not arguments.corpora:
-        parser.error("The part `text` needs --corpora.")
+    if {"text", "size"} & set(arguments.parts) and not arguments.corpora:
+        parser.error("The parts `text` and `size` need --corpora.")
     arguments.out.mkdir(parents=True, exist_ok=True)
     for part in arguments.parts:
         with threadpool_limits(1):
