@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
@@ -24,7 +25,7 @@ from threadpoolctl import threadpool_limits
 
 from labelfold.data import load_dataset
 from labelfold.features import SentenceEmbedder
-from labelfold.methods import KRAM, KernelStack
+from labelfold.methods import KRAM, BinaryRelevance, KernelStack
 from labelfold.metrics import average_precision, example_f1, macro_f1, micro_f1
 from labelfold.selection.labels import hide_labels
 from labelfold.selection.seeds import derive_seed
@@ -79,6 +80,18 @@ def first_rows(path, n_rows):
     return texts[:n_rows], Y[:n_rows], texts[test], Y[test]
 
 
+def generated(kind):
+    """Data that suits kernels badly: 50 normal features, of which each label depends on two."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3000, 50))
+    first, second = X[:, :6], X[:, 6:12]
+    if kind == "linear":
+        Y = 2 * (first + second) + rng.logistic(size=first.shape) > 2
+    else:
+        Y = (first > 0) & (np.abs(second) < 0.7)
+    return X[:600], Y[:600], X[600:], Y[600:]
+
+
 def linear_svm():
     words = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
     return make_pipeline(words, OneVsRestClassifier(LinearSVC(class_weight="balanced")))
@@ -111,6 +124,12 @@ def cases(part, corpora):
         for measure in ("micro_f1", "example_f1"):
             data = partial(standard_split, "bibtex_split")
             yield "bibtex_split", 0, measure, KernelStack(measure=measure), data
+    elif part == "generated":
+        forest = BinaryRelevance(RandomForestClassifier(30, random_state=0))
+        models = {"KernelStack": KernelStack(), "logistic": BinaryRelevance(), "forests": forest}
+        for kind in ("linear", "rules"):
+            for method, model in models.items():
+                yield kind, 0, method, model, partial(generated, kind)
     elif part == "size":
         for n_rows in (13_500, 27_000):
             data = partial(first_rows, corpora / "debtags_full.parquet", n_rows)
@@ -207,7 +226,7 @@ def draw_reliability(records, path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("out", type=Path)
-    parts = ["all_known", "dlcl", "bibtex", "text", "size"]
+    parts = ["all_known", "dlcl", "bibtex", "text", "generated", "size"]
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--corpora", type=Path, help="needed for the parts `text` and `size`")
     arguments = parser.parse_args()
