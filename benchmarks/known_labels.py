@@ -72,14 +72,6 @@ def corpus_split(path, named):
     return texts[:n], Y[:n] if named else Y[:n].to_numpy(), texts[n:], Y[n:].to_numpy()
 
 
-def first_rows(path, n_rows):
-    """Some first rows train, and the last tenth is the test part. All tags count."""
-    table = pd.read_parquet(path)
-    texts, Y = table.text.tolist(), MultiLabelBinarizer().fit_transform(table.tags).astype(np.int8)
-    test = slice(len(Y) * 9 // 10, None)
-    return texts[:n_rows], Y[:n_rows], texts[test], Y[test]
-
-
 def generated(kind):
     """Data that suits kernels badly: 50 normal features, of which each label depends on two."""
     rng = np.random.default_rng(0)
@@ -130,10 +122,6 @@ def cases(part, corpora):
         for kind in ("linear", "rules"):
             for method, model in models.items():
                 yield kind, 0, method, model, partial(generated, kind)
-    elif part == "size":
-        for n_rows in (13_500, 27_000):
-            data = partial(first_rows, corpora / "debtags_full.parquet", n_rows)
-            yield "debtags_full", 0, f"{n_rows} rows", KernelStack(), data
     else:
         for name in CORPORA:
             data = partial(corpus_split, corpora / f"{name}.parquet")
@@ -181,7 +169,7 @@ def pooled_bins(records):
 
 
 def summary(part, records):
-    if part in ("bibtex", "size"):
+    if part == "bibtex":
         return records.set_index("method")[
             ["P@1", "P@3", "P@5", "average precision", "example F1", "micro F1", "seconds"]
         ]
@@ -196,7 +184,8 @@ def summary(part, records):
         published = published[published.metric == "average_precision"]
         table["the paper's best"] = published.groupby("dataset")["mean"].max()
     seen = table.index.isin(DEVELOPMENT)
-    means = {"Development": table[seen], "Others": table[~seen], "All": table}
+    means = {"Development": table[seen], "Others": table[~seen]} if seen.any() else {}
+    means["All"] = table
     means = pd.DataFrame({f"{name}, mean": rows.mean() for name, rows in means.items()}).T
     return pd.concat([table[seen], table[~seen], means])
 
@@ -226,12 +215,12 @@ def draw_reliability(records, path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("out", type=Path)
-    parts = ["all_known", "dlcl", "bibtex", "text", "generated", "size"]
+    parts = ["all_known", "dlcl", "bibtex", "text", "generated"]
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--corpora", type=Path, help="needed for the parts `text` and `size`")
+    parser.add_argument("--corpora", type=Path, help="needed for the part `text`")
     arguments = parser.parse_args()
-    if {"text", "size"} & set(arguments.parts) and not arguments.corpora:
-        parser.error("The parts `text` and `size` need --corpora.")
+    if "text" in arguments.parts and not arguments.corpora:
+        parser.error("The part `text` needs --corpora.")
     arguments.out.mkdir(parents=True, exist_ok=True)
     for part in arguments.parts:
         with threadpool_limits(1):
