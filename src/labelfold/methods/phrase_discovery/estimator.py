@@ -1,6 +1,7 @@
 """Label discovery in raw text, by ranking phrases."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -93,7 +94,8 @@ class PhraseDiscovery(LabelDiscoverer):
 
         No label is proposed on the subject of one in ``avoid``, from an earlier ``latent_labels_``.
         """
-        return self._fit_with(X, y, avoid=avoid)
+        self._fit(*self._prepare(X, y), avoid)
+        return self
 
     def _fit(self, X: Any, Y: Labels, avoid: Sequence[TextLabel] = ()) -> None:
         seed = check_random_state(self.random_state).randint(2**31)
@@ -113,13 +115,9 @@ class PhraseDiscovery(LabelDiscoverer):
         self._encoding, self._phrase_terms = corpus.encoding, phrases.terms
         features = np.hstack([phrases.prominence, corpus.space.rows + corpus.space.centre])
         self._known = RidgeProblem(features, Y, fit_intercept=True).solve(KNOWN_LABEL_PENALTY)
-        self._sample = self._known.scores(features), Y
-
-    def _choose_thresholds(self, threshold: Threshold, Y: Labels, training_scores: Any) -> Floats:
-        # On the sample, so that a fit does not read every row.
-        if (sample := vars(self).pop("_sample", None)) is not None:
-            return super()._choose_thresholds(threshold, sample[1], lambda: sample[0])
-        return super()._choose_thresholds(threshold, Y, training_scores)
+        # On the sample, so that a fit need not read every row.
+        scores = partial(self._known.scores, features)
+        self.thresholds_ = self._choose_thresholds(self.threshold, Y, scores)
 
     def _keep(self, proposals: list[tuple[TextLabel, float]]) -> None:
         self.latent_labels_ = [label for label, _ in proposals]

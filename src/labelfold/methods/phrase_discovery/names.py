@@ -87,7 +87,7 @@ def _whole_phrase(corpus: Corpus, starts: Integers, length: int) -> str:
             first, last = min(first, offset), max(last, offset)
     spellings = Counter(zip(*map(words_at, range(first, last + 1)), strict=True))
     words = max(spellings, key=lambda each: (spellings[each], each))
-    stems = corpus.stemming.stems(words)
-    topical = [index for index, stem in enumerate(stems) if stem not in corpus.function_stems]
+    by_index = enumerate(corpus.stemming.stems(words))
+    topical = [index for index, stem in by_index if stem not in corpus.function_stems]
     start, stop = (topical[0], topical[-1] + 1) if topical else (-first, length - first)
     return reduce(join_words, words[start:stop])

@@ -22,7 +22,7 @@ def distinct_sample(texts: Sequence[str]) -> list[list[int]]:
     repeats = defaultdict(list)
     for row, text in enumerate(texts):
         repeats[text].append(row)
-    groups = defaultdict(list)
+    groups: dict[str, list[int]] = defaultdict(list)
     n_characters = 0
     for text in sorted(repeats, key=lambda text: (zlib.crc32(text.encode(errors="replace")), text)):
         if len(groups) >= MAX_ROWS or (n_characters > MAX_CHARACTERS and len(groups) >= MIN_ROWS):

@@ -102,6 +102,7 @@ def _match(corpus: Corpus, phrases: Phrases, names: Sequence[str]) -> NameMatch:
     n_own = np.array([max(len(stems), 1) for stems in own])[:, None]
     n_either = n_own + np.array([len(stems) for stems in theirs]) - shared
     cosine = None
-    if phrases.vectors is not None and any(names):
-        cosine = phrases.vectors @ corpus.name_vectors(names).T
+    vectors = corpus.name_vectors(names) if any(names) else None
+    if phrases.vectors is not None and vectors is not None:
+        cosine = phrases.vectors @ vectors.T
     return NameMatch(shared / n_own, shared / n_either, cosine)

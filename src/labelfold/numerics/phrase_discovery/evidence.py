@@ -124,7 +124,7 @@ class Evidence:
     def _fit_in(self, view: _View) -> dict[str, Floats]:
         """A missing label is about as large as the known ones, and lies among them."""
         log_sizes = np.log(view.sizes)
-        small = np.log(max(np.quantile(view.label_sizes, 0.1), len(view.Y) / 300))
+        small = np.log(np.maximum(np.quantile(view.label_sizes, 0.1), len(view.Y) / 300))
         n_holders = np.maximum(view.holders.sum(axis=1), 1)[self._pool.phrase]
         return {
             "usual_size": _log_density(log_sizes, np.log(view.label_sizes)),

@@ -53,7 +53,7 @@ class Ranker:
         for fold in range(min(N_FOLDS, len(teachers))):
             hidden = teachers[fold::N_FOLDS]
             shown = np.setdiff1d(labels, hidden)
-            seen = Y[:, shown].any(axis=1) if all_labelled else rows
+            seen = rows & Y[:, shown].any(axis=1) if all_labelled else rows
             credit = credit_for(self.evidence.f1(hidden, seen))
             lessons.append(Lesson(as_design(self.describe(shown, seen), prior), credit))
         weights = np.array([weight for _, weight in prior.values()])

@@ -19,7 +19,7 @@ TINY = 1e-9
 def latent_loadings(terms: sparse.csr_array, weights: Floats, seed: int) -> Floats:
     """Latent semantic analysis: a matrix that maps rows of terms to their leading components."""
     weighted = unit_rows(sparse.csr_array(terms * weights))
-    if not weighted.count_nonzero():
+    if not weighted.sum():
         return np.zeros((terms.shape[1], 1), np.float32)
     n_components = min(N_COMPONENTS, 1 + terms.shape[0] // ROWS_PER_COMPONENT, terms.shape[1])
     components = randomized_svd(weighted, n_components, n_iter=3, random_state=seed)[2]
