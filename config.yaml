@@ -87,8 +87,10 @@ methods:
     preprocess: &scaled [{class: sklearn.preprocessing.MaxAbsScaler}]
   tfidf_svm:
     title: Tf-idf and linear SVM
-    class: labelfold.methods.BinaryRelevance
-    params: {estimator: {class: sklearn.svm.LinearSVC, params: {class_weight: balanced}}}
+    class: labelfold.methods.Calibrated
+    params:
+      estimator: {class: labelfold.methods.BinaryRelevance, params: {estimator: {class: sklearn.svm.LinearSVC}}}
+      threshold: global_f1 # on out-of-fold scores; the SVM's own boundary misses most rare tags
     preprocess:
       - class: sklearn.feature_extraction.text.TfidfVectorizer
         params: {ngram_range: [1, 2], min_df: 2, sublinear_tf: true}
@@ -297,7 +299,7 @@ studies:
   text:
     title: Tagged text, with 30% of the tags hidden
     description: >-
-      Six methods try to discover the hidden tags, and all predict the known ones. Nothing is tuned.
+      Six methods try to discover the hidden tags, and all predict the known ones. No grid is searched.
       PhraseDiscovery's default ranking was learnt on text that includes these corpora, so its
       figures here are somewhat optimistic.
     datasets: [nlupp_banking, se_cooking, se_robotics, ted, goemotions]
@@ -307,7 +309,7 @@ studies:
     labels: {known_shares: [0.7], hide: random, min_positives: 20}
     splits: {kind: random, repeats: 3, test_share: 0.2}
     metrics: [matched_f1, average_precision, micro_f1, macro_f1]
-    ceiling: *ceiling
+    ceiling: {class: labelfold.methods.KernelStack, params: {measure: macro_f1}}
 
   dlcl_ablation:
     title: Whether latent labels help DLCL to predict the known ones
