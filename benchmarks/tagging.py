@@ -19,7 +19,6 @@ from sklearn.metrics import f1_score
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from labelfold.features import SentenceEmbedder
-from labelfold.features.sentence_model import DEFAULT_MODEL
 from labelfold.tagging.folder.project import Settings
 from labelfold.tagging.job import discover_labels
 from labelfold.tagging.learning.audit import Audit
@@ -132,11 +131,17 @@ def answers(folder):
     """CPU seconds from an answer to the next page, on 5,000 rows."""
     names = ("se_cooking", "se_robotics", "ted")
     corpus = pd.concat(pd.read_parquet(folder / f"{name}.parquet") for name in names)[:5000]
+    counts = corpus["tags"].explode().value_counts()
+    frequent = set(counts.index[counts >= MIN_ROWS])
+    corpus = corpus.assign(
+        tags=[sorted(frequent.intersection(tags)) for tags in corpus["tags"]],
+        vectors=list(SentenceEmbedder().transform(corpus["text"])),
+    )
     with tempfile.TemporaryDirectory() as scratch:
         path, out = Path(scratch, "rows.parquet"), Path(scratch, "found")
         corpus.to_parquet(path)
-        options = {"text": ["text"], "labels": ["tags"]}
-        discover_labels(path, out, Settings(options=options, embedding_model=DEFAULT_MODEL))
+        options = {"text": ["text"], "labels": ["tags"], "vectors": ["vectors"]}
+        discover_labels(path, out, Settings(options=options))
         session = Session(out)
         session.findings().assignment.teacher.warm_up()
         client = create_app(session, "token").test_client()

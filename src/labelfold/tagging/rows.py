@@ -67,7 +67,7 @@ class Rows:
             return self
         return replace(
             self,
-            raw=getattr(self.raw, "iloc", self.raw)[rows],
+            raw=self.raw.iloc[rows] if isinstance(self.raw, pd.DataFrame) else self.raw[rows],
             ids=self.ids and [self.ids[row] for row in rows],
             vectors=None if self.vectors is None else self.vectors[rows],
         )

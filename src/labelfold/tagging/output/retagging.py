@@ -78,7 +78,7 @@ def with_names(table: OwnTable, tags: Sequence[Tag], changed: Mapping[int, list[
         added = [(unused_names(["tags"], table.names)[0], list(map(table.tag_cell, lists)))]
     else:
         width = max(map(len, lists))
-        added = [(names[0], [(each[k:] or [None])[0] for each in lists]) for k in range(width)]
+        added = [(names[0], [next(iter(each[k:]), None) for each in lists]) for k in range(width)]
     end = max(table.label_columns) + 1
     return columns[:end] + added + columns[end:]
 
