@@ -21,3 +21,43 @@ plugins:
             show_source: false
             show_root_toc_entry: false
             filters: ["!^_"]
+nav:
+  - Contents: index.md
+  - Guides:
+      - Your own data: own-data.md
+      - Your own method: own-method.md
+      - Choosing a method: choosing.md
+      - Discovering labels: discovery.md
+      - Text and embeddings: text.md
+      - With scikit-learn: methods-sklearn.md
+      - With Snakemake: snakemake.md
+      - Reruns: reruns.md
+      - Clusters: clusters.md
+  - Reference:
+      - Configuration: configuration.md
+      - Tables: tables.md
+      - Datasets: datasets.md
+      - Metrics: metrics.md
+      - Results: results.md
+      - The tagging folder: tagging-folder.md
+      - KernelStack: methods-kernel-stack.md
+      - DLCL and its rivals: methods-dlcl.md
+      - The binary relevance family: methods-relevance.md
+      - Further rivals: methods-rivals.md
+      - Architecture: architecture.md
+  - Evidence:
+      - Discovery in text: evidence/discovery.md
+      - Discovery in matrices: evidence/discovery-matrices.md
+      - KernelStack, measured: evidence/kernel-stack.md
+      - Teaching and audits: evidence/tagging.md
+      - Missing labels: evidence/missing-labels.md
+      - Reproduction: reproduction.md
+      - Performance: performance.md
+  - Commands and API:
+      - reference/commands.md
+      - reference/api-data.md
+      - reference/api-features.md
+      - reference/api-methods.md
+      - reference/api-metrics.md
+      - reference/api-tagging.md
+      - reference/api-other.md

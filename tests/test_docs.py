@@ -23,6 +23,17 @@ def test_the_readmes_example_finds_the_secret_topics(capsys):
     assert len(labels) == model.n_latent_ == 4
 
 
+def test_the_readmes_figures_stand_on_the_pages_that_it_cites():
+    section = (ROOT / "README.md").read_text("utf-8").split("## Headline figures")[1]
+    claims = section.split("\n## ")[0].split("\n- ")[1:]
+    assert claims
+    for claim in claims:
+        source = (ROOT / re.search(r"\]\(([^)#]+)", claim)[1]).read_text("utf-8")
+        figures, known = (set(re.findall(r"\d+\.\d+|\d+%", text)) for text in (claim, source))
+        assert figures
+        assert figures <= known
+
+
 def test_the_example_of_text_features():
     assert run_examples("docs/text.md")["predicted"].tolist() == [[1, 0]]
 
