@@ -136,6 +136,15 @@ def test_a_users_method_inherits_nothing_from_one_that_we_added_under_its_id():
     assert "class" in methods["mlp"]
 
 
+def test_a_users_study_inherits_nothing_from_one_that_we_added_under_its_id():
+    own = {"datasets": ["topics"], "methods": ["br"], "metrics": ["micro_f1"]}
+    given = {"text": own, "demo": own, "missing_labels": {"datasets": ["topics"]}}
+    studies = layered_config({"studies": given})["studies"]
+    assert studies["text"] == own
+    assert "labels" in studies["demo"]
+    assert "training" in studies["missing_labels"]
+
+
 def test_a_missing_file_is_named(tmp_path):
     (tmp_path / "tickets.csv").touch()
     changes = {"datasets.mine": {"path": "ticket.csv"}, "studies.demo.datasets": ["mine"]}
