@@ -132,7 +132,7 @@ def test_stock_answers_do_not_lead():
     subjects = [
         table.body.str.contains(words) for words in ("xport", "personal data", "coupon|voucher")
     ]
-    assert pairwise_f1(np.transpose(subjects), found).max(axis=1).min() > 0.6
+    assert pairwise_f1(np.transpose(subjects), found).max(axis=1).min() > 0.8
     assert not found[table.body.isin(["Not sure", "No comment", "Nothing to add"])].any()
 
 

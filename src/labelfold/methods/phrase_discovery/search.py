@@ -10,7 +10,7 @@ from labelfold.methods.phrase_discovery.corpus import Corpus
 from labelfold.methods.phrase_discovery.labels import TextLabel, score_labels
 from labelfold.methods.phrase_discovery.maker import as_label, make_label
 from labelfold.methods.phrase_discovery.names import NAME_SEPARATOR, name_rows, typical_phrases
-from labelfold.numerics.phrase_discovery.candidates import Pool, set_f1
+from labelfold.numerics.phrase_discovery.candidates import LITERAL, Pool, set_f1
 from labelfold.numerics.phrase_discovery.evidence import Evidence, NameMatch
 from labelfold.numerics.phrase_discovery.ranker import Prior, Ranker
 from labelfold.numerics.phrase_discovery.selection import Selection
@@ -21,6 +21,9 @@ from labelfold.typing import Booleans, Labels
 KNOWN_SUBJECT_F1 = 0.65
 # So does one that is named by a part of its name, and has this share of its rows in it.
 KNOWN_SUBJECT_INSIDE = 0.6
+# A wider label holds this share of the rows. The rows that it adds have this share of their
+# shortage of known labels, and are short by this many standard errors.
+WIDER_HOLDS, WIDER_LACKS, WIDER_Z = 0.9, 0.75, 3.0
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}+#']+")
 
 
@@ -32,6 +35,7 @@ class Search:
     ) -> None:
         self._corpus, self._phrases, self._pool = corpus, phrases, pool
         self._Y, self._names = Y, [" ".join(_WORD.findall(name)) for name in names]
+        self._phrase_stems = [corpus.stems(corpus.spellings[term]) for term in phrases.terms]
         traits = describe(corpus.space, phrases, pool, corpus.mentions.lengths)
         evidence = Evidence(corpus.space, phrases, pool, Y, _match(corpus, phrases, self._names))
         self.ranker = Ranker(traits, evidence, 2 * corpus.min_rows)
@@ -51,13 +55,31 @@ class Search:
         proposals: list[tuple[TextLabel, float]] = []
         while len(proposals) < count and (index := selection.best()) is not None:
             label = self._label(index)
-            if self._subjects(label) & used or self._restates_known(label, index):
+            if (whole := self._widened(index, label.name)) != index:
+                label = self._label(whole)
+            if self._subjects(label) & used or self._restates_known(label, whole):
                 selection.close(index)
                 continue
-            selection.take(index)
+            selection.take(whole)
             used |= self._subjects(label)
             proposals.append((label, float(ranking.confidence[index])))
         return sorted(proposals, key=lambda proposal: -proposal[1])
+
+    def _widened(self, index: int, name: str) -> int:
+        """The name's literal reading, if the rows that it adds lack known labels just as much."""
+        pool, stems = self._pool, self._corpus.stems(name)
+        named = np.array([each == stems for each in self._phrase_stems])
+        for literal in np.flatnonzero(named[pool.phrase] & (pool.reading == LITERAL)):
+            own, wide = pool.scorers.members[[index, literal]].toarray() > 0
+            added, counts = wide & ~own, self._Y.sum(axis=1)
+            if added.any() and wide[own].mean() >= WIDER_HOLDS:
+                own_lack, added_lack = (
+                    counts.mean() - counts[rows].mean() for rows in (own, added)
+                )
+                noise = counts.std() / np.sqrt(added.sum())
+                if added_lack > max(WIDER_LACKS * own_lack, WIDER_Z * noise):
+                    return int(literal)
+        return index
 
     def _restates_known(self, label: TextLabel, index: int) -> bool:
         """Whether it is as "cancel" is to the known label "cancel_or_close"."""

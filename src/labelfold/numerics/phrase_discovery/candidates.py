@@ -35,7 +35,7 @@ READINGS = {
     "broad": Reading(0.15, 0.5, 1.25, 2.2),
     "cluster": Reading(0.0, 0.5, 0.5, 4.0),
 }
-CLUSTER = list(READINGS).index("cluster")
+LITERAL, CLUSTER = map(list(READINGS).index, ("literal", "cluster"))
 CLUSTER_COUNTS = (8, 14, 24, 40, 70, 120)
 MAX_SHARE = 0.6
 # How far the log-odds of a typical member lie above those of a typical other row.
