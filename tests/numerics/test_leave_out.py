@@ -113,6 +113,6 @@ def test_telling_words(bounds):
 def test_a_row_in_several_groups_does_not_chain_them():
     keys, groups = np.array([7, 5, 9, 7, 3, 5, 1]), np.array([0, 0, 1, 1, 0, 0, 1])
     found = Distinct.find(keys, groups)
-    np.testing.assert_array_equal(keys[found.first][found.index], keys)
+    np.testing.assert_array_equal(keys[found.first][found.of_row], keys)
     runs = [set(keys[found.first[start:stop]]) for start, stop in pairwise(found.bounds)]
     assert runs == [{5, 3}, {9, 1}, {7}]

@@ -165,7 +165,7 @@ class Numbers:
         return columns
 
     @staticmethod
-    def _copy(values: MatrixLike) -> Matrix:
+    def _copy(values: MatrixLike) -> MatrixLike:
         if isinstance(values, pd.DataFrame):
             return values.to_numpy(dtype=float, na_value=np.nan, copy=True)
         return values.copy()

@@ -163,7 +163,7 @@ class KernelStack(MultiLabelClassifier):
         )
         self.oof_proba_ = np.empty((len(Y), self.n_labels_), dtype=np.float32)
         for which in slices(0, len(Y), ROWS_PER_BATCH):
-            part = left_out[distinct.index[which]]
+            part = left_out[distinct.of_row[which]]
             self.oof_proba_[which] = self._widen(part, fill=self._always_positive)
 
         # Thresholds must suit both kinds of new row: unseen ones, and repeats of training rows.

@@ -20,7 +20,7 @@ class Distinct(NamedTuple):
     ----------
     first : (n_distinct,)
         A training row for each.
-    index : (n_rows,)
+    of_row : (n_rows,)
         The distinct row of each training row.
     bounds : (n_groups + 1,)
         Where the groups start and end.
@@ -30,7 +30,7 @@ class Distinct(NamedTuple):
     """
 
     first: Integers
-    index: Integers
+    of_row: Integers
     bounds: Integers
     shared: np.ndarray
 
@@ -47,13 +47,13 @@ class Distinct(NamedTuple):
 
     def counts(self) -> Integers:
         """How often each distinct row occurs."""
-        return np.bincount(self.index)
+        return np.bincount(self.of_row)
 
     def label_sums(self, Y: Labels) -> sparse.csr_array:
         """How many copies of each distinct row have each label."""
         rows, labels = np.nonzero(Y)
         shape = len(self.first), Y.shape[1]
-        return sparse.csr_array((np.ones(len(rows)), (self.index[rows], labels)), shape)
+        return sparse.csr_array((np.ones(len(rows)), (self.of_row[rows], labels)), shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,9 +78,9 @@ class Repeats:
         Also returns some of the copies, and their probabilities given the others.
         """
         counts, sums = distinct.counts(), distinct.label_sums(Y)
-        rows = np.flatnonzero(distinct.shared[distinct.index])
+        rows = np.flatnonzero(distinct.shared[distinct.of_row])
         rows = rows[:: 1 + len(rows) * Y.shape[1] // _MAX_PAIRS]
-        index, own = distinct.index[rows], Y[rows]
+        index, own = distinct.of_row[rows], Y[rows]
         others, n_others = sums[index].toarray() - own, counts[index, None] - 1
         prior = np.clip(left_out[index], 1e-6, 1 - 1e-6)
 

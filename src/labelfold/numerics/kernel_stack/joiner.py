@@ -48,7 +48,7 @@ class Evidence(NamedTuple):
 
     def take(self, rows: slice | Integers) -> "Evidence":
         """The evidence on some of the rows."""
-        return Evidence(*(each[rows] for each in self))
+        return Evidence._make(each[rows] for each in self)
 
     def profiles(self) -> sparse.csr_array:
         """Each row's positive scores for its listed labels, scaled to length 1."""

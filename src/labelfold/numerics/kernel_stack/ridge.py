@@ -119,8 +119,8 @@ class PrimalRidge:
         product = np.empty((size, size), dtype=self._Y.dtype)
         for rows in slices(start, stop, _ROWS_PER_PRODUCT):
             features = self._features(rows)
-            is_sparse = sparse.issparse(features)
-            multiply_into(features.T.tocsr() if is_sparse else features.T, features, product)
+            columns = sparse.csr_array(features.T) if sparse.issparse(features) else features.T
+            multiply_into(columns, features, product)
             gram += product
             moments += as_dense(self._Y[rows].T @ features).T
         return gram, moments

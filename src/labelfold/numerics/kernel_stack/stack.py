@@ -45,7 +45,9 @@ class LabelNames:
 
     def hints(self, rows: Rows) -> list[Floats]:
         """How much of each name stands in each text, and how alike their embeddings are."""
-        found = [] if self.terms is None else [as_dense(rows[0].sign() @ self.terms)]
+        found = []
+        if self.terms is not None:
+            found.append(as_dense(sparse.csr_array(rows[0]).sign() @ self.terms))
         if self.vectors is None:
             return found
         # Some texts are close to every name, so only the differences between names count.

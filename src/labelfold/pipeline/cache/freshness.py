@@ -103,7 +103,8 @@ class Freshness:
             return
         if receipt.key != job.key:
             yield self._edited_code(job, receipt) or _edited_settings(job, receipt)
-        if receipt.inputs != inputs_digest(map(self._receipt, needs)) or receipt.key != job.key:
+        inputs = filter(None, map(self._receipt, needs))
+        if receipt.inputs != inputs_digest(inputs) or receipt.key != job.key:
             yield "inputs changed"
         yield validity.unmet_option(job, receipt)
         yield _changed(validity.edited_files(receipt, self._checksum))

@@ -74,6 +74,7 @@ def with_names(table: OwnTable, tags: Sequence[Tag], changed: Mapping[int, list[
     if len(cells) == 1:
         return _with_lines(table, columns, lines_of, homeless)
     lists = [homeless.get(line, []) for line in range(len(table.rows))]
+    added: list[tuple[str, list[Any]]]
     if len(set(names)) > 1:
         added = [(unused_names(["tags"], table.names)[0], list(map(table.tag_cell, lists)))]
     else:

@@ -33,7 +33,7 @@ class Tracer:
     def install(self) -> None:
         """Trace this process and its forks from now on."""
         sys.addaudithook(self._audit)
-        sys.meta_path.insert(0, self)  # type: ignore[arg-type]
+        sys.meta_path.insert(0, self)
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         """Note what the user's code imports by a computed name. Other finders then find it."""
