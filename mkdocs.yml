@@ -7,7 +7,6 @@ markdown_extensions: [pymdownx.superfences]
 validation: {omitted_files: warn, anchors: warn, unrecognized_links: warn}
 plugins:
   - search
-  - mkdocs-typer2
   - mkdocstrings:
       handlers:
         python:

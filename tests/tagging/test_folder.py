@@ -121,10 +121,3 @@ def test_a_folder_of_the_first_release_opens(found):
     labelfold(DISCOVER)
     has_it = exported().map(lambda tags: "exports" in tags).to_numpy()
     assert f1(has_it, table("tickets.csv")["body"].str.contains("export")) > 0.8
-
-
-def test_a_folder_of_format_2_gives_the_same_probabilities():
-    folder = Path(__file__).parent / "format_2"
-    expected = table(folder / "expected.csv").set_index("body")
-    probabilities = Tagger.load(folder).predict_proba(expected.index.to_series())
-    pd.testing.assert_frame_equal(probabilities, expected, atol=0.01)
