@@ -13,7 +13,7 @@ def test_applying_gives_the_same_probabilities(release, today, tmp_path):
     reading = ["tickets.csv", "--text=body", "--labels=tags"]
     release.labelfold("discover", *reading, "--out=found", cwd=tmp_path)
     with (tmp_path / "found/decisions.jsonl").open("a") as decisions:
-        print('{"do": "accept", "label": "new_1"}', file=decisions)
+        print('{"decision": "accept", "label": "new_1"}', file=decisions)
     tagged = []
     for checkout in (release, today):
         out = tmp_path / f"tagged{len(tagged)}.csv"
