@@ -11,7 +11,7 @@ DOCS = Path(__file__).parent
 
 
 def on_page_markdown(markdown: str, page: Any, **_: Any) -> str:
-    """List the commands or a package's exports, and unlink the files that the site does not hold."""
+    """List the commands or a package's exports, and unlink files that the site lacks."""
 
     def unlink(link: re.Match[str]) -> str:
         target = (Path(page.file.abs_src_path).parent / link[2]).resolve()

@@ -28,7 +28,8 @@ def test_metrics_equal_a_computation_by_hand(finished):
     X, Y = table.drop(columns=LABELS).to_numpy(), table[LABELS].to_numpy()
     predicted = Ridge().fit(X[split["train"]], Y[split["train"]]).predict(X[split["test"]]) > 0.5
     metrics = finished.metrics()
-    assert list(metrics) == ["dataset", "known_share", "method", "split", "metric", "value"]
+    released = ["dataset", "known_share", "method", "split", "metric", "value"]
+    assert list(metrics) == [*released, "condition", "level"]
     value = metrics.query("method == 'mine' and split == 'r1' and metric == 'macro_f1'")["value"]
     assert value.item() == pytest.approx(f1_score(Y[split["test"]], predicted, average="macro"))
 

@@ -14,13 +14,15 @@ from labelfold.stats.design import INTACT
 Record: TypeAlias = dict[str, Any]
 
 _TEXT, _REAL, _COUNT = pa.string(), pa.float64(), pa.int64()
-_BLOCK = {"dataset": _TEXT, "known_share": _REAL, "condition": _TEXT, "level": _REAL}
-_RUN = {**_BLOCK, "method": _TEXT, "split": _TEXT}
+_SPLIT = {"dataset": _TEXT, "known_share": _REAL, "method": _TEXT, "split": _TEXT}
+_CONDITION = {"condition": _TEXT, "level": _REAL}
+_RUN = {**_SPLIT, **_CONDITION}
 
 # By the stem of the file's name.
 COLUMNS = {
     "search": {"candidate": _COUNT, "params": _TEXT, "fold": _COUNT, "value": _REAL},
-    "metrics": {**_RUN, "metric": _TEXT, "value": _REAL},
+    # Users' programs may count on the places of the first six.
+    "metrics": {**_SPLIT, "metric": _TEXT, "value": _REAL, **_CONDITION},
     "omissions": {**_RUN, "metric": _TEXT, "unit": _TEXT, "count": _COUNT, "total": _COUNT},
     "labels": {
         **_RUN,
