@@ -91,7 +91,11 @@ def test_text_with_predefined_parts_a_sweep_and_stored_models(fresh):
     models = [joblib.load(path)["model"] for path in fresh.folder.rglob("model.joblib")]
     assert sorted(model.penalty for model in models) == [0.5, 2]
     # The word that only the test rows have is not in the vocabulary.
-    assert {model.n_features_in_ for model in models} == {5}
+    terms = {"apple", "cherry", "note", "ocean", "sky"}
+    terms |= {"apple cherry", "cherry note", "ocean sky", "sky note"}
+    assert {model.n_features_in_ for model in models} == {len(terms)}
+    encoder = joblib.load(next(fresh.folder.rglob("model.joblib")))["encoder"]
+    assert set(encoder.get_feature_names_out()) == terms
 
 
 def test_rules_name_their_data_and_all_that_their_steps_write(finished):
