@@ -31,7 +31,7 @@ def test_the_untagged_topics_and_the_lost_tags_are_found():
     assert assignments["id"].equals(tickets["id"])
     assert assignments[labels["label"]].sum().tolist() == labels["size"].tolist()
     assert labels["confidence"].is_monotonic_decreasing
-    for word in ("export", "personal", "discount"):
+    for word in ("export", "personal data", "discount"):
         topic = tickets["body"].str.contains(word)
         best = max(labels.itertuples(), key=lambda row: f1(assignments[row.label] == 1, topic))
         assert f1(assignments[best.label] == 1, topic) > 0.7
