@@ -32,7 +32,7 @@ def test_the_tagger_follows_the_decisions_without_the_first_file(found):
     html = "<html><style>.parcel { courier: late }</style><p>My coupon gives no discount</p></html>"
     assert tagger.predict_proba([html]).equals(tagger.predict_proba(TEXTS[2:3]))
     decide("threshold", "delivery", value=1)
-    decide("accept", "nothing")
+    decide("accept", "unicorns")
     with pytest.warns(UserWarning, match="line 6: there is no tag"):
         assert Tagger.load(found).predict(TEXTS[:1]) == [[]]
 
