@@ -1,4 +1,4 @@
-# docs/configuration.md explains every key. Definitions are mappings; selections are lists of ids.
+# docs/reference/configuration.md explains every key. Definitions are mappings; selections are lists of ids.
 
 run: [demo] # what `snakemake --cores N` runs when no study is named
 budget: standard

@@ -33,16 +33,16 @@ nav:
       - Reruns: reruns.md
       - Clusters: clusters.md
   - Reference:
-      - Configuration: configuration.md
-      - Tables: tables.md
-      - Datasets: datasets.md
-      - Metrics: metrics.md
-      - Results: results.md
-      - The tagging folder: tagging-folder.md
-      - KernelStack: methods-kernel-stack.md
-      - DLCL and its rivals: methods-dlcl.md
-      - The binary relevance family: methods-relevance.md
-      - Further rivals: methods-rivals.md
+      - Configuration: reference/configuration.md
+      - Tables: reference/tables.md
+      - Datasets: reference/datasets.md
+      - Metrics: reference/metrics.md
+      - Results: reference/results.md
+      - The tagging folder: reference/tagging-folder.md
+      - KernelStack: reference/methods-kernel-stack.md
+      - DLCL and its rivals: reference/methods-dlcl.md
+      - The binary relevance family: reference/methods-relevance.md
+      - Further rivals: reference/methods-rivals.md
       - Architecture: architecture.md
   - Evidence:
       - Discovery in text: evidence/discovery.md
@@ -50,8 +50,9 @@ nav:
       - KernelStack, measured: evidence/kernel-stack.md
       - Teaching and audits: evidence/tagging.md
       - Missing labels: evidence/missing-labels.md
-      - Reproduction: reproduction.md
-      - Performance: performance.md
+      - Reproduction: evidence/reproduction.md
+      - Performance: evidence/performance.md
+      - Core-hours: evidence/core-hours.md
   - Commands and API:
       - reference/commands.md
       - reference/api-data.md

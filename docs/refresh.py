@@ -63,4 +63,4 @@ if __name__ == "__main__":
         refresh(path)
     means = {study: pd.read_csv(STUDIES / study / "tables/means.csv") for study in PAPERS}
     combined = pd.concat(means, names=["study"]).reset_index("study")
-    combined.round(4).to_csv(DOCS / "reproduction.csv", index=False)
+    combined.round(4).to_csv(DOCS / "evidence/reproduction.csv", index=False)

@@ -149,7 +149,7 @@ DOCUMENTED = {
 
 @pytest.mark.parametrize(("tool", "name"), DOCUMENTED.items())
 def test_the_manuals_commands(tool, name):
-    manual = (Path(__file__).parents[3] / "docs" / "tables.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs/reference/tables.md").read_text("utf-8")
     command = re.search(rf"(?m)^\| {re.escape(tool)}.* `(.*)` \|$", manual)[1]
     result = CliRunner().invoke(app, ["describe", str(EXPORTS / name), *shlex.split(command)[1:]])
     labels = result.output.partition("\nLabels\n")[2].partition("\n\n")[0]

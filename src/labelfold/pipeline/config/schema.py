@@ -1,4 +1,4 @@
-"""The config as typed records. docs/configuration.md explains each key."""
+"""The config as typed records. docs/reference/configuration.md explains each key."""
 
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
