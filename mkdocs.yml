@@ -40,11 +40,12 @@ nav:
       - Results: reference/results.md
       - The tagging folder: reference/tagging-folder.md
       - KernelStack: reference/methods-kernel-stack.md
+      - The discoverers: reference/methods-discovery.md
       - DLCL and its rivals: reference/methods-dlcl.md
       - The binary relevance family: reference/methods-relevance.md
-      - Further rivals: reference/methods-rivals.md
       - Architecture: architecture.md
   - Evidence:
+      - All methods side by side: evidence/benchmark.md
       - Discovery in text: evidence/discovery.md
       - Discovery in matrices: evidence/discovery-matrices.md
       - KernelStack, measured: evidence/kernel-stack.md

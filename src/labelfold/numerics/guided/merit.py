@@ -8,7 +8,7 @@ from labelfold.numerics.overlap import f1_of_counts
 from labelfold.numerics.scaling import as_dense
 from labelfold.typing import Floats, Integers, Labels, Matrix
 
-# Merit is this weighted sum. docs/discovery.md explains the terms and how they were weighted.
+# Merit is this weighted sum. docs/reference/methods-discovery.md explains the terms.
 WEIGHTS = {
     "deficit": 4.5,
     "lead": 0.5,

@@ -35,7 +35,7 @@ _FIELDS = {
 
 
 class Decision(BaseModel):
-    """One decision about a label or tag. docs/own-data.md describes the fields."""
+    """One decision about a label or tag. docs/reference/tagging-folder.md has the fields."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
