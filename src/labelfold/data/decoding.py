@@ -31,23 +31,27 @@ def decode_text(raw: bytes, path: Path, encoding: str | None = None) -> tuple[st
     return text.replace("\0", ""), notes + note_nuls(text.count("\0"))
 
 
-def find_encoding(raw: bytes, path: Path, named: str | None = None) -> tuple[str, list[str]]:
+def find_encoding(raw: bytes, path: Path, named: str | None) -> tuple[str, list[str]]:
     """The ``named`` encoding, or else that of ``raw``, and a note on the choice."""
+    choices = list(_ENCODINGS)
     if named is not None:
         try:
-            "a".encode(named)
+            mark = "".encode(named)
         except LookupError as error:
             raise undecodable(path, named, error) from None
-        return named, []
-    # Data is often messier than prose, so no reading is dropped or chosen for its looks.
-    readings = from_bytes(raw, cp_isolation=list(_ENCODINGS), threshold=float("inf"))
-    best = min(readings, key=_rank, default=None)
-    if best is None or (best.encoding == "cp1252" and _is_garbled(raw)):
-        raise DataError(f"{path} is not text in one Unicode encoding or Windows-1252. {_WAY_OUT}")
-    if _is_full_of_nuls(text := str(best).removeprefix("\ufeff")):
-        raise DataError(f"{path} is full of NUL bytes; this is not plain text.")
-    if best.encoding == "utf_8":
+        if len(mark) not in (2, 4) or not raw:
+            return named, []
+        # UTF-16 and UTF-32 leave the byte order to a mark, which the file may lack.
+        choices = [f"utf_{8 * len(mark)}{order}" for order in ("", "_le", "_be")]
+    # The library's own choice goes by looks, and takes some valid UTF-8 for Windows-1252.
+    readings = filter(_is_text, from_bytes(raw, cp_isolation=choices, threshold=float("inf")))
+    best = min(readings, key=lambda reading: choices.index(reading.encoding), default=None)
+    if best is None:
+        expected = named or "one Unicode encoding or Windows-1252"
+        raise DataError(f"{path} is not text in {expected}, or is full of NUL bytes. {_WAY_OUT}")
+    if named or best.encoding == "utf_8":
         return best.encoding, []
+    text = str(best).removeprefix("\ufeff")
     start = max(first.start() - 15, 0) if (first := re.search(r"[^\0-\x7f]", text)) else 0
     return best.encoding, [f"Read as {_ENCODINGS[best.encoding]}: {text[start : start + 30]!r}."]
 
@@ -67,16 +71,13 @@ def split_lines(text: str) -> list[str]:
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
-def _rank(reading: CharsetMatch) -> tuple[bool, bool, int]:
-    """Read with the wrong width of character, a text loses its line ends or fills with NULs."""
-    text, preference = str(reading), [*_ENCODINGS].index(reading.encoding)
-    return "\n" not in text and "\r" not in text, _is_full_of_nuls(text), preference
-
-
-def _is_full_of_nuls(text: str) -> bool:
-    return text.count("\0") > max(len(text) / 20, 2)
-
-
-def _is_garbled(raw: bytes) -> bool:
-    n_high = len(raw) - len(raw.decode("ascii", "ignore"))
-    return sum(map(len, _GARBLED.findall(raw))) > 0.4 * n_high
+def _is_text(reading: CharsetMatch) -> bool:
+    """In the wrong width or byte order, a text fills with NULs or loses its separators."""
+    raw, text = reading.raw, str(reading)
+    if reading.encoding == "cp1252":
+        n_high = len(raw) - len(raw.decode("ascii", "ignore"))
+        if sum(map(len, _GARBLED.findall(raw))) > 0.4 * n_high:
+            return False
+    is_unmarked_and_wide = reading.encoding.endswith(("_le", "_be"))
+    has_separators = not is_unmarked_and_wide or re.search("[\r\n,:]", text)
+    return bool(has_separators) and text.count("\0") <= max(len(text) / 20, 2)
