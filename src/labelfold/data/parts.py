@@ -38,6 +38,8 @@ def share_labels(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
 
     A table lists the tags that occur in it, so two parts rarely list the same.
     """
+    if train.label_names == test.label_names:
+        return train, test
     names: dict[str, str] = {}
     for name in train.label_names + test.label_names:
         names.setdefault(name.casefold(), name)

@@ -168,3 +168,19 @@ def test_a_guard_against_formulas_is_no_part_of_a_tag_or_id(read, tags_of):
     data = read("id,x,tags\n'-1,1,'@home;ui\n2,1,ui;@home\n3,1,'80s\n", id="id")
     assert tags_of(data) == [["@home", "ui"], ["@home", "ui"], ["'80s"]]
     assert data.row_ids == ["-1", "2", "3"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "tags", "written"),
+    [
+        (":a:b:", ["c", "d"], ":c:d:"),
+        (":a:b:", ["c:d"], '["c:d"]'),
+        (":a:b:", [], ""),
+        ("- a\n- b", ["c, d", "e"], "- c, d\n- e"),
+        ("1. a\n2. b", ["c", "d"], "1. c\n2. d"),
+        ("1. a; 2. b", ["1. a"], "1. a"),
+    ],
+)
+def test_marked_lists_are_written_as_they_are_read(tmp_path, cell, tags, written):
+    (path := tmp_path / "t.csv").write_text(f'x,t\n1,"{cell}"\n')
+    assert read_own_table(path, {"labels": "t"}).tag_cell(tags) == written

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -218,3 +219,66 @@ def test_a_named_separator_keeps_tags_as_they_are(read, tags_of, cells):
     except DataError as error:
         said = str(error)
     assert "set 'tag_separator'" in said
+
+
+def column_of(cells):
+    return "x,tags\n" + "".join(f'1,"{cell}"\n' for cell in cells)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [":a:b c:", ":d:"],
+        [":a:b c:", "d"],
+        ["::a::b c::", "::d::"],
+        [":a: :b c:", ":d:"],
+        ["#a#b c#", "#d#"],
+        ["- a\n- b c", "- d"],
+        ["'- a\r\n- b c", "d"],
+        ["* a\n\n  * b c", "* d"],
+        ["• a • b c", "• d"],
+        ["•a\n•b c", "•d"],
+        ["1. a\n2. b c", "1. d"],
+        ["1) a\n2) b c", "1) d"],
+    ],
+)
+def test_wrapped_and_bulleted_lists(read, tags_of, cells):
+    assert tags_of(read(column_of([*cells, ""]))) == [["a", "b c"], ["d"], []]
+
+
+@pytest.mark.parametrize("cells", [["c(1, 4)", "1:3", "2"], ["c(1L, 4L)", "3:1", "2L"]])
+def test_numbers_as_r_prints_them(read, tags_of, cells):
+    data = read(column_of([*cells, "c(1:2, 4)", "integer(0)"]))
+    assert tags_of(data) == [["1", "4"], ["1", "2", "3"], ["2"], ["1", "2", "4"], []]
+
+
+@pytest.mark.parametrize(
+    ("cells", "names", "note"),
+    [
+        ([":bug:", ":fire:"], [":bug:", ":fire:"], None),
+        (["1. a\n2. b", "2. b"], ["1. a", "2. b"], None),
+        (["16:9", "wide"], ["16:9", "wide"], None),
+        (["/a/b/", "/c/"], ["/a/b/", "/c/"], "set 'tag_separator' to '/'"),
+        ([":a:b:", "c:d"], [":a:b:", "c:d"], "set 'tag_separator' to ':'"),
+        (["+ a\n+ b", "- a"], ["+ a", "+ b", "- a"], "keep their bullet"),
+        (["1. a\n2. b", "3. a"], ["1. a", "2. b", "3. a"], "keep their bullet or number"),
+        (["- [x] a\n- [ ] b"], ["[ ] b", "[x] a"], "pieces of a list"),
+        (["1:3", "2"], ["1:3", "2"], "range of R"),
+    ],
+)
+def test_marks_that_may_belong_to_a_tag_stay(read, cells, names, note):
+    data = read(column_of(cells))
+    assert data.label_names == names
+    warnings = [each for each in data.notes if re.search("Tags|one tag", each)]
+    assert any(note in each for each in warnings) if note else not warnings
+
+
+def test_a_test_part_has_the_marks_of_its_training_part(read, tags_of, tmp_path):
+    (test := tmp_path / "test.csv").write_text(column_of([":b:"]))
+    assert tags_of(read(column_of([":a:b:"]), test=test)) == [["a", "b"], ["b"]]
+
+
+def test_both_parts_keep_labels_that_differ_only_in_case(read, tmp_path):
+    (test := tmp_path / "test.csv").write_text("x,A,a\n2,0,1\n")
+    data = read("x,A,a\n1,1,0\n", labels=["A", "a"], test=test)
+    assert (data.label_names, data.Y.tolist()) == (["A", "a"], [[1, 0], [0, 1]])

@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from labelfold.data.tables.cells import listed
 from labelfold.data.tables.labels.combinations import find_combinations
+from labelfold.data.tables.labels.marked import ITEM
 from labelfold.data.tables.labels.tags import Writing
 from labelfold.data.tables.numbers import is_missing
 from labelfold.data.tables.table import Column, Table
@@ -12,7 +14,8 @@ from labelfold.errors import DataError
 from labelfold.typing import Labels
 
 _MANY_TAGS = 40
-_SYNTAX = re.compile(r"""^[\[{][^\]}]*$|^[^\[{]*[\]}]$|</\w+>|^["“].*["”]$""")
+_SYNTAX = re.compile(r"""^[\[{][^\]}]*$|^[^\[{]*[\]}]$|</\w+>|^["“].*["”]$|^\[[ xX]\] """)
+_R_RANGE = re.compile(r"(0|[1-9]\d*):[1-9]\d*")
 
 
 def check_tags(
@@ -33,6 +36,7 @@ def check_tags(
         )
     if writings is None:
         return
+    table.notes.extend(_note_marks(names))
     if hashed := [name for name in names if name[0] == "#" and name[1:] in names]:
         table.notes.append(
             f"Both {hashed[0]!r} and {hashed[0][1:]!r} are tags. If ';#' separates them, as in "
@@ -48,3 +52,21 @@ def check_tags(
         if suspicion.is_grave:
             raise DataError(f"{table.path}, {column}: {advice} To keep them whole, set it to ','.")
         table.notes.append(advice)
+
+
+def _note_marks(names: list[str]) -> Iterator[str]:
+    """The marks of lists that the column did not show beyond doubt."""
+    items = {name: item for name in names if (item := ITEM.match(name))}
+    bare = Counter(name[items[name].end() :] if name in items else name for name in names)
+    # A number may belong to a name, unless the name also occurs without it or with another.
+    if odd := [n for n, item in items.items() if not item["number"] or bare[n[item.end() :]] > 1]:
+        yield (
+            f"Tags such as {odd[0]!r} keep their bullet or number. If these are lists, give all "
+            "items the same bullet, or count from 1 in each cell."
+        )
+    ranges = list(filter(_R_RANGE.fullmatch, names))
+    if ranges and len(ranges) + sum(map(str.isdecimal, names)) == len(names):
+        yield (
+            f"{ranges[0]!r} is read as one tag. If it is a range of R, write out its numbers, "
+            "as paste(x, collapse = ',') does."
+        )

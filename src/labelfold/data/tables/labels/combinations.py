@@ -51,9 +51,10 @@ def find_combinations(names: list[str], *, is_split: bool, are_rare: bool) -> Su
             is_usual = are_rare and 2 * len(compounds) > len(names)
             is_likely = 4 * len(explained) >= len(compounds) or shrinks or is_foreign or is_usual
             is_likely |= separator not in "_-" and _have_no_order(list(compounds.values()))
-        if is_likely:
+        wrapped = [name for name in compounds if name.startswith(joint) and name.endswith(joint)]
+        if is_likely or wrapped:
             is_grave = is_foreign and not is_split and (bool(explained) or shrinks)
-            suspicion = Suspicion(separator, (explained or list(compounds))[0], is_grave)
+            suspicion = Suspicion(separator, (explained or wrapped or list(compounds))[0], is_grave)
             found.append(((is_grave, len(explained), shrinks, len(compounds)), suspicion))
     return max(found)[1] if found else None
 

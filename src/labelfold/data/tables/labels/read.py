@@ -20,6 +20,7 @@ from labelfold.data.tables.cells import (
     unify_spellings,
 )
 from labelfold.data.tables.labels.checks import check_tags
+from labelfold.data.tables.labels.marked import are_marked
 from labelfold.data.tables.labels.numbered import (
     holds_vectors,
     name_numbers,
@@ -27,7 +28,7 @@ from labelfold.data.tables.labels.numbered import (
     read_label_names,
 )
 from labelfold.data.tables.labels.objects import Tags
-from labelfold.data.tables.labels.tags import Writing, read_flagged, split_tags
+from labelfold.data.tables.labels.tags import Writing, plain_text, read_flagged, split_tags
 from labelfold.data.tables.table import Column, Table
 from labelfold.errors import DataError
 from labelfold.typing import Integers, Labels
@@ -127,7 +128,7 @@ def _read_tags(
     denied: dict[str, None] = {}
     is_vectors = False
     for column in map(_with_plain_values, columns):
-        tags_of = _split_cells(table, column, separator, writings)
+        tags_of = _split_cells(table, column, separator, writings, like.writing if like else None)
         is_vectors = (
             like.form == "vectors"
             if like
@@ -188,12 +189,18 @@ def _has_brackets(text: str) -> bool:
 
 
 def _split_cells(
-    table: Table, column: Column, separator: str | None, writings: Counter[Writing]
+    table: Table,
+    column: Column,
+    separator: str | None,
+    writings: Counter[Writing],
+    like: Writing | None,
 ) -> dict[Cell, Tags]:
     tags_of = {}
     # Among plain tags, <b> is one too, unless others stand side by side as in <a><b>.
     texts = list(map(as_text, column.distinct))
     in_angles = all(text[:1] == "<" for text in texts) or any(map(_ANGLES.fullmatch, texts))
+    plain = [plain_text(cell) for cell in column.distinct if isinstance(cell, str)]
+    marked = separator is None and are_marked(plain, is_expected=bool(like and like.is_marked))
     for cell, text in zip(column.distinct, texts, strict=True):
         if _SPREADSHEET_ERROR.fullmatch(text):
             raise table.error(column, cell, f"{shown(cell)} is a spreadsheet error, not a tag.")
@@ -201,7 +208,7 @@ def _split_cells(
             raise table.error(column, cell, f"{shown(cell)} is no tag: the export has lost them.")
         try:
             tags_of[cell], writing = split_tags(
-                cell, separator, unwrap=in_angles or text[:1] != "<"
+                cell, separator, unwrap=in_angles or text[:1] != "<", marked=marked
             )
         except ValueError as error:
             raise table.error(column, cell, str(error)) from None

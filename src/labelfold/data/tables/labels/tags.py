@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from labelfold.data.tables.cells import Cell, as_code, as_text, clean, shown, to_cell, unguarded
+from labelfold.data.tables.labels.marked import split_marked
 from labelfold.data.tables.labels.objects import Tags, gather_tags
 from labelfold.data.tables.literals import parse_literal, parse_unquoted
 
@@ -43,36 +44,48 @@ _PATTERNS = {
 
 @dataclass(frozen=True)
 class Writing:
-    """A way to write tags: as a real list, as a printed one, or as text with a separator."""
+    """A way to write tags: as a real list, as a printed one, or as text with a separator.
 
-    kind: Literal["list", "json", "python", "unquoted", "text"]
+    Text may also be "wrapped" in its separator, or be "items" with a bullet or number ``before``.
+    """
+
+    kind: Literal["list", "json", "python", "unquoted", "text", "wrapped", "items"]
     separator: str = ""
     before: str = ""
     after: str = ""
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether only the whole column shows this way of writing."""
+        return self.kind in ("wrapped", "items")
 
     def write(self, tags: Sequence[str], named_separator: str | None) -> str | list[str]:
         """A value that is read back as these tags, given the option ``tag_separator``."""
         if self.kind == "list":
             return list(tags)
-        if self.kind != "text":
-            listed = list(tags)
-            return json.dumps(listed, ensure_ascii=False) if self.kind == "json" else repr(listed)
-        marks = self.separator.strip() or self.separator
-        parts = []
-        for tag in tags:
-            would_split = not self.before and (marks in tag or _SEPARATOR.search(tag))
-            parts.append(f'"{tag}"' if would_split else f"{self.before}{tag}{self.after}")
-        text = self.separator.join(parts)
-        with suppress(ValueError):
-            if split_tags(text, named_separator)[0].given == list(tags):
-                return text
+        if self.kind in ("python", "unquoted"):
+            return repr(list(tags))
+        if self.kind != "json":
+            text = self._as_text(tags)
+            with suppress(ValueError):
+                if split_tags(text, named_separator, marked=self.is_marked)[0].given == list(tags):
+                    return text
         return json.dumps(list(tags), ensure_ascii=False)
 
+    def _as_text(self, tags: Sequence[str]) -> str:
+        marks = self.separator.strip() or self.separator
+        parts = []
+        for number, tag in enumerate(tags, start=1):
+            before = self.before.replace("1", str(number))
+            would_split = self.kind == "text" and (marks in tag or _SEPARATOR.search(tag))
+            parts.append(f'"{tag}"' if would_split and not before else f"{before}{tag}{self.after}")
+        return self.separator.join(["", *parts, ""] if parts and self.kind == "wrapped" else parts)
+
     def __str__(self) -> str:
+        if self.before or self.is_marked:
+            return f"written as {self._as_text(['tag'])}"
         if self.kind != "text":
             return "written as lists"
-        if self.before:
-            return f"written as {self.before}tag{self.after}"
         return f"separated by {self.separator.strip(' ') or ' '!r}"
 
 
@@ -93,21 +106,23 @@ def read_flagged(tags_of: Mapping[Cell, Tags]) -> None:
 
 
 def split_tags(
-    cell: Cell, separator: str | None = None, *, unwrap: bool = True
+    cell: Cell, separator: str | None = None, *, unwrap: bool = True, marked: bool = True
 ) -> tuple[Tags, Writing | None]:
     """The trimmed tags of a cell, and how they are written, unless it is one plain tag.
 
     Without ``separator``, any one of comma, semicolon, vertical bar and line break separates,
     except in parentheses. ``ValueError`` is raised for a cell that holds two of those, a broken
-    list, or objects whose meaning is unclear. Without ``unwrap``, ``<a>`` keeps its brackets.
+    list, or objects whose meaning is unclear. Without ``unwrap``, ``<a>`` keeps its brackets,
+    and without ``marked``, ``:a:b:`` and ``- a`` keep their marks.
     """
     if isinstance(cell, tuple):
         return gather_tags(cell, Tags()), Writing("list")
-    text = _ENTITY.sub(lambda match: html.unescape(match[0]), as_text(cell)).replace("\r\n", "\n")
-    text = unguarded(text)
-    if found := _split_list(text, separator) or (
-        unwrap and _split_self_delimiting(text, separator)
-    ):
+    text = plain_text(cell)
+    if marked and separator is None and (found := _split_marked(text)):
+        return found
+    if found := _split_list(text, separator):
+        return found
+    if unwrap and (found := _split_self_delimiting(text, separator)):
         return found
     searched = text if separator else _without_remarks(text)
     separator = separator or _find_separator(text, searched)
@@ -120,6 +135,23 @@ def split_tags(
         halves = [half for half in (tags[0::2], tags[1::2]) if not "".join(half).isdecimal()]
         tags = halves[0] if len(halves) == 1 else tags
     return Tags(tags), Writing("text", spaced)
+
+
+def plain_text(cell: Cell) -> str:
+    """A cell's text without what an export has added to protect it."""
+    text = _ENTITY.sub(lambda match: html.unescape(match[0]), as_text(cell))
+    return unguarded(text.replace("\r\n", "\n"))
+
+
+def _split_marked(text: str) -> tuple[Tags, Writing] | None:
+    match split_marked(text):
+        case tags, "wrapped", mark:
+            return Tags(tags), Writing("wrapped", mark)
+        case tags, "items", mark:
+            return Tags(tags), Writing("items", "\n", f"{mark} ")
+        case tags, "r", _:
+            return Tags(tags), Writing("python")
+    return None
 
 
 def _split_list(text: str, separator: str | None) -> tuple[Tags, Writing] | None:
