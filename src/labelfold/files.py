@@ -1,4 +1,4 @@
-"""Writing files so that a crash or a full disk never leaves half of one."""
+"""Files and folders. A crash or a full disk never leaves half of one that is written here."""
 
 import hashlib
 import os

@@ -13,7 +13,8 @@ from labelfold.data.options import ReadOptions
 File = Annotated[
     Path,
     typer.Argument(
-        metavar="FILE", help="CSV, TSV, xlsx, Parquet, JSON Lines, ARFF, .mat, .rda or svmlight."
+        metavar="FILE",
+        help="CSV, TSV, xlsx, Parquet, JSON, JSON Lines, fastText, ARFF, .mat, .rda or svmlight.",
     ),
 ]
 

@@ -23,18 +23,12 @@ def run(
     ] = None,
 ) -> None:
     """Run studies here. A config.yaml in this folder is laid over the packaged one."""
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "snakemake",
-        "--snakefile",
-        str(WORKFLOW_ROOT / "Snakefile"),
-    ]
-    if not any(argument.partition("=")[0] in _SAY_WHAT_TO_SHOW for argument in arguments or []):
+    arguments, snakefile = arguments or [], str(WORKFLOW_ROOT / "Snakefile")
+    command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", snakefile]
+    if not any(argument.partition("=")[0] in _SAY_WHAT_TO_SHOW for argument in arguments):
         os.environ[BRIEF_VARIABLE] = "1"
     # Snakemake replaces this process, so that signals and the exit status are its own.
-    os.execv(sys.executable, [*command, *with_default_cores(arguments or [])])
+    os.execv(sys.executable, [*command, *with_default_cores(arguments)])
 
 
 def with_default_cores(arguments: list[str]) -> list[str]:

@@ -17,7 +17,7 @@ def load_dataset(
     Parameters
     ----------
     name : str
-        An id in ``labelfold.data.catalog.entries.CATALOG`` or ``BUILTIN``.
+        An id in ``labelfold.data.catalog.CATALOG``, or "digits" or "topics".
     mirror : str, optional
         A folder or base URL to try before the public address. Default: ``LABELFOLD_MIRROR``.
     cache : str or Path, optional

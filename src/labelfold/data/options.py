@@ -48,9 +48,7 @@ class ReadOptions(BaseModel):
     columns: Annotated[
         _Columns, _about("The columns' names, in order, if there is no header.", "NAMES")
     ] = None
-    quote: Annotated[str | None, _about("What encloses fields, if not \": ' or none.", "MARK")] = (
-        None
-    )
+    quote: Annotated[str | None, _about("What encloses fields: \", ' or none.", "MARK")] = None
     where: Annotated[
         _Columns | dict[str, Any],
         _about("Keep the lines that meet a condition: answer=accept, state!=spam.", "CONDITION"),
@@ -79,3 +77,9 @@ def as_list(names: LabelSpec) -> list[str]:
     if names is None:
         return []
     return [str(names)] if isinstance(names, str | int | Path) else list(map(str, names))
+
+
+def split_names(names: LabelSpec) -> list[str]:
+    """As ``as_list``, for an option whose one text may list several names between commas."""
+    given = as_list(names)
+    return given[0].split(",") if len(given) == 1 else given

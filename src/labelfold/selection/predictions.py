@@ -11,7 +11,7 @@ from labelfold.errors import LabelfoldError
 from labelfold.selection.wrappers import innermost
 from labelfold.typing import Booleans, Floats, Integers, Labels, Matrix
 
-# In order of preference, each with the cut that applies if the estimator has no ``predict``.
+# In order of preference, each with the threshold that applies if the estimator has no ``predict``.
 SCORING_METHODS = {
     "predict_scores": 0.5,
     "predict_proba": 0.5,

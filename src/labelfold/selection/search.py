@@ -119,12 +119,12 @@ def _shared_outputs(
     on_texts = len(fold.X_train.shape) == 1
     if takes == "probabilities" or wants_groups or on_texts or not predicts_by_thresholds(model):
         return
-    needs_cuts = takes == "predictions"
+    as_sets = takes == "predictions"
     try:
         for scores, thresholds in model.predict_grid(
-            fold.X_train, fold.Y_train, fold.X_valid, candidates, with_thresholds=needs_cuts
+            fold.X_train, fold.Y_train, fold.X_valid, candidates, with_thresholds=as_sets
         ):
-            yield scores > thresholds if needs_cuts and np.isfinite(scores).all() else scores
+            yield scores > thresholds if as_sets and np.isfinite(scores).all() else scores
     except Exception:
         # The fault may be any candidate's. Fitted one by one, only that one loses.
         return

@@ -12,6 +12,7 @@ from labelfold.selection.predictions import (
     has_threshold_rules,
     last_step,
     predict,
+    scoring_method,
 )
 from labelfold.selection.splits import split_rows
 from labelfold.typing import Floats, Integers, Labels, Matrix, MatrixLike
@@ -38,7 +39,7 @@ def threshold_rule(model: Any) -> str:
     elif hasattr(last, "predict"):
         rule = ""
     else:
-        rule = next(cut for name, cut in SCORING_METHODS.items() if hasattr(last, name))
+        rule = SCORING_METHODS[scoring_method(last)]
     return rule if isinstance(rule, str) else f"{rule:g}"
 
 
@@ -66,13 +67,8 @@ class Thresholded:
             scores = np.empty(Y.shape)
             for train, test in split_rows(Y, _N_FOLDS, self.seed, groups=groups):
                 model = deepcopy(self.estimator)
-                fit(
-                    model,
-                    X[train],
-                    Y[train],
-                    None if groups is None else groups[train],
-                    label_names,
-                )
+                own_groups = None if groups is None else groups[train]
+                fit(model, X[train], Y[train], own_groups, label_names)
                 scores[test] = predict(model, X[test], Y[train]).scores
             self.thresholds_ = tune_thresholds(self.threshold, Y, scores)
         else:

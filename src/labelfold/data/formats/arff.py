@@ -175,10 +175,8 @@ def _choose_features(
                 raise DataError(
                     f"{path}: {attribute.name!r} is named in both `{other}` and `{role}`."
                 )
-            if (role == "text" and attribute.kind != "string") or (role, attribute.kind) == (
-                "features",
-                "date",
-            ):
+            kind = attribute.kind
+            if (role == "text" and kind != "string") or (role == "features" and kind == "date"):
                 raise DataError(
                     f"{path}: `{role}` cannot take the attribute {_describe(attribute)}."
                 )

@@ -1,7 +1,7 @@
 """Read the feature columns of a table, each according to its kind."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +12,6 @@ from labelfold.data.formats.matrices import numbered
 from labelfold.data.tables.cells import (
     Cell,
     Fields,
-    Uncomputed,
     as_text,
     as_truth,
     describe_merges,
@@ -50,28 +49,12 @@ def read_features(
     numbers = NumberReader(table, decimal)
     values = {column.name: _read(table, column, kind, numbers) for column, kind in used.items()}
     if vectors is not None and Kind.TEXT not in used.values():
-        values |= zip(vector_names(vectors), vectors.T.astype(float), strict=True)
+        values |= zip(numbered("vector", vectors.shape[1]), vectors.T.astype(float), strict=True)
     if not values:
         raise DataError(" ".join([f"{table.path} has no column to use as a feature.", *summary]))
     if all(isinstance(array, np.ndarray) for array in values.values()):
         return np.column_stack(list(values.values())), list(values)
     return pd.DataFrame(values), list(values)
-
-
-def vector_names(vectors: np.ndarray) -> list[str]:
-    """The names that the entries of ready-made vectors have as features."""
-    return numbered("vector", vectors.shape[1])
-
-
-def refuse_uncomputed(table: Table, columns: Iterable[Column]) -> None:
-    """Raise if one of these columns has a formula without a value."""
-    for column in columns:
-        if Uncomputed in set(map(type, column.values)):
-            formula = next(value for value in column.values if isinstance(value, Uncomputed))
-            raise DataError(
-                f"{table.path}, cell {formula.address}: a formula was saved without its value. "
-                "Open the file in a spreadsheet program, recalculate it and save it again."
-            )
 
 
 def note_repeats(texts: list[str] | None) -> list[str]:

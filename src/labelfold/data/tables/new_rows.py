@@ -13,7 +13,7 @@ from labelfold.data.sources import dataset_name, expand
 from labelfold.data.tables.cells import fold
 from labelfold.data.tables.containers.opening import open_table, parse
 from labelfold.data.tables.containers.request import Request
-from labelfold.data.tables.features import read_features, refuse_uncomputed
+from labelfold.data.tables.features import read_features
 from labelfold.data.tables.items import read_keys
 from labelfold.data.tables.kinds import Kind, infer_kind
 from labelfold.data.tables.table import Column, Table, count_names
@@ -49,7 +49,7 @@ def read_features_like(
         for column in find(name):
             column = Column(name, column.position, column.values)
             kinds[column] = _kind_for(column, dtypes.get(name, float))
-    refuse_uncomputed(table, kinds)
+    table.refuse_uncomputed(kinds)
     if vectors is not None and like.vectors is not None:
         if not len(vectors):
             vectors = like.vectors[:0]

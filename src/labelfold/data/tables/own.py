@@ -35,8 +35,6 @@ class OwnTable:
         For each line, its row of ``data``, or -1 if ``where`` left it out.
     label_columns : list of int
         The positions in ``columns``, from 0, of those that hold the labels.
-    label_paths : list of str
-        The names by which these were read: longer than their own if labels lie inside objects.
     layout : {"cell", "columns", "binary", "lines"}
         One column of tags, several, columns of 0 and 1, or one line for each row and tag.
         In every layout, several lines may be one row.
@@ -49,7 +47,6 @@ class OwnTable:
     columns: list[list[Any]]
     rows: Integers
     label_columns: list[int]
-    label_paths: list[str]
     layout: Layout
     delimiter: str | None
     writing: Writing
@@ -57,7 +54,7 @@ class OwnTable:
 
     @property
     def tag_separator(self) -> str | None:
-        """What stands between tags, or None if they are written as lists."""
+        """What stands between tags, or None if they are written as any kind of list."""
         return self.writing.separator if self.writing.kind == "text" else None
 
     def tag_cell(self, tags: Sequence[str]) -> str | list[str]:
@@ -79,7 +76,6 @@ def read_own_table(path: Path, options: Mapping[str, Any]) -> OwnTable:
         *_untouched(table),
         rows=reading.rows,
         label_columns=list(dict.fromkeys(positions.index(column.position) for column in labels)),
-        label_paths=[column.name for column in labels],
         layout=_layout(reading),
         delimiter=table.delimiter,
         writing=reading.labels.writing or Writing("text", settings.tag_separator or ","),

@@ -12,12 +12,7 @@ from labelfold.data.parts import join_parts, share_labels, with_partitions
 from labelfold.data.sources import PLAIN_TEXT, dataset_name
 from labelfold.data.tables.cells import listed
 from labelfold.data.tables.containers.opening import open_table
-from labelfold.data.tables.features import (
-    FEATURE_KINDS,
-    note_repeats,
-    read_features,
-    refuse_uncomputed,
-)
+from labelfold.data.tables.features import FEATURE_KINDS, note_repeats, read_features
 from labelfold.data.tables.items import (
     Items,
     note_unjoined,
@@ -82,11 +77,11 @@ def _read(paths: list[Path], options: ReadOptions, train: Reading | None) -> Rea
     whole = lines = open_table(paths, wanted_names(options) + filtered, options)
     kept: slice | list[int] = slice(None)
     if conditions:
-        refuse_uncomputed(whole, whole.find_all(filtered))
+        whole.refuse_uncomputed(whole.find_all(filtered))
         lines = whole.take(kept := select_lines(whole, conditions))
     roles = assign_roles(lines, options)
     used = [column for role in roles if role != "ignore" for column in roles[role]]
-    refuse_uncomputed(lines, used)
+    lines.refuse_uncomputed(used)
     others = unnamed_columns(lines, used + roles["ignore"] + lines.find_all(filtered))
     items = Items(lines, roles["id"], roles["labels"])
     labels = read_labels(
@@ -105,7 +100,7 @@ def _read(paths: list[Path], options: ReadOptions, train: Reading | None) -> Rea
         )
     else:
         kinds = _choose_features(lines, roles, others)
-        refuse_uncomputed(lines, (c for c, kind in kinds.items() if kind in FEATURE_KINDS))
+        lines.refuse_uncomputed(c for c, kind in kinds.items() if kind in FEATURE_KINDS)
         if items.ids is None:
             texts = [column for column, kind in kinds.items() if kind is Kind.TEXT]
             note_unjoined(lines, labels.Y, roles["labels"], texts, others)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from labelfold.data.limits import check_dimensions
-from labelfold.data.tables.cells import Cell, clean, fold, listed, to_cell
+from labelfold.data.tables.cells import Cell, Uncomputed, clean, fold, listed, to_cell
 from labelfold.data.tables.nesting import flatten, reach
 from labelfold.errors import DataError, suggest
 
@@ -114,6 +114,16 @@ class Table:
                 raise DataError(
                     f"{self.path}: columns {other.position} and {column.position} are both named "
                     f"{column.name!r}. Rename one of them."
+                )
+
+    def refuse_uncomputed(self, columns: Iterable[Column]) -> None:
+        """Raise if one of these columns has a formula without a value."""
+        for column in columns:
+            if Uncomputed in set(map(type, column.values)):
+                formula = next(value for value in column.values if isinstance(value, Uncomputed))
+                raise DataError(
+                    f"{self.path}, cell {formula.address}: a formula was saved without its value. "
+                    "Open the file in a spreadsheet program, recalculate it and save it again."
                 )
 
     def _divide(self, column: Column) -> list[Column]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from labelfold.data.tables.cells import listed
 from labelfold.files import remove
 from labelfold.pipeline.cache import validity
 from labelfold.pipeline.cache.receipts import Receipt, inputs_digest, read_receipt, receipt_path
@@ -124,8 +125,8 @@ class Freshness:
             before, now = receipt.sources[name], self._snapshot.sources(name)
             edited |= {path for path, _ in before.items() ^ now.items()} or {name.split(".")[0]}
         # A file that `depends` has gained or lost. Classes show up among the settings.
-        listed = {name for name in job.code.keys() ^ receipt.code.keys() if ":" in name}
-        return _changed(edited | {os.path.normpath(name.rpartition(":")[2]) for name in listed})
+        depended = {name for name in job.code.keys() ^ receipt.code.keys() if ":" in name}
+        return _changed(edited | {os.path.normpath(name.rpartition(":")[2]) for name in depended})
 
 
 def _edited_settings(job: Job, receipt: Receipt) -> str | None:
@@ -145,5 +146,4 @@ def _differences(before: Any, now: Any, name: str) -> Iterator[str]:
 
 def _changed(names: Iterable[str]) -> str | None:
     ordered = sorted(set(names))
-    more = f" and {len(ordered) - _MOST_NAMED} more" if len(ordered) > _MOST_NAMED else ""
-    return f"{', '.join(ordered[:_MOST_NAMED])}{more} changed" if ordered else None
+    return f"{listed(ordered, _MOST_NAMED)} changed" if ordered else None

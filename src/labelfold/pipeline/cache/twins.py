@@ -21,7 +21,7 @@ class Twins:
     Those finished before ``not_before`` are passed over, so that forcing a job computes it.
     """
 
-    def __init__(self, not_before: float = 0.0) -> None:
+    def __init__(self, not_before: float) -> None:
         self._not_before = not_before
         self._found: dict[str, dict[str, list[tuple[Path, Receipt]]]] = {}
 

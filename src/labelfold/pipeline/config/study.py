@@ -21,6 +21,7 @@ from labelfold.pipeline.config.schema import (
 )
 from labelfold.pipeline.job import digest
 from labelfold.selection.conditions import Condition
+from labelfold.stats.design import CONDITIONS
 
 # What discoverers are measured against, under the ids that they have in results.
 REFERENCES = {
@@ -30,7 +31,6 @@ REFERENCES = {
     "all_positive": "Every label for every row",
     "ceiling": "Trained on the hidden labels",
 }
-_INTACT = {"missing_labels": 0, "wrong_labels": 0, "rows": 1}
 
 
 class Protocol(NamedTuple):
@@ -65,7 +65,7 @@ class Study:
         Budgets have folders of their own, so that a quick look never overwrites a long run.
         """
         levels = [(kind, level) for kind, values in self.entry.training for level in values]
-        damages = [(kind, level) for kind, level in levels if level != _INTACT[kind]]
+        damages = [(kind, level) for kind, level in levels if level != CONDITIONS[kind]]
         # Intact data is run once, however many curves start from it.
         intact = [("none", 0.0)] if len(damages) < len(levels) or not levels else []
         protocols = {}

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
+from labelfold.data.tables.cells import listed
 from labelfold.pipeline.cache.freshness import Freshness
 from labelfold.pipeline.cache.receipts import receipt_path
 from labelfold.pipeline.cache.twins import Twins
@@ -90,14 +91,10 @@ class Reasons:
     def _subjects(self, jobs: list[Job]) -> str:
         """The methods of the jobs, or else their datasets, or else their studies."""
         wildcards = [self._targets.wildcards[job] for job in jobs]
-        for kind in ("method", "dataset", "study"):
-            # The points of a sweep are one method.
-            if names := sorted(
-                {each[kind].partition(".")[0] for each in wildcards if kind in each}
-            ):
-                break
-        more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-        return ", ".join(names[:_MOST_NAMES]) + more
+        kind = next(k for k in ("method", "dataset", "study") if any(k in w for w in wildcards))
+        # The points of a sweep are one method.
+        names = {each[kind].partition(".")[0] for each in wildcards if kind in each}
+        return listed(sorted(names), _MOST_NAMES)
 
 
 def _amount(jobs: list[Job], copies: set[Job]) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from labelfold.report.study.results import CONDITIONS, StudyResults
-from labelfold.stats.design import INTACT
+from labelfold.report.study.results import StudyResults
+from labelfold.stats.design import CONDITIONS, INTACT
 
 AXIS_TITLES = {
     "missing_labels": "Positive labels removed",

@@ -1,5 +1,8 @@
 """Rearranging a study's means over splits."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import pandas as pd
 
 from labelfold.metrics.metric import Metric
@@ -9,6 +12,11 @@ from labelfold.stats.design import BLOCK
 def of_metric(rows: pd.DataFrame, metric: Metric) -> pd.DataFrame:
     """The rows about one metric."""
     return rows[rows["metric"] == metric.name]
+
+
+def first_settings(rows: pd.DataFrame) -> Iterator[tuple[tuple[Any, ...], pd.DataFrame]]:
+    """The first block of each dataset, with its rows."""
+    return iter(rows.merge(rows[BLOCK].drop_duplicates("dataset")).groupby(BLOCK, sort=False))
 
 
 def by_method(means: pd.DataFrame, metric: Metric, column: str = "mean") -> pd.DataFrame:

@@ -7,10 +7,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from labelfold.metrics.metric import Metric
-from labelfold.stats.design import BLOCK, INTACT
-
-# The level at which each kind of training condition leaves the data intact.
-CONDITIONS = {"missing_labels": 0.0, "wrong_labels": 0.0, "rows": 1.0}
+from labelfold.stats.design import BLOCK, CONDITIONS, INTACT
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ class StudyResults:
     methods : dict
         Method id to ``{"title", "latex_title", "class", "params", "grid"}``, in column order.
     references : dict of str to str
-        Id to title of the yardsticks for discovery: trivial baselines and the supervised ceiling.
+        Id to title of the references for discovery: trivial baselines and the supervised ceiling.
         They have rows in ``metrics``, but are never marked best and enter no test.
     measures : dict
         The record of each metric, in the order to show them. The first is the main metric.

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from labelfold.data.options import ReadOptions, as_list
+from labelfold.data.options import ReadOptions, as_list, split_names
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,7 @@ class Request:
     @property
     def given_header(self) -> list[str]:
         """The names that the option ``columns`` gives to a table without a header."""
-        names = as_list(self.options.columns)
-        names = names[0].split(",") if len(names) == 1 else names
-        return [name.strip().removesuffix("...") for name in names]
+        return [name.strip().removesuffix("...") for name in split_names(self.options.columns)]
 
     @property
     def last_repeats(self) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from labelfold.data.decoding import decode_text, split_lines
 from labelfold.data.limits import format_suffix, read_bytes
-from labelfold.data.options import LabelSpec, as_list
+from labelfold.data.options import LabelSpec, split_names
 from labelfold.data.sources import names_file
 from labelfold.data.tables.cells import Cell, as_code, clean, shown
 from labelfold.data.tables.labels.objects import Tags
@@ -34,8 +34,7 @@ def read_label_names(option: LabelSpec) -> list[str] | None:
         if not isinstance(names, list):
             raise DataError(f"{path} must hold a list of names.")
     else:
-        names = as_list(option)
-        names = names[0].split(",") if len(names) == 1 else names
+        names = split_names(option)
     names = [clean(str(name)) for name in names]
     if unusable := [name for name, count in Counter(names).items() if count > 1 or not name]:
         raise DataError(f"In 'label_names', {unusable[0]!r} is blank or occurs twice.")

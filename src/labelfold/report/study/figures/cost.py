@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from labelfold.report.study.costs import costs
 from labelfold.report.study.figures.canvas import (
     Drawing,
@@ -12,10 +14,9 @@ from labelfold.report.study.figures.canvas import (
     panel_grid,
 )
 from labelfold.report.study.gallery import Entry
-from labelfold.report.study.means import of_metric
+from labelfold.report.study.means import first_settings, of_metric
 from labelfold.report.study.naming import block_title
 from labelfold.report.study.results import StudyResults
-from labelfold.stats.design import BLOCK
 
 
 def quality_against_time(study: StudyResults) -> Iterator[Drawing]:
@@ -25,9 +26,9 @@ def quality_against_time(study: StudyResults) -> Iterator[Drawing]:
     if points.empty:
         return
     metric = study.measured(points)[0]
-    points = of_metric(points, metric)
-    points = points.merge(points[BLOCK].drop_duplicates("dataset"))
-    styles, blocks = method_styles(study, points["method"]), list(points.groupby(BLOCK, sort=False))
+    blocks = list(first_settings(of_metric(points, metric)))
+    points = pd.concat(rows for _, rows in blocks)
+    styles = method_styles(study, points["method"])
     figure, axes = panel_grid(len(blocks), (2.6, 2.2) if len(blocks) > 2 else (3.6, 2.8))
     for ax, (block, rows) in zip(axes, blocks, strict=True):
         for point in rows.itertuples():

@@ -12,6 +12,7 @@ from labelfold.report.study.discoveries import (
     matched_name,
     weighted_features,
 )
+from labelfold.report.study.means import first_settings
 from labelfold.report.study.naming import block_title, slug
 from labelfold.report.study.results import StudyResults
 from labelfold.report.study.tables.model import MISSING, Table, cells, number
@@ -20,13 +21,12 @@ from labelfold.stats.design import BLOCK
 
 def best_matched_tables(study: StudyResults, found: pd.DataFrame) -> list[Table]:
     """Per dataset, in its first setting, each method's best-matched labels."""
-    return [_best_matched(study, *group) for group in found.groupby("dataset", sort=False)]
+    return [_best_matched(study, *group) for group in first_settings(found)]
 
 
 def hidden_label_tables(study: StudyResults, found: pd.DataFrame) -> Iterator[Table]:
     """Per dataset on which a method names its labels, every hidden label beside its partners."""
-    for dataset, settings in found.groupby("dataset", sort=False):
-        block, labels = next(iter(settings.groupby(BLOCK, sort=False)))
+    for block, labels in first_settings(found):
         if labels["name"].isna().all():
             continue
         first_run = study.runs.merge(labels.head(1)[[*BLOCK, "method", "split"]]).iloc[0]
@@ -44,7 +44,7 @@ def hidden_label_tables(study: StudyResults, found: pd.DataFrame) -> Iterator[Ta
             "name is shown by its top features."
         )
         title = f"Hidden labels of {block_title(*block)}, and the names found for them"
-        yield Table(f"hidden_{slug(dataset)}", title, header, rows, [], note, len(header))
+        yield Table(f"hidden_{slug(block[0])}", title, header, rows, [], note, len(header))
 
 
 def all_discoveries(found: pd.DataFrame) -> pd.DataFrame:
@@ -53,8 +53,7 @@ def all_discoveries(found: pd.DataFrame) -> pd.DataFrame:
     return found.drop(columns=["weights", "image"]).assign(features=features)
 
 
-def _best_matched(study: StudyResults, dataset: str, found: pd.DataFrame) -> Table:
-    block, found = next(iter(found.groupby(BLOCK, sort=False)))
+def _best_matched(study: StudyResults, block: tuple[Any, ...], found: pd.DataFrame) -> Table:
     best = found.groupby("method", sort=False).head(N_BEST)
     rows = [
         cells(
@@ -66,7 +65,7 @@ def _best_matched(study: StudyResults, dataset: str, found: pd.DataFrame) -> Tab
         for label in best.itertuples()
     ]
     return Table(
-        f"discovered_{slug(dataset)}",
+        f"discovered_{slug(block[0])}",
         f"The best-matched discovered labels of {block_title(*block)}",
         ["Method", "Hidden label", "F1", f"Top {N_FEATURES} features (weight)"],
         rows,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from labelfold.metrics.registry import find_metric
+from labelfold.report.study.means import first_settings
 from labelfold.report.study.naming import block_title, slug
 from labelfold.report.study.results import StudyResults
 from labelfold.report.study.tables.layout import block_cells, block_header, methods_in_columns
@@ -32,9 +33,7 @@ def label_means(study: StudyResults) -> pd.DataFrame:
 
 def label_tables(study: StudyResults, labels: pd.DataFrame) -> Iterator[Table]:
     """Per dataset, in its first setting, the labels of the featured method."""
-    own = labels[labels["method"] == study.featured]
-    for dataset, settings in own.groupby("dataset", sort=False):
-        block, found = next(iter(settings.groupby(BLOCK, sort=False)))
+    for block, found in first_settings(labels[labels["method"] == study.featured]):
         rows = [
             cells(label["label"], f"{label['positives']:,.0f}", f"{label['support']:,.1f}")
             + cells(*(number(label[name], f".{study.style.decimals}f") for name in _SCORES))
@@ -48,7 +47,7 @@ def label_tables(study: StudyResults, labels: pd.DataFrame) -> Iterator[Table]:
             note += f" These are the {len(rows)} most frequent of {len(found):,} labels."
         title = f"{study.titles[study.featured]} on each label of {block_title(*block)}"
         header = ["Label", "Positives", "Support", *_SCORES.values()]
-        yield Table(f"labels_{slug(dataset)}", title, header, rows, note=note)
+        yield Table(f"labels_{slug(block[0])}", title, header, rows, note=note)
 
 
 def frequency_tables(study: StudyResults, labels: pd.DataFrame) -> Iterator[Table]:

@@ -83,7 +83,7 @@ def cells(*texts: str) -> list[Cell]:
     return [Cell(text) for text in texts]
 
 
-def number(value: float | None, spec: str = ".3f") -> str:
+def number(value: float | None, spec: str) -> str:
     """A formatted number, or a dash if it is missing."""
     return MISSING if pd.isna(value) else format(value, spec)
 
