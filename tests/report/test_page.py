@@ -76,8 +76,10 @@ def test_what_ran_and_what_did_not(tmp_path):
 def test_findings_are_plain_sentences():
     study = make_study(shares=[0.7, 0.9])
     ranks, paired = findings(study, "ranking_loss")
-    assert ranks.startswith("A has the best average rank, 1.00. Over 8 blocks, Friedman's test")
-    assert "By Nemenyi's test, A is better than C. Blocks from one dataset" in ranks
+    assert ranks.startswith(
+        "A has the best average rank, 1.00. Over 8 dataset–setting pairs, Friedman's test"
+    )
+    assert "By Nemenyi's test, A is better than C. Results on one dataset" in ranks
     assert "C wins 0, ties 0 and loses 16." in paired
     assert list(findings_by_setting(study, "ranking_loss")) == ["70% known", "90% known"]
     assert findings(study, "f_novel")[0].endswith("for lack of this metric: A and B.")
@@ -104,7 +106,7 @@ def test_each_level_has_its_own_test(tmp_path):
     study = damaged_study()
     found = findings_by_setting(study, "precision_at_1")
     assert list(found) == ["Complete data", "30% missing", "60% missing", "50% of rows"]
-    assert all("Over 4 blocks, Friedman's test" in text for text in found.values())
+    assert all("Over 4 datasets, Friedman's test" in text for text in found.values())
     assert all("C wins 8, ties 0 and loses 0" in text for text in found.values())
     assert escape(found["60% missing"]).replace("&#x27;", "&#39;") in page_of(
         study, tmp_path, False

@@ -209,7 +209,7 @@ $defs:
         - {type: string}
         - {type: 'null'}
         default: null
-        description: 'What encloses fields, if not ": '' or none.'
+        description: 'What encloses fields: ", '' or none.'
         title: MARK
       sheet:
         anyOf:

@@ -73,7 +73,7 @@ class Scoring:
 
 @dataclass(frozen=True)
 class References(Scoring):
-    """The yardsticks of discovery. Each split has a seed, which replaces that of ``ceiling``."""
+    """The references of discovery. Each split has a seed, which replaces that of ``ceiling``."""
 
     ceiling: Run | None
     seeds: list[int]

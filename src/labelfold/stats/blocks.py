@@ -37,18 +37,18 @@ def compare_over_blocks(
         notes.append("Tests across datasets need at least two datasets.")
         return result
     if n_blocks > n_datasets:
-        notes.append("Blocks from one dataset are not independent, so this test is optimistic.")
+        notes.append("Results on one dataset are not independent, so this test is optimistic.")
     if n_methods == 2 and wanted & AFTER_FRIEDMAN:
         notes.append("With two methods, Wilcoxon's signed-rank test replaces Friedman's.")
         wanted = frozenset({"wilcoxon_holm"})
     if wanted & AFTER_FRIEDMAN:
         result |= _friedman_and_after(ranks, n_blocks, wanted, alpha, control)
         if n_blocks < _FEW_BLOCKS:
-            notes.append("With so few blocks, the test's approximations are rough.")
+            notes.append("With so few datasets, the test's approximations are rough.")
     if "wilcoxon_holm" in wanted:
         result["wilcoxon_holm"] = _wilcoxon_holm(merits[ranks.index], alpha)
         if 2.0 ** (1 - n_blocks) * n_methods * (n_methods - 1) / 2 >= alpha:
-            notes.append(f"{n_blocks} blocks are too few for Wilcoxon's test to find a difference.")
+            notes.append("There are too few datasets for Wilcoxon's test to find a difference.")
     return result
 
 

@@ -17,7 +17,7 @@ TESTS = OVER_BLOCKS | {"paired_t"}
 _RUN = [*BLOCK, "split"]
 _FAILED = (
     "Where a method failed it ranks last, and loses by the largest margin in Wilcoxon's test. "
-    "Methods that fail in the same block tie. No t-test is made of a failed cell."
+    "Methods that fail on the same data tie. No t-test is made where a method failed."
 )
 
 
@@ -48,7 +48,7 @@ def compare_methods(
     records : iterable of Metric
         Needed only for metrics that are not labelfold's.
     failures : DataFrame or None
-        The block and method of each run that failed. The method is the worst in that block.
+        The runs that failed, in the same columns. A method ranks last where it failed.
 
     Returns
     -------
@@ -58,9 +58,10 @@ def compare_methods(
         - "methods", those compared, and "lacking", those without this metric;
         - "notes", sentences on what was not tested and why;
         - "paired_t": None, or "control", "cells" and "counts" of the control's wins;
-        - "scopes": all blocks ("known_share" None), then each known share, condition and level
-          if there are several. Each has "n_blocks", "average_ranks" (best first), "notes" and a key
-          per test made, where "different" lists the significant pairs as [better, worse].
+        - "scopes": all results ("known_share" None), then each known share, condition and level
+          if there are several. Each has "n_blocks" (its datasets, once for each such setting),
+          "average_ranks" (best first), "notes" and a key per test made, where "different" lists
+          the significant pairs as [better, worse].
 
     Raises
     ------
@@ -126,7 +127,11 @@ def _compare(
     elif wants_t:
         result["paired_t"] = against_control(complete, control, alpha)
         if single := int((complete.groupby(level=BLOCK).size() < 2).sum()):
-            where = "there is one" if single == len(means) else f"{single} of the blocks have one"
+            where = (
+                "there is one"
+                if single == len(means)
+                else f"{single} of {len(means)} results have one"
+            )
             notes.append(f"A paired t-test needs at least two splits, and {where}.")
     return result
 

@@ -1,4 +1,4 @@
-"""Score the yardsticks of discovery: trivial baselines, and a model shown the hidden labels."""
+"""Score the references of discovery: trivial baselines, and a model shown the hidden labels."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -14,9 +14,11 @@ def findings(study: StudyResults, metric: str) -> list[str]:
     if not comparison:
         return []
     titles = study.titles
-    paragraphs = [_scope(scope, titles, study.tests["alpha"]) for scope in comparison["scopes"][:1]]
+    scopes, alpha = comparison["scopes"], study.tests["alpha"]
+    unit = "dataset–setting pair" if len(scopes) > 1 else "dataset"
+    paragraphs = [_scope(scope, titles, alpha, unit) for scope in scopes[:1]]
     if comparison["paired_t"]:
-        paragraphs.append(_paired(comparison["paired_t"], titles, study.tests["alpha"]))
+        paragraphs.append(_paired(comparison["paired_t"], titles, alpha))
     notes = list(comparison["notes"])
     if comparison["lacking"]:
         lacking = listing(titles[name] for name in comparison["lacking"])
@@ -30,19 +32,19 @@ def findings_by_setting(study: StudyResults, metric: str) -> dict[str, str]:
     paired = comparison.get("paired_t") or {"cells": []}
     paragraphs = {}
     for scope in comparison.get("scopes", [])[1:]:
-        text = _scope(scope, study.titles, alpha)
+        text = _scope(scope, study.titles, alpha, "dataset")
         if cells := [c for c in paired["cells"] if all(c[key] == scope[key] for key in SETTING)]:
             text += " " + _paired(paired | {"cells": cells}, study.titles, alpha)
         paragraphs[setting_heading(*(scope[key] for key in SETTING))] = text.strip()
     return paragraphs
 
 
-def _scope(scope: Mapping[str, Any], titles: Mapping[str, str], alpha: float) -> str:
-    return " ".join([*_scope_sentences(scope, titles, alpha), *scope["notes"]])
+def _scope(scope: Mapping[str, Any], titles: Mapping[str, str], alpha: float, unit: str) -> str:
+    return " ".join([*_scope_sentences(scope, titles, alpha, unit), *scope["notes"]])
 
 
 def _scope_sentences(
-    scope: Mapping[str, Any], titles: Mapping[str, str], alpha: float
+    scope: Mapping[str, Any], titles: Mapping[str, str], alpha: float, unit: str
 ) -> Iterator[str]:
     ranks = scope["average_ranks"]
     best = min(ranks.values())
@@ -53,7 +55,7 @@ def _scope_sentences(
     if friedman := scope.get("friedman"):
         verdict = "that the methods differ" if friedman["rejected"] else "no difference"
         yield (
-            f"Over {counted(scope['n_blocks'], 'block')}, Friedman's test finds {verdict} at the "
+            f"Over {counted(scope['n_blocks'], unit)}, Friedman's test finds {verdict} at the "
             f"{percent(alpha)} level (p = {friedman['p_value']:.2g})."
         )
     for test, title in TEST_TITLES.items():

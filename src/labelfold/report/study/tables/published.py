@@ -48,8 +48,8 @@ def _by_metric(study: StudyResults, pairs: pd.DataFrame, ranks: dict[str, pd.Dat
     header = ["Metric", *_AGREEMENT, "Rank correlation", "First here", "First as published"]
     note = (
         "A cell is one method's mean on one dataset and known share. The correlation is "
-        "Spearman's, between the methods' average ranks here and as published, over the blocks "
-        "that have every method on both sides."
+        "Spearman's, between the methods' average ranks here and as published, over the datasets "
+        "and known shares that have every method on both sides."
     )
     footer = [cells("All", *_agreement(pairs), "", "", "")]
     return Table("published", "Agreement with the published figures", header, rows, footer, note)

@@ -22,8 +22,8 @@ from labelfold.stats.design import BLOCK, SETTING
 from labelfold.stats.ranks import DECIMALS
 
 _MARKS = {"win": "●", "loss": "○"}
-_REFERENCE_NOTE = "References are yardsticks: they are never marked best and enter no test."
-_FAILED_NOTE = "A method that failed in a block ranks last there, and has no overall mean."
+_REFERENCE_NOTE = "References only show the scale: they are never marked best and enter no test."
+_FAILED_NOTE = "A method ranks last where it failed, and has no overall mean."
 
 
 def metric_table(study: StudyResults, metric: Metric) -> Table:

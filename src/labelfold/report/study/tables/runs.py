@@ -73,7 +73,7 @@ def failures_table(study: StudyResults) -> Table:
         for (method, *block), runs in study.failures.groupby(keys, sort=False)
     ]
     header = ["Method", *labels, "Splits", "Reason"]
-    note = "A method that fails on one split has no result in that block."
+    note = "A method that fails on one split has no result on that dataset in that setting."
     n_labels = len(labels) + 1
     return Table("failures", "Failures", header, rows, [], note, n_labels, ends_in_prose=True)
 

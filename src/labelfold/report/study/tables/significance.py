@@ -54,8 +54,8 @@ def _friedman(study: StudyResults) -> Table:
     header += ["Nemenyi CD", "Bonferroni-Dunn CD"]
     note = (
         f"In the F form of Iman and Davenport, at the {percent(study.tests['alpha'])} level. "
-        "CD is the critical difference in average rank. F is infinite, and p exact, "
-        "when every block ranks the methods alike."
+        "Its blocks are the datasets, once for each setting. CD is the critical difference in "
+        "average rank. F is infinite, and p exact, when the methods always rank alike."
     )
     return Table("friedman", "Friedman's test", header, rows, note=note, n_labels=2)
 
