@@ -273,6 +273,10 @@ def test_marks_that_may_belong_to_a_tag_stay(read, cells, names, note):
     assert any(note in each for each in warnings) if note else not warnings
 
 
+def test_a_printed_list_among_wrapped_ones_may_hold_their_mark(read, tags_of):
+    assert tags_of(read(column_of([":a:b:", "['c:d']"]))) == [["a", "b"], ["c:d"]]
+
+
 def test_a_test_part_has_the_marks_of_its_training_part(read, tags_of, tmp_path):
     (test := tmp_path / "test.csv").write_text(column_of([":b:"]))
     assert tags_of(read(column_of([":a:b:"]), test=test)) == [["a", "b"], ["b"]]

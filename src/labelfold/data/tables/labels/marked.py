@@ -39,7 +39,8 @@ def are_marked(texts: Sequence[str], *, is_expected: bool) -> bool:
     [(kind, mark)] = styles
     if kind == "r":
         return any(re.match(r"c\(\d|integer\(0\)", text) for text in texts)
-    others = [text for text in texts if text not in found]
+    # A printed list shows by itself where its tags end.
+    others = [text for text in texts if text not in found and not text.startswith("[")]
     if any(mark in text if kind == "wrapped" else ITEM.match(text) for text in others):
         return False
     return is_expected or any(len(marked.tags) > 1 for marked in found.values())
