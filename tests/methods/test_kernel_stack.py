@@ -313,3 +313,48 @@ def test_it_ranks_better_than_kram(name, mirror):
         for model in (KernelStack(), KRAM())
     )
     assert ours > theirs
+
+
+def kitchen_table(n_rows):
+    """Two further tags follow from a category and a number, of which the text says nothing."""
+    texts, Y = kitchen_texts(n_rows)
+    rng = np.random.default_rng(1)
+    shop, price = (
+        pd.Categorical(rng.choice(["north", "south"], n_rows)),
+        rng.integers(99, size=n_rows),
+    )
+    X = pd.DataFrame({"shop": shop, "body": texts, "price": price})
+    return X, Y.assign(northern=shop == "north", dear=price > 60)
+
+
+@pytest.mark.parametrize("embedder", [None, LetterCounts()])
+def test_columns_beside_text_are_learnt_from(embedder):
+    X, Y = kitchen_table(400)
+    model = KernelStack(embedder).fit(X[:300], Y[:300])
+    probabilities = model.predict_proba(X[300:])
+    assert roc_auc_score(Y[300:], probabilities, average=None).min() > 0.95
+    assert embedder is None or X.body[399] in embedder.seen
+    same = Texts(X.body, columns=X[["shop", "price"]])[300:]
+    np.testing.assert_array_equal(model.predict_proba(same), probabilities)
+
+
+def test_new_rows_need_the_columns_of_the_fit_though_they_may_be_empty():
+    X, Y = kitchen_table(100)
+    model = KernelStack().fit(X, Y)
+    blank = pd.DataFrame({"price": [None], "body": ["soup wordak"], "shop": [None]})
+    assert model.predict(blank)[0, :4].tolist() == [0, 1, 0, 0]
+    for lacking in (X.body, X[["body", "shop"]]):
+        with pytest.raises(ValueError, match=r"columns \['shop', 'price'\]"):
+            model.predict(lacking)
+    empty = X.assign(shop=X.shop.cat.set_categories([]))[["shop", "body"]]
+    np.testing.assert_array_equal(
+        KernelStack().fit(empty, Y).predict_proba(empty),
+        KernelStack().fit(X.body, Y).predict_proba(X.body),
+    )
+
+
+def test_equal_texts_in_rows_that_differ_are_no_repeats():
+    X, Y = kitchen_table(200)
+    X = X.assign(body="soup")
+    model = KernelStack().fit(X, Y[["northern", "dear"]])
+    assert roc_auc_score(Y[["northern", "dear"]], model.oof_proba_) > 0.95

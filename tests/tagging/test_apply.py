@@ -153,6 +153,37 @@ def test_numbers_and_categories_are_found_by_name(found):
         tagger.predict(new[["size"]])
 
 
+def test_text_vectors_and_categories_all_reach_the_stored_model(found):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame(
+        {"plan": rng.choice(["free", "paid"], 150), "vector": list(rng.normal(size=(150, 2)))}
+    )
+    rows["body"] = [
+        " ".join(rng.choice(["late", "parcel", "broken", "lamp", "box"], 3)) for _ in range(150)
+    ]
+    facts = {
+        "invoice": rows.plan == "paid",
+        "late": rows.body.str.contains("late"),
+        "east": rows.vector.str[0] > 0,
+    }
+    rows["tags"] = [list(row.index[row]) for _, row in pd.DataFrame(facts).iterrows()]
+    rows.to_parquet("rows.parquet")
+    labelfold(
+        "discover rows.parquet --labels tags --text body --categories plan --vectors vector --out out"
+    )
+    new = {
+        "body": ["late parcel box", "broken lamp box"],
+        "plan": ["free", "paid"],
+        "vector": [[2.0, 0], [-2.0, 0]],
+    }
+    pd.DataFrame(new).to_parquet("new.parquet")
+    labelfold("apply out new.parquet --out tagged.parquet")
+    assert list(map(set, pd.read_parquet("tagged.parquet").predicted_tags)) == [
+        {"east", "late"},
+        {"invoice"},
+    ]
+
+
 def test_ready_made_vectors(found):
     tickets = table("tickets.csv")[:150]
     vectors = np.random.default_rng(0).normal(size=(150, 8))

@@ -13,7 +13,7 @@ from labelfold.typing import Floats, MatrixLike
 
 @dataclass(eq=False)
 class Texts:
-    """Texts with ready-made vectors, for the methods that take raw text.
+    """Texts with ready-made vectors or further columns, for the methods that take raw text.
 
     Rows are selected as those of an array are, so cross-validation keeps each text with its vector.
 
@@ -23,10 +23,13 @@ class Texts:
         A list, Series, array or DataFrame, whose columns are joined. A missing value is empty.
     vectors : array of shape (n, m) or None
         One embedding per text.
+    columns : DataFrame or None
+        The numbers and categories of each text's row. Only `KernelStack` learns from them.
     """
 
     strings: list[str]
     vectors: Floats | None = None
+    columns: pd.DataFrame | None = None
 
     def __post_init__(self) -> None:
         self.strings = as_texts(self.strings)
@@ -39,6 +42,10 @@ class Texts:
             )
             if len(self.vectors) != len(self):
                 raise ValueError(f"There are {len(self.vectors)} vectors for {len(self)} texts.")
+        if self.columns is not None:
+            self.columns = pd.DataFrame(self.columns).reset_index(drop=True)
+            if len(self.columns) != len(self):
+                raise ValueError(f"columns has {len(self.columns)} rows for {len(self)} texts.")
 
     def __len__(self) -> int:
         return len(self.strings)
@@ -46,12 +53,23 @@ class Texts:
     def __getitem__(self, rows: Any) -> Self:
         picked = np.atleast_1d(np.arange(len(self))[rows])
         vectors = None if self.vectors is None else self.vectors[picked]
-        return type(self)([self.strings[row] for row in picked], vectors)
+        columns = None if self.columns is None else self.columns.iloc[picked]
+        return type(self)([self.strings[row] for row in picked], vectors, columns)
 
     @property
     def shape(self) -> tuple[int]:
         """The number of texts."""
         return (len(self),)
+
+
+def beside_text(X: MatrixLike) -> list[Any]:
+    """The names of the columns of numbers and categories, if ``X`` also has text."""
+    if isinstance(X, Texts):
+        return [] if X.columns is None else list(X.columns)
+    if not isinstance(X, pd.DataFrame):
+        return []
+    others = X.infer_objects().select_dtypes(["number", "bool", "category"])
+    return list(others) if is_text(X.drop(columns=list(others))) else []
 
 
 def is_text(X: MatrixLike) -> bool:

@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 from sklearn.utils import Tags, check_random_state, get_tags
 from sklearn.utils.validation import has_fit_parameter
@@ -106,5 +107,9 @@ class Calibrated(MultiLabelClassifier):
 
 
 def _plain(X: MatrixLike) -> MatrixLike:
-    """Texts without vectors as a list, which any vectorizer takes."""
-    return X.strings if isinstance(X, Texts) and X.vectors is None else X
+    """Texts without vectors as a list, which any vectorizer takes, or else as a table."""
+    if not isinstance(X, Texts) or X.vectors is not None:
+        return X
+    if X.columns is None:
+        return X.strings
+    return X.columns.join(pd.Series(X.strings, X.columns.index, name="text"), lsuffix=" ")

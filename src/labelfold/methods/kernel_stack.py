@@ -9,6 +9,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.utils import check_array, check_random_state
 
+from labelfold.features.encoder import FeatureEncoder
 from labelfold.features.terms import TermVectorizer
 from labelfold.features.text_rows import Texts
 from labelfold.methods.shared.base import MultiLabelClassifier
@@ -28,6 +29,8 @@ Input: TypeAlias = "Matrix | Texts"
 _NUMBER_KERNELS = (Kernel((0,), 1.5), Kernel((1.5,), 0.3), Kernel((4.5,), 0.1))
 _WORD_KERNELS = (Kernel((0,), 1), Kernel((2,), 0.3))
 _EMBEDDING_KERNELS = (Kernel((0, None), 1), Kernel((None, 1), 1), Kernel((2, 1), 0.5))
+# A table's other columns enter one further view, so that useless ones leave the rest as they are.
+_COLUMNS_SHARPNESS, _COLUMNS_PENALTY = 1, 0.5
 # Two-word phrases are rarer than words, and under plain tf-idf they would outweigh them.
 _PHRASE_WEIGHT = 0.5
 _OPENING_CHARACTERS = 100
@@ -44,6 +47,8 @@ class KernelStack(MultiLabelClassifier):
     view also gives each training row the scores of a fit without it. On those, a small network
     that all labels share learns the probability of a label from its scores, its standing in the
     row, its frequency, the row's most telling word, and the labels that go with it.
+
+    ``X`` may also be a DataFrame with text beside columns of numbers or of dtype ``category``.
 
     Parameters
     ----------
@@ -72,7 +77,7 @@ class KernelStack(MultiLabelClassifier):
         out by itself. Prediction does not need this array, so it may be deleted to save space.
     """
 
-    _takes_text = True
+    _takes_text = _takes_columns = True
 
     def __init__(
         self,
@@ -208,11 +213,20 @@ class KernelStack(MultiLabelClassifier):
         is_phrase = np.array([" " in key for key in self._encoder.vocabulary_], dtype=bool)
         self._term_weights = np.where(is_phrase, _PHRASE_WEIGHT, 1)
         rows = self._describe_texts(X, terms)
-        return rows, self._label_names(rows), _EMBEDDING_KERNELS if rows[1:] else _WORD_KERNELS
+        names, kernels = self._label_names(rows), _EMBEDDING_KERNELS if rows[1:] else _WORD_KERNELS
+        self._column_encoder: FeatureEncoder | None = None
+        if X.columns is None or X.columns.isna().all(axis=None):
+            return rows, names, kernels
+        self._column_encoder = FeatureEncoder().fit(X.columns)
+        self._column_weighting = fit_weighting(self._column_encoder.transform(X.columns))
+        joint = Kernel((*kernels[-1].sharpness, _COLUMNS_SHARPNESS), _COLUMNS_PENALTY)
+        of_text = (Kernel((*kernel.sharpness, None), kernel.penalty) for kernel in kernels)
+        return rows + self._describe_columns(X), names, (*of_text, joint)
 
     def _encode(self, X: Input) -> Rows:
         if isinstance(X, Texts):
-            return self._describe_texts(X, self._encoder.transform(_stress_openings(X)))
+            terms = self._encoder.transform(_stress_openings(X))
+            return self._describe_texts(X, terms) + self._describe_columns(X)
         return (self._encoder(X).astype(self._precision),)
 
     def _describe_texts(self, texts: Texts, terms: sparse.csr_array) -> Rows:
@@ -221,6 +235,12 @@ class KernelStack(MultiLabelClassifier):
         if vectors is None and self.embedder is not None:
             vectors = self._embed(texts.strings)
         return (terms,) if vectors is None else (terms, unit_rows(vectors.astype(self._precision)))
+
+    def _describe_columns(self, texts: Texts) -> Rows:
+        if self._column_encoder is None:
+            return ()
+        numbers = self._column_encoder.transform(texts.columns)
+        return (self._column_weighting(numbers).astype(self._precision),)
 
     def _embed(self, strings: list[str]) -> Floats:
         return check_array(self.embedder.transform(strings), input_name="the embedder's output")

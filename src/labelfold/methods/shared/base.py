@@ -13,7 +13,7 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
-from labelfold.features.text_rows import is_text
+from labelfold.features.text_rows import beside_text, is_text
 from labelfold.methods.shared.inputs import canonical_rows, read_target, read_texts, vector_width
 from labelfold.numerics.labels import as_labels
 from labelfold.numerics.thresholds import Threshold, check_threshold, tune_thresholds
@@ -58,6 +58,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     _takes_text: ClassVar[bool] = False
     _takes_numbers: ClassVar[bool] = True
     _fitted_on_text = False
+    _beside_text: Sequence[Any] = ()
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -214,9 +215,12 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def _validate_features(self, X: MatrixLike, reset: bool) -> Any:
         if reset:
-            self._fitted_on_text = self._takes_text and (is_text(X) or not self._takes_numbers)
+            self._beside_text = beside_text(X) if self._takes_text else ()
+            self._fitted_on_text = self._takes_text and (
+                bool(self._beside_text) or is_text(X) or not self._takes_numbers
+            )
         if self._fitted_on_text:
-            texts = read_texts(X, None if reset else self._vector_width)
+            texts = read_texts(X, None if reset else self._vector_width, self._beside_text)
             self._vector_width: int = vector_width(texts)
             return texts
         if is_text(X) and (self._takes_text or len(getattr(X, "shape", ())) < 2):

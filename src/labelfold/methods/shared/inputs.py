@@ -1,9 +1,13 @@
 """Bringing what a caller passes into the forms that the methods get."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from labelfold.features.text_rows import Texts
+from labelfold.features.text_rows import Texts, beside_text
 from labelfold.numerics.labels import as_labels
 from labelfold.typing import Labels, MatrixLike
 
@@ -30,9 +34,14 @@ def canonical_rows(X: MatrixLike) -> sparse.csr_array:
     return X
 
 
-def read_texts(X: MatrixLike, fitted_width: int | None) -> Texts:
-    """At least one text. After a fit, their vectors must be as wide as they were in it."""
+def read_texts(X: MatrixLike, fitted_width: int | None, columns: Sequence[Any]) -> Texts:
+    """At least one text, with these further columns, and vectors as wide as they were in a fit."""
+    if columns and isinstance(X, pd.DataFrame) and set(columns) < set(X):
+        X = Texts(X.drop(columns=list(columns)), columns=X[list(columns)])
     texts = X if isinstance(X, Texts) else Texts(X)
+    if beside_text(texts) != list(columns):
+        fitted_on = f"texts and the columns {list(columns)}" if columns else "texts alone"
+        raise ValueError(f"The model was fitted on {fitted_on}. Pass the same to predict.")
     if not len(texts):
         raise ValueError("X holds no texts; at least one is needed.")
     if fitted_width not in (None, vector_width(texts)):

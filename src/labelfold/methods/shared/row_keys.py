@@ -2,8 +2,10 @@
 
 from hashlib import blake2b
 from itertools import pairwise
+from numbers import Real
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from labelfold.features.text_rows import Texts
@@ -21,7 +23,8 @@ def row_keys(X: "Matrix | Texts") -> Integers:
 
 def _as_bytes(X: "Matrix | Texts") -> list[bytes]:
     if isinstance(X, Texts):
-        texts = [" ".join(text.lower().split()).encode(errors="replace") for text in X.strings]
+        strings = X.strings if X.columns is None else map(_with_cells, X.strings, X.columns.values)
+        texts = [" ".join(text.lower().split()).encode(errors="replace") for text in strings]
         if X.vectors is None:
             return texts
         vectors = X.vectors.astype("<f4")
@@ -30,3 +33,10 @@ def _as_bytes(X: "Matrix | Texts") -> list[bytes]:
     X.eliminate_zeros()
     entries = np.column_stack([X.indices, X.data]).astype("<f8", copy=False)
     return [entries[start:stop].tobytes() for start, stop in pairwise(X.indptr.tolist())]
+
+
+def _with_cells(text: str, cells: np.ndarray) -> str:
+    values = (
+        "" if pd.isna(cell) else float(cell) if isinstance(cell, Real) else cell for cell in cells
+    )
+    return "\0".join([text, *map(str, values)])

@@ -26,7 +26,7 @@ _THRESHOLDS = np.linspace(FLOOR, 1, 99)[:-1]
 
 @dataclass(frozen=True, eq=False)
 class KnownModel:
-    """A KernelStack on the texts, or on all columns encoded.
+    """A KernelStack on the texts and the columns beside them, or on all columns encoded.
 
     Attributes
     ----------
@@ -55,9 +55,9 @@ class KnownModel:
         limit = training_limit(Y.shape[1])
         train = np.arange(len(rows)) if len(rows) <= limit else rows.sample(limit)
         training = rows.take(train)
-        encoder = None if rows.only_text else FeatureEncoder(rows.raw_names).fit(training.raw)
+        encoder = None if rows.text_names else FeatureEncoder(rows.raw_names).fit(training.raw)
         labels = pd.DataFrame(Y[train].toarray(), columns=[tag.name for tag in tags])
-        stack = KernelStack(embedder=embedder if rows.only_text else None, random_state=seed)
+        stack = KernelStack(embedder, random_state=seed)
         stack.fit(_inputs(encoder, training), labels, None if groups is None else groups[train])
         held_out = _held_out(stack, encoder, rows, Y, train)
         del stack.oof_proba_
@@ -85,7 +85,10 @@ def most_frequent(Y: sparse.csr_array, tags: list[Tag]) -> tuple[sparse.csr_arra
 
 
 def _inputs(encoder: FeatureEncoder | None, rows: Rows) -> Any:
-    return Texts(rows.texts, rows.vectors) if encoder is None else encoder.transform(rows.raw)
+    if encoder is not None:
+        return encoder.transform(rows.raw)
+    columns = None if rows.only_text else rows.raw.drop(columns=rows.text_names)
+    return Texts(rows.texts, rows.vectors, columns)
 
 
 def _held_out(

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from labelfold.data.dataset import Dataset
@@ -137,8 +138,19 @@ class Training:
                 f"{type(self._reader).__name__} needs text, and {dataset.name} has none."
             )
         # Texts alone would withhold a table's other features from a method that can use them.
-        only_text = all(dtype == "str" for dtype in getattr(dataset.raw, "dtypes", [None]))
-        return only_text or not takes_numbers
+        return dataset.texts is not None and (
+            self._columns is None or self._takes_columns or not takes_numbers
+        )
+
+    @cached_property
+    def _columns(self) -> Any:
+        """The columns of a table with text that are no text, if there are any."""
+        columns = pd.DataFrame(self.unlabelled.raw).select_dtypes(exclude="str")
+        return columns if columns.shape[1] else None
+
+    @property
+    def _takes_columns(self) -> bool:
+        return getattr(self._reader, "_takes_columns", False)
 
     def _input(self, train: Integers, test: Integers) -> Features:
         dataset, method = self.unlabelled, self.settings.method
@@ -153,10 +165,12 @@ class Training:
             takes_vectors = (
                 hasattr(self._reader, "predict_grid") and "embedder" not in method.params
             )
-            if dataset.vectors is not None and takes_vectors:
+            given = dataset.vectors if takes_vectors else None
+            columns = self._columns if self._takes_columns else None
+            if given is not None or columns is not None:
                 from labelfold.features.text_rows import Texts
 
-                texts = Texts(texts, dataset.vectors)
+                texts = Texts(texts, given, columns)
             return Features(texts[train], texts[test], [])
         # Function words and phrases help to predict, but make poor topics.
         discovers = hasattr(last_step(self._specimen), "predict_latent")
