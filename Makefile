@@ -42,6 +42,7 @@ bench: $(VENV)/.peers
 
 reproduce: $(VENV)/.base
 	$(BIN)/snakemake --cores $(CORES) dlcl --config budget=quick 'budgets={quick: {splits: 10}}'
+	$(BIN)/snakemake --cores $(CORES) dlcl_whole_grid --config budget=full
 	$(BIN)/snakemake --cores $(CORES) demo cocoa reliab benchmark \
 		dlcl_ablation dlcl_latent_count dlcl_sensitivity dlcl_convergence \
 		discovery discovery_random discovery_labelled \

@@ -170,18 +170,19 @@ studies:
     ceiling: &ceiling {class: labelfold.methods.RidgeRelevance, params: {threshold: per_label_f1}}
     tests: {kinds: [paired_t], control: dlcl}
 
-  dlcl:
+  dlcl: &dlcl
     title: Discovering latent class labels
     description: >-
       The comparison of Huang, Xu, Wang, Feng and Yamanishi, in their conventions: rows with no
-      known label count, and each method predicts with one cut tuned for F1 on its training rows.
+      known label count, and each method predicts with one threshold tuned for F1 on its
+      training rows.
     datasets: &dlcl_datasets
       [arts, bibtex, corel16k001, corel16k002, corel5k, education, medical, rcv1s1,
        stackex_chemistry, stackex_cooking, stackex_cs, stackex_philosophy]
     methods: [br, mlknn, llsf, kram, dlcl]
     params:
       mlknn: {threshold: global_f1} # the other four do this by default
-      dlcl: {latent_threshold: mean} # the paper names no cut; this one suits its F-novel
+      dlcl: {latent_threshold: mean} # the paper names no threshold; this one suits its F-novel
     labels: {known_shares: [0.7, 0.8, 0.9]}
     splits: &ten_splits {kind: random, repeats: 10, test_share: 0.2}
     tuning: {metric: average_precision, folds: 5}
@@ -276,7 +277,7 @@ studies:
     title: Discovering labels that nobody defined
     description: >-
       GuidedDiscovery was developed on arts, corel16k001, medical, rcv1s1, stackex_chemistry and
-      stackex_cs. Its defaults were frozen before it met the other six datasets.
+      stackex_cs. Its defaults were fixed before it met the other six datasets.
     datasets: *dlcl_datasets
     methods: [guided, nmf, dlcl, dlcl_random]
     labels: {known_shares: [0.7]}
@@ -311,6 +312,12 @@ studies:
     metrics: [matched_f1, average_precision, micro_f1, macro_f1]
     ceiling: {class: labelfold.methods.KernelStack, params: {measure: macro_f1}}
 
+  dlcl_whole_grid:
+    <<: *dlcl
+    title: The dlcl study on three datasets, small enough for `budget=full`
+    datasets: [medical, arts, education]
+    labels: {known_shares: [0.7]}
+    splits: {kind: random, repeats: 3, test_share: 0.2}
   dlcl_ablation:
     title: Whether latent labels help DLCL to predict the known ones
     description: DLCL at its defaults, with as many latent labels as are hidden and with none.
