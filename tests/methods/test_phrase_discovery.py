@@ -1,4 +1,3 @@
-import json
 import pickle
 import random
 from dataclasses import replace
@@ -15,6 +14,7 @@ from labelfold.methods import KMeansDiscovery, PhraseDiscovery
 from labelfold.methods.phrase_discovery import LabelMaker, TextLabel, sample, score_labels
 from labelfold.metrics import matched_f1
 from labelfold.metrics.latent.matching import pairwise_f1
+from labelfold.tagging.folder.archive import read_archive, write_archive
 
 # Each subject's name, and the words that come with it.
 SUBJECTS = {
@@ -136,6 +136,15 @@ def test_stock_answers_do_not_lead():
     assert not found[table.body.isin(["Not sure", "No comment", "Nothing to add"])].any()
 
 
+def test_a_stock_sentence_gives_no_torn_phrase():
+    texts, _ = tickets(300, 4)
+    stock = "Quill is full featured office productivity software. "
+    texts = [stock + text for text in texts[:40]] + texts[40:]
+    phrases = LabelMaker(texts).label("quill").phrases
+    assert {"Quill", "office", "productivity"} <= set(phrases)
+    assert not [phrase for phrase in phrases if " " in phrase and phrase in stock]
+
+
 def test_the_sample_is_bounded_and_joins_texts_that_differ_in_no_word(monkeypatch):
     texts = ["Order 12 is late!", "order 345 is  late", "Order A12 is late", "", "?!"]
     assert sorted(map(sorted, sample.distinct_sample(texts))) == [[0, 1], [2]]
@@ -154,9 +163,9 @@ def test_avoided_subjects_do_not_return_under_any_name(model, data):
     assert pairwise_f1(tags[["refund"]], later.predict_latent(texts)).max() < 0.5
 
 
-def test_labels_and_models_survive_storage(model, data):
-    stored = json.loads(json.dumps([label.to_dict() for label in model.latent_labels_]))
-    labels = [TextLabel.from_dict(each) for each in stored]
+def test_labels_and_models_survive_storage(model, data, tmp_path):
+    write_archive(tmp_path / "labels.npz", {"labels": model.latent_labels_})
+    (labels,) = read_archive(tmp_path / "labels.npz", "labels")
     assert labels == model.latent_labels_
     scores = model.predict_latent_scores(data[0])
     np.testing.assert_array_equal(

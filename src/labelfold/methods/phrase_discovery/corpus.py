@@ -72,6 +72,7 @@ class Corpus:
         self.spellings, self.stemming = vectorizer.spellings_, Stemming(self.language)
         stems = [key.split(" ") for key in self.keys]
         self.is_pair = np.array([len(each) == 2 for each in stems], bool)
+        self.is_letter = np.array([len(key) == 1 for key in self.keys], bool)
         vague = set(self.stemming.stems(VAGUE_WORDS.get(self.language, [])))
         self.vague = np.array([not vague.isdisjoint(each) for each in stems], bool)
         self.topical = vectorizer.topical_ & ~self.vague

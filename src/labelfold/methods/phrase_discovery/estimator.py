@@ -31,7 +31,7 @@ class PhraseDiscovery(LabelDiscoverer):
     Candidates are phrases, each read from literally to broadly, and clusters. To learn which are
     labels, it hides the known labels in turn and sees what marks the candidates that match them.
     With few known labels or none, default weights take over. Repeated texts count once, and
-    at most 6,000 are searched. The method is labelfold's own: see docs/discovery.md.
+    at most 6,000 are searched. The method is labelfold's own.
 
     ``X`` holds raw texts, or is a ``Texts`` with ready-made vectors. If ``y`` is a DataFrame, the
     labels' names help. The known labels are predicted by a plain ridge regression; ``KernelStack``

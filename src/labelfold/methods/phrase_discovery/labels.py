@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -43,16 +42,6 @@ class TextLabel:
     weights: dict[str, float]
     direction: tuple[float, ...] | None
     bias: float
-
-    def to_dict(self) -> dict[str, Any]:
-        """The label as values that JSON can hold."""
-        return dict(vars(self))
-
-    @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
-        """The label that ``to_dict`` described."""
-        direction = None if stored["direction"] is None else tuple(stored["direction"])
-        return cls(**{**stored, "phrases": tuple(stored["phrases"]), "direction": direction})
 
 
 def score_labels(

@@ -36,30 +36,23 @@ class LabelMaker:
     ) -> None:
         self._corpus = Corpus(list(texts), embedder, vectors, seed=0)
 
-    def label(
-        self, name: str, examples: Sequence[str] = (), example_vectors: Floats | None = None
-    ) -> TextLabel:
+    def label(self, name: str, examples: Sequence[str] = ()) -> TextLabel:
         """A label for the texts that are about ``name``, or that resemble the ``examples``."""
-        return make_label(self._corpus, name, examples, example_vectors)
+        return make_label(self._corpus, name, examples)
 
 
-def make_label(
-    corpus: Corpus, name: str, examples: Sequence[str] = (), example_vectors: Floats | None = None
-) -> TextLabel:
+def make_label(corpus: Corpus, name: str, examples: Sequence[str] = ()) -> TextLabel:
     """See ``LabelMaker.label``."""
     space = corpus.space
     weights = _name_weights(corpus, name)
     known = [key for key in weights if key in corpus.vocabulary]
     terms = as_dense(corpus.terms[:, [corpus.vocabulary[key] for key in known]])
     prominence = terms @ np.array([weights[key] for key in known], np.float32)[:, None]
-    # Not whitened, unlike a phrase's vector: for a name that no text holds, this is all there is.
     vector = corpus.name_vectors([name.replace("_", " ")]) if weights else None
     direction = meaning_directions(space, prominence, None if vector is None else vector.T)
     reading = NAMED_WITHOUT_EMBEDDER if corpus.embedder is None else NAMED
     if len(examples):
-        if example_vectors is None:
-            example_vectors = corpus.embed(examples)
-        places = corpus.encoding(examples, example_vectors)[1] - space.centre
+        places = corpus.encoding(examples, corpus.embed(examples))[1] - space.centre
         towards = space.standardise(space.whiten(places.mean(axis=0)[:, None]))
         direction = space.standardise(direction + towards)
     scorer = read(prominence, space.rows @ direction, reading)

@@ -40,7 +40,7 @@ def typical_phrases(corpus: Corpus, members: Booleans, own_term: int | None = No
         if len(phrases) == N_TYPICAL:
             break
         phrase = _whole_phrase(corpus, positions[columns == term], 1 + int(corpus.is_pair[term]))
-        if not corpus.stems(phrase) <= seen:
+        if phrase and not corpus.stems(phrase) <= seen:
             phrases.append(phrase)
             seen |= corpus.stems(phrase)
     return phrases
@@ -62,7 +62,8 @@ def _fit(corpus: Corpus, members: Booleans) -> Floats:
     size, n_holders = members.sum(), corpus.n_holders
     shared = corpus.holders @ members.astype(np.float32)
     f1 = 2 * (shared - size * n_holders / len(members)) / (size + n_holders)
-    return f1 * (shared > 1) * ~corpus.vague * np.where(corpus.topical, 1, 0.7)
+    says_nothing = corpus.vague | (~corpus.topical & corpus.is_letter)
+    return f1 * (shared > 1) * ~says_nothing * np.where(corpus.topical, 1, 0.7)
 
 
 def _whole_phrase(corpus: Corpus, starts: Integers, length: int) -> str:
@@ -77,7 +78,7 @@ def _whole_phrase(corpus: Corpus, starts: Integers, length: int) -> str:
     max_tokens = MAX_WORDS if " " in join_words(word, word) else MAX_CHARACTER_PAIRS
     first, last = 0, length - 1
     for step in (1, -1):
-        while last - first + 1 < max_tokens:
+        while last - first < max_tokens:
             offset = first - 1 if step < 0 else last + 1
             stems = np.array(corpus.stemming.stems(words_at(offset)))
             stem, count = Counter(stems.tolist()).most_common(1)[0]
@@ -90,4 +91,7 @@ def _whole_phrase(corpus: Corpus, starts: Integers, length: int) -> str:
     by_index = enumerate(corpus.stemming.stems(words))
     topical = [index for index, stem in by_index if stem not in corpus.function_stems]
     start, stop = (topical[0], topical[-1] + 1) if topical else (-first, length - first)
+    if stop - start > max_tokens:
+        # Growth that does not end has met a stock sentence, of which only a word reads well.
+        return words[-first] if length == 1 else ""
     return reduce(join_words, words[start:stop])

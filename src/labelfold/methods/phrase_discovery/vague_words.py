@@ -5,12 +5,13 @@ They never name a label. One form of a word stands for all that share its stem.
 
 _WORDS = {
     "english": """
-        able actually almost already although always another anyone anything anyway around asked
-        away came certain come done else enough ever every everything exactly gave get give given
-        go goes gone got happen however im instead let like look lot made make many may maybe might
-        must myself need never one ones put quite rather really said saw say see seem seen someone
-        something sure take taken tell thing think though told took try use using usually via want
-        way well went whether within without
+        able across actually against aka almost already although always among another anyone
+        anything anyway around asked away behind beside between beyond came certain come done else
+        enough ever every everything exactly gave get give given go goes gone got happen however im
+        instead know let like look lot made make many may maybe might must myself need never one
+        ones per put quite rather really said saw say see seem seen someone something sure take
+        taken tell thing think though told took toward try upon use using usually via want way well
+        went whether within without
     """,
     "german": """
         alle allem alles andere beide bereits bringt dabei dafür damit dann dazu denn deren dessen

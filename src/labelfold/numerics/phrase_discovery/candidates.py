@@ -8,10 +8,12 @@ from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
+from labelfold.numerics.large.sparse_product import as_factor
+from labelfold.numerics.overlap import f1_of_counts
 from labelfold.numerics.phrase_discovery.space import TINY, Space
-from labelfold.numerics.scaling import as_dense, unit_rows
+from labelfold.numerics.scaling import unit_rows
 from labelfold.numerics.two_means import two_means_cuts
-from labelfold.typing import Floats, Integers, Matrix
+from labelfold.typing import Floats, Integers
 
 
 class Reading(NamedTuple):
@@ -95,7 +97,8 @@ def build_pool(
 ) -> Pool:
     """Every reading of every phrase, and clusters, which take the phrase that fits them best."""
     n_rows, n_phrases = prominence.shape
-    own = None if vectors is None else space.whiten(vectors.T)
+    # What all phrases have in common is being short, which says nothing of their subjects.
+    own = None if vectors is None else (vectors - vectors.mean(axis=0)).T
     directions = meaning_directions(space, prominence, own)
     meaning = space.rows @ directions
     *readings, cluster_reading = READINGS.values()
@@ -122,10 +125,10 @@ def build_pool(
     )
 
 
-def set_f1(groups: sparse.csr_array, columns: Matrix) -> Floats:
+def set_f1(groups: sparse.csr_array, columns: np.ndarray) -> Floats:
     """The F1 between each row of ``groups`` and each column, both being sets of rows."""
     sizes = groups.sum(axis=1)[:, None] + columns.sum(axis=0)
-    return 2 * as_dense(groups @ columns) / np.maximum(sizes, 1)
+    return f1_of_counts(as_factor(groups) @ columns, sizes)
 
 
 def _cluster_directions(space: Space, min_rows: int, seed: int) -> Floats:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from labelfold.numerics.large.sparse_product import as_factor
+from labelfold.numerics.overlap import f1_of_counts
 from labelfold.numerics.phrase_discovery.candidates import CLUSTER, Pool, set_f1
 from labelfold.numerics.phrase_discovery.space import TINY, Space
 from labelfold.numerics.phrase_discovery.traits import Phrases, phrase_likeness, standardised
@@ -97,8 +99,8 @@ class Evidence:
 
     def _overlap(self, view: _View) -> dict[str, Floats]:
         """A label goes with some other labels and shuns the rest, but repeats none."""
-        shared, sizes, n_rows = view.members @ view.Y, view.sizes[:, None], len(view.Y)
-        f1 = 2 * shared / (sizes + view.label_sizes)
+        shared, sizes, n_rows = as_factor(view.members) @ view.Y, view.sizes[:, None], len(view.Y)
+        f1 = f1_of_counts(shared, sizes + view.label_sizes)
         best = f1.max(axis=1)
         # 1 for the candidate that matches some label better than any other does.
         stands_for = np.square((f1 / np.maximum(f1.max(axis=0), 0.15)).max(axis=1))

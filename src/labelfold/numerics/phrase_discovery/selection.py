@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from labelfold.numerics.overlap import f1_of_counts
 from labelfold.numerics.phrase_discovery.candidates import Pool
 from labelfold.typing import Booleans, Floats
 
@@ -43,7 +44,7 @@ class Selection:
     def cover(self, rows: Booleans) -> None:
         """Account for a label on these rows."""
         shared = self._pool.scorers.members @ rows.astype(np.float32)
-        f1 = 2 * shared / (self._sizes + rows.sum())
+        f1 = f1_of_counts(shared, self._sizes + rows.sum())
         self._chances *= np.square(1 - f1)
         self.close((f1 >= SAME_F1) | (shared >= SAME_INSIDE * self._sizes))
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from labelfold.numerics.phrase_discovery.candidates import CLUSTER, READINGS, Pool
+from labelfold.numerics.phrase_discovery.candidates import CLUSTER, LITERAL, READINGS, Pool
 from labelfold.numerics.phrase_discovery.space import TINY, Space
 from labelfold.numerics.scaling import unit_rows
 from labelfold.typing import Floats, Integers
@@ -102,7 +102,7 @@ def _agreement(pool: Pool, sizes: Floats) -> dict[str, Floats]:
     others = pool.agreement * ~siblings
     clusters = np.flatnonzero(pool.reading == CLUSTER)
     not_itself = np.arange(len(sizes))[:, None] != clusters
-    literal = np.flatnonzero(pool.reading == 0)
+    literal = np.flatnonzero(pool.reading == LITERAL)
     shared = others[:, literal] * (sizes[:, None] + sizes[literal]) / 2
     return {
         "agreement": np.log(0.05 + np.einsum("ij,ij->i", others, others)),
