@@ -168,9 +168,8 @@ def test_text_vectors_and_categories_all_reach_the_stored_model(found):
     }
     rows["tags"] = [list(row.index[row]) for _, row in pd.DataFrame(facts).iterrows()]
     rows.to_parquet("rows.parquet")
-    labelfold(
-        "discover rows.parquet --labels tags --text body --categories plan --vectors vector --out out"
-    )
+    columns = "--labels tags --text body --categories plan --vectors vector"
+    labelfold(f"discover rows.parquet {columns} --out out")
     new = {
         "body": ["late parcel box", "broken lamp box"],
         "plan": ["free", "paid"],

@@ -18,7 +18,8 @@ def discover(
         str,
         typer.Option(
             metavar="N",
-            help="How many labels to propose. auto is 20 for phrases, 10 for dlcl and nmf.",
+            help="How many labels to propose. auto is 20 for phrases, 10 for dlcl and nmf, and for "
+            "guided as many as stand out.",
         ),
     ] = "auto",
     method: Annotated[

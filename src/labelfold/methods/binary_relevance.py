@@ -12,7 +12,7 @@ class BinaryRelevance(MetaClassifier):
     Parameters
     ----------
     estimator, threshold, random_state, n_jobs
-        See `labelfold.methods.shared.meta.MetaClassifier`.
+        See `MetaClassifier`.
 
     Attributes
     ----------

@@ -1,4 +1,4 @@
-"""Calibrated label ranking: labels ranked by pairwise votes, and cut at a virtual label."""
+"""Calibrated label ranking: labels ranked by pairwise votes, and split at a virtual label."""
 
 import numpy as np
 from scipy import sparse
@@ -21,7 +21,7 @@ class CalibratedLabelRanking(MetaClassifier):
     Parameters
     ----------
     estimator, threshold, random_state, n_jobs
-        See `labelfold.methods.shared.meta.MetaClassifier`.
+        See `MetaClassifier`.
 
     Attributes
     ----------

@@ -25,7 +25,7 @@ class ClassifierChain(MetaClassifier):
     order : sequence of int, "random" or None
         Every column of Y once, in the order of the chain. None keeps the order of Y.
     estimator, threshold, random_state, n_jobs
-        See `labelfold.methods.shared.meta.MetaClassifier`.
+        See `MetaClassifier`.
 
     Attributes
     ----------

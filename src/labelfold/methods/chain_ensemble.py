@@ -19,7 +19,7 @@ class EnsembleOfChains(MetaClassifier):
     bootstrap : bool
         Whether each chain gets its own sample of the rows, drawn with replacement.
     estimator, threshold, random_state, n_jobs
-        See `labelfold.methods.shared.meta.MetaClassifier`.
+        See `MetaClassifier`.
 
     Attributes
     ----------

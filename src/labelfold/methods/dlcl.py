@@ -55,14 +55,14 @@ class DLCL(LabelDiscoverer):
     tol : float, default=1e-3
         Stop once the norm of the proximal gradient in W is below this share of ‖XᵀŶ‖.
     latent_threshold : float, "two_means" or "mean", default="two_means"
-        The cut on the latent scores, or the rule that sets one per label from its training
+        The threshold on the latent scores, or the rule that sets one per label from its training
         scores. "two_means" splits them into two groups with the least variance within them.
-        "mean" cuts at their mean, which gives broader labels.
+        "mean" takes their mean, which gives broader labels.
     normalize : bool or "auto", default="auto"
         True scales each row to length 1. "auto" does so if most entries of X are zero, and maps
         each feature to [0, 1] otherwise.
     threshold : float, "global_f1" or "per_label_f1", default="global_f1"
-        The cut on the known labels' scores, or the rule that tunes it on the training rows.
+        The threshold on the known labels' scores, or the rule that tunes it on the training rows.
     random_state : int, RandomState or None, default=None
         Seeds the random start. The ridge start needs it only for latent labels that remain once
         every feature is explained.

@@ -29,7 +29,7 @@ class GuidedDiscovery(LabelDiscoverer):
 
     Features that are mostly zero count as words and are weighted by tf-idf. Others are mapped to
     [0, 1], and their candidates are patterns that the known labels leave unexplained. The method
-    is labelfold's own: see docs/discovery.md.
+    is labelfold's own: see docs/reference/methods-discovery.md.
 
     Parameters
     ----------
@@ -39,7 +39,7 @@ class GuidedDiscovery(LabelDiscoverer):
     penalty : float, default=6.0
         The ridge penalty for the known labels. It has no effect on the discovered ones.
     threshold : float, "global_f1" or "per_label_f1", default="global_f1"
-        The cut on the known labels' scores, or the rule that tunes it on the training rows.
+        The threshold on the known labels' scores, or the rule that tunes it on the training rows.
     random_state : int, RandomState or None, default=None
         Seeds the count that "auto" makes. Nothing else is random.
 

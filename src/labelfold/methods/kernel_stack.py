@@ -60,7 +60,7 @@ class KernelStack(MultiLabelClassifier):
     at_least_one : bool, default=False
         Whether a row that would get no label gets its most probable one.
     threshold : float, "global_f1", "per_label_f1" or None, default=None
-        A cut on the probabilities, or a rule that tunes it, in place of ``measure``.
+        A threshold on the probabilities, or a rule that tunes it, in place of ``measure``.
     max_exact_rows : int, default=10000
         Up to this many distinct rows the views are exact, in time cubic in the rows. Above it they
         use landmarks, and time and memory grow linearly.

@@ -13,6 +13,7 @@ from labelfold.features.terms import TermVectorizer
 from labelfold.methods.phrase_discovery.corpus import Embedder
 from labelfold.methods.shared.discoverer import LabelDiscoverer
 from labelfold.methods.shared.parameters import check_integer, check_number
+from labelfold.numerics.overlap import pairwise_f1
 from labelfold.numerics.ridge import RidgeProblem
 from labelfold.numerics.scaling import unit_rows
 from labelfold.numerics.thresholds import Threshold
@@ -81,8 +82,7 @@ class KMeansDiscovery(LabelDiscoverer):
             warnings.simplefilter("ignore", ConvergenceWarning)
             clusters = KMeans(count, n_init=3, random_state=self.random_state).fit(vectors)
         members = np.eye(count)[clusters.labels_]
-        sizes = np.maximum(members.sum(axis=0), 1)[:, None]
-        repetition = (2 * members.T @ Y / (sizes + Y.sum(axis=0))).max(axis=1, initial=0)
+        repetition = pairwise_f1(members, Y).max(axis=1, initial=0)
         self._centres = clusters.cluster_centers_
         self._kept = np.argsort(repetition, kind="stable")[: self.n_latent]
         self.latent_thresholds_ = np.zeros(len(self._kept))
@@ -90,6 +90,7 @@ class KMeansDiscovery(LabelDiscoverer):
         vectorizer = TermVectorizer()
         terms = vectorizer.fit_transform(X.strings)[:, vectorizer.topical_]
         self._terms = vectorizer.get_feature_names_out()[vectorizer.topical_].tolist()
+        sizes = np.maximum(members.sum(axis=0), 1)[:, None]
         self.latent_coef_ = (members.T @ terms / sizes - terms.mean(axis=0))[self._kept]
         self.latent_names_ = [
             ", ".join(self._terms[term] for term in np.argsort(-excess)[:WORDS_PER_NAME])

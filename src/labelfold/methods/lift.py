@@ -38,7 +38,7 @@ class LIFT(BinaryRelevance):
         True scales each row to length 1. "auto" does so if most entries of X are zero, and maps
         each feature to [0, 1] otherwise.
     threshold, random_state, n_jobs
-        See `labelfold.methods.shared.meta.MetaClassifier`.
+        See `MetaClassifier`.
 
     Attributes
     ----------

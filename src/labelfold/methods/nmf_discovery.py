@@ -19,7 +19,7 @@ class NMFDiscovery(LabelDiscoverer):
     """A topic model as a discoverer: the baseline that ignores the known labels.
 
     Factorises the weighted features as UV with U, V ≥ 0, and fits one ridge regression to each
-    known label and each column of U. Two-means on the training scores cuts the discovered labels.
+    known label and each column of U. Two-means sets the thresholds of the discovered labels.
     Counts that are mostly zero are weighted by tf-idf, and other features are mapped to [0, 1].
 
     Parameters
@@ -31,7 +31,7 @@ class NMFDiscovery(LabelDiscoverer):
     max_iter : int, default=200
         The most sweeps of coordinate descent in the factorisation.
     threshold : float, "global_f1" or "per_label_f1", default="global_f1"
-        The cut on the known labels' scores, or the rule that tunes it on the training rows.
+        The threshold on the known labels' scores, or the rule that tunes it on the training rows.
     random_state : int, RandomState or None, default=None
         Seeds the starting point.
 

@@ -17,7 +17,7 @@ class LabelPowerset(MetaClassifier):
     Parameters
     ----------
     estimator, threshold, random_state, n_jobs
-        See `labelfold.methods.shared.meta.MetaClassifier`. With one member, ``n_jobs`` is idle.
+        See `MetaClassifier`. With one member, ``n_jobs`` is idle.
 
     Attributes
     ----------

@@ -27,7 +27,7 @@ class RAkEL(MetaClassifier):
         A member votes with its likeliest label set, or with its confidence in each label. Soft
         votes rank better, as hard ones take few distinct values.
     estimator, threshold, random_state, n_jobs
-        See `labelfold.methods.shared.meta.MetaClassifier`.
+        See `MetaClassifier`.
 
     Attributes
     ----------

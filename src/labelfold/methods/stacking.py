@@ -24,7 +24,7 @@ class StackedRelevance(MetaClassifier):
     n_folds : int
         The number of random folds, or the number of rows if that is smaller.
     estimator, threshold, random_state, n_jobs
-        See `labelfold.methods.shared.meta.MetaClassifier`. Both levels use ``estimator``.
+        See `MetaClassifier`. Both levels use ``estimator``.
 
     Attributes
     ----------

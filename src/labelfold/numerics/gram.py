@@ -11,6 +11,7 @@ from labelfold.typing import Floats, Matrix
 
 # The side of the largest Gram matrix that is formed: 200 MB.
 MAX_GRAM_SIDE = 5000
+LANCZOS_STEPS = 20
 
 
 def gram_matrix(X: Matrix) -> Floats:
@@ -42,14 +43,14 @@ def solve_shifted(gram: Floats, penalty: float, B: Floats) -> Floats:
     return linalg.cho_solve(factor, B, check_finite=False)
 
 
-def largest_eigenvalue(apply: Callable[[Floats], Floats], size: int, n_steps: int = 20) -> float:
+def largest_eigenvalue(apply: Callable[[Floats], Floats], size: int) -> float:
     """The largest absolute eigenvalue of a symmetric map, by Lanczos steps from a fixed start.
 
-    The estimate comes from below, and is exact if ``size`` is at most ``n_steps``.
+    The estimate comes from below, and is exact if ``size`` is at most ``LANCZOS_STEPS``.
     """
     if not size:
         return 0.0
-    basis = np.empty((min(n_steps, size), size))
+    basis = np.empty((min(LANCZOS_STEPS, size), size))
     diagonal, off_diagonal = [], []
     vector = np.random.default_rng(0).random(size)
     length = math.sqrt(vector @ vector)

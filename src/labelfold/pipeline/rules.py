@@ -185,8 +185,8 @@ class Rules:
         if self._workflow.touch:
             raise ConfigError(
                 f"--touch cannot vouch for {os.path.relpath(job.folder)} ({reason}): results count "
-                "by their receipts, not by their times. Nothing was changed. Undo the edit, or run "
-                "without --touch."
+                "by their checksums, not by their times. Nothing was changed. Undo the edit, or "
+                "run without --touch."
             )
         self._freshness.make_older(job, STARTED.stat().st_mtime_ns)
         return True

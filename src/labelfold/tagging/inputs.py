@@ -19,6 +19,7 @@ from labelfold.data.tables.cells import listed
 from labelfold.data.tables.new_rows import read_table_like
 from labelfold.data.tables.own import read_chunks
 from labelfold.errors import DataError
+from labelfold.tagging.rows import Rows
 
 
 def read_input(path: Path, options: Mapping[str, Any]) -> Dataset:
@@ -74,8 +75,8 @@ def _with_columns_of(known: Dataset, new: Dataset, path: Path) -> Dataset:
     if absent := [repr(name) for name in known.raw_names if name not in positions]:
         raise DataError(f"{path} lacks the features {listed(absent)}.")
     raw = getattr(new.raw, "iloc", new.raw)[:, [positions[name] for name in known.raw_names]]
-    kinds = zip(known.raw_names, _kinds(known.raw), _kinds(raw), strict=True)
-    if changed := [repr(name) for name, old, found in kinds if old != found]:
+    kinds = zip(Rows.of(known).kinds, Rows(raw, known.raw_names).kinds, strict=True)
+    if changed := [repr(name) for (name, old), (_, found) in kinds if old != found]:
         raise DataError(f"{path} holds another kind of value in {listed(changed)}.")
     notes = new.notes
     if n_extra := len(new.raw_names) - len(known.raw_names):
@@ -83,9 +84,3 @@ def _with_columns_of(known: Dataset, new: Dataset, path: Path) -> Dataset:
     if isinstance(raw, pd.DataFrame) and not isinstance(known.raw, pd.DataFrame):
         raw = raw.to_numpy(dtype=np.float64)
     return replace(new, raw=raw, raw_names=known.raw_names, notes=notes)
-
-
-def _kinds(raw: Any) -> list[str]:
-    if not isinstance(raw, pd.DataFrame):
-        return ["number"] * raw.shape[1]
-    return ["number" if pd.api.types.is_numeric_dtype(kind) else kind.name for kind in raw.dtypes]

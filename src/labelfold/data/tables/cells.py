@@ -97,10 +97,15 @@ def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", clean(text)).casefold().split())
 
 
+def spelling_key(value: str) -> str:
+    """What all spellings of a value share: its folded form, without a final period."""
+    return fold(value).removesuffix(".")
+
+
 def unify_spellings(values: Iterable[str]) -> dict[str, str]:
-    """Map each value to the most frequent of those that fold alike, but for a final period."""
+    """Map each value to the most frequent of its spellings."""
     counts = Counter(values)
-    keys = {value: fold(value).removesuffix(".") for value in counts}
+    keys = {value: spelling_key(value) for value in counts}
     chosen: dict[str, str] = {}
     # Ties go to lower case, so that the order of rows does not matter.
     for value in sorted(counts, key=lambda value: (-counts[value], len(value), value.swapcase())):

@@ -37,8 +37,8 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     they must not change, and deal only with the labels that vary in the training rows. A label
     that is never positive ranks last and is never predicted; one that always is ranks first.
 
-    A method may take a ``threshold`` parameter: a fixed cut, ``"global_f1"`` for one cut tuned on
-    the training rows, or ``"per_label_f1"`` for one per label.
+    A method may take a ``threshold`` parameter: a number, ``"global_f1"`` for one threshold tuned
+    on the training rows, or ``"per_label_f1"`` for one per label.
 
     A method that sets ``_takes_text`` gets `Texts` in place of a matrix if it is given strings.
 

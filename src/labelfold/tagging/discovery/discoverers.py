@@ -13,8 +13,8 @@ from labelfold.errors import ConfigError, suggest
 from labelfold.features import FeatureEncoder, Texts
 from labelfold.methods.phrase_discovery import TextLabel
 from labelfold.methods.shared.discoverer import LabelDiscoverer
+from labelfold.numerics.overlap import pairwise_f1
 from labelfold.selection.splits import split_rows
-from labelfold.tagging.discovery.identity import f1_between
 from labelfold.tagging.folder.project import Settings
 from labelfold.tagging.learning.known import training_limit
 from labelfold.tagging.learning.labels import FeatureLabel, FeatureModel, Proposal, Scorer
@@ -140,7 +140,7 @@ def _confidence(
         return model.latent_confidence_
     halves = (half for half, _ in split_rows(Y, 2, seed))
     again = (clone(model).fit(X[half], Y[half]).predict_latent(X) for half in halves)
-    return np.mean([f1_between(members, other).max(axis=1, initial=0) for other in again], axis=0)
+    return np.mean([pairwise_f1(members, other).max(axis=1, initial=0) for other in again], axis=0)
 
 
 def _top_features(weights: Floats, X: Matrix, inside: Booleans) -> list[int]:

@@ -9,6 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from labelfold.data.tables.cells import fold
 from labelfold.methods.phrase_discovery import TextLabel
+from labelfold.numerics.overlap import pairwise_f1
 from labelfold.tagging.folder.decisions import Decision
 from labelfold.tagging.folder.project import Project, Settings
 from labelfold.tagging.learning.labels import (
@@ -21,19 +22,13 @@ from labelfold.tagging.learning.labels import (
 )
 from labelfold.tagging.learning.teacher import Teacher
 from labelfold.tagging.rows import Rows
-from labelfold.typing import Booleans, Floats
+from labelfold.typing import Booleans
 
 # Two labels are the same subject from this F1 between their rows on.
 _SAME = 0.5
 # A proposal that is on the list stays there until one this many times better in rank wants in.
 _TENURE = 3
 _MAX_UNLISTED = 60
-
-
-def f1_between(members: np.ndarray, others: np.ndarray) -> Floats:
-    """The F1 between each column of one 0/1 matrix and each column of another."""
-    sizes = members.sum(axis=0)[:, None] + others.sum(axis=0)
-    return 2 * (members.T.astype(np.float32) @ others.astype(np.float32)) / np.maximum(sizes, 1)
 
 
 def carry_over(earlier: Project, settings: Settings, teacher: Teacher) -> list[Proposal]:
@@ -82,7 +77,7 @@ def renew(
     dropped. Of the others, one that is found again keeps its id and name.
     """
     earlier_open = [proposal for proposal in earlier if proposal not in decided]
-    repeats = f1_between(_members(found, teacher), _rows_of(settled, teacher)) >= _SAME
+    repeats = pairwise_f1(_members(found, teacher), _rows_of(settled, teacher)) >= _SAME
     taken = {fold(proposal.name) for proposal in decided}
     found = [
         proposal
@@ -111,7 +106,7 @@ def _match(
     found: Sequence[Proposal], earlier: Sequence[Proposal], teacher: Teacher
 ) -> dict[int, Proposal]:
     """For some of those found, by rank, the earlier proposal on the same subject."""
-    likeness = f1_between(_members(found, teacher), _members(earlier, teacher))
+    likeness = pairwise_f1(_members(found, teacher), _members(earlier, teacher))
     for i, j in np.ndindex(likeness.shape):
         likeness[i, j] += fold(found[i].name) == fold(earlier[j].name)
     likeness[likeness < _SAME] = 0

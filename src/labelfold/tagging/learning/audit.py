@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.stats import beta
 
+from labelfold.numerics.overlap import f1_of_counts
 from labelfold.tagging.learning.queues import Queue, find_suspects
 from labelfold.tagging.learning.synonyms import Synonyms, find_synonyms
 from labelfold.tagging.rows import Rows
@@ -85,7 +86,7 @@ def _quality(
     support, hits = Y.sum(axis=0), predicted.multiply(Y).sum(axis=0)
     precision = hits / np.maximum(predicted.sum(axis=0), 1)
     recall = hits / np.maximum(support, 1)
-    f1 = 2 * hits / np.maximum(predicted.sum(axis=0) + support, 1)
+    f1 = f1_of_counts(hits, predicted.sum(axis=0) + support)
     # Repeats of a row are no further evidence.
     trials = predicted[np.unique(originals)].sum(axis=0)
     lowest = beta.ppf(0.05, precision * trials + 0.5, (1 - precision) * trials + 0.5)

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from labelfold.data.tables.cells import fold, to_cell
+from labelfold.data.tables.cells import fold, spelling_key, to_cell
 from labelfold.data.tables.labels.tags import split_tags
 from labelfold.data.tables.own import OwnTable
 from labelfold.tagging.output.tables import unused_names
@@ -44,12 +44,12 @@ def with_names(table: OwnTable, tags: Sequence[Tag], changed: Mapping[int, list[
     columns: Columns = [(name, list(c)) for name, c in zip(table.names, table.columns, strict=True)]
     cells = [columns[position][1] for position in table.label_columns]
     names = [table.names[position] for position in table.label_columns]
-    renamed = {_key(first): tag.name for tag in tags for first in tag.columns}
+    renamed = {spelling_key(first): tag.name for tag in tags for first in tag.columns}
     lines_of = defaultdict(list)
     for line, row in enumerate(table.rows.tolist()):
         lines_of[row].append(line)
     distinct = {str(value): value for column in cells for value in column}
-    known = set(map(_key, table.data.label_names))
+    known = set(map(spelling_key, table.data.label_names))
     given = {text: _tags_in(value, table.tag_separator, known) for text, value in distinct.items()}
     holds_several = table.layout == "cell" or any(len(each) > 1 for each in given.values())
 
@@ -84,17 +84,13 @@ def with_names(table: OwnTable, tags: Sequence[Tag], changed: Mapping[int, list[
     return columns[:end] + added + columns[end:]
 
 
-def _key(name: str) -> str:
-    return fold(name).removesuffix(".")
-
-
 def _tags_in(value: Any, separator: str | None, known: set[str]) -> list[str]:
     """A cell's tags, by the way of splitting it that gives most of the ``known`` ones."""
     readings: list[list[str]] = [[]]
     for mark in (None, (separator or "").strip(" ") or separator, "\0\0"):
         with suppress(ValueError):
             tags = split_tags(to_cell(value), mark)[0].given
-            readings.append([tag for tag in tags if _key(tag) in known])
+            readings.append([tag for tag in tags if spelling_key(tag) in known])
     return max(readings, key=len)
 
 
@@ -105,7 +101,7 @@ def _staying(
     after: list[list[str]] = []
     for place, old in enumerate(before):
         on_line = {name for each in after[place - place % per_line :] for name in each}
-        now = dict.fromkeys(renamed.get(_key(name), "") for name in old)
+        now = dict.fromkeys(renamed.get(spelling_key(name), "") for name in old)
         after.append([name for name in now if name in due and name not in on_line])
     return after
 
