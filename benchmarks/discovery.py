@@ -1,6 +1,6 @@
 """GuidedDiscovery against NMFDiscovery and DLCL: quality, cost, and what confidence is worth.
 
-    python benchmarks/discovery.py [DATASET ...] [--splits 3]
+    python -m benchmarks.discovery [DATASET ...] [--splits 3]
 
 Each split trains on 80% of the rows with the first 70% of the labels known.
 """

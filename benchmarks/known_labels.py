@@ -1,6 +1,6 @@
 """KernelStack against KRAM, the published figures and a linear SVM on text.
 
-    python benchmarks/known_labels.py OUT [--parts PART ...] [--corpora FOLDER]
+    python -m benchmarks.known_labels OUT [--parts PART ...] [--corpora FOLDER]
 
 Rows are split as the `dlcl` and `benchmark` studies split them. Each fit's figures are kept in the
 folder OUT, so a run can be resumed. The tables are printed, and OUT gets the reliability diagram.
@@ -19,10 +19,10 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
+from benchmarks.tagged_text import read_corpus
 from labelfold.data import load_dataset
 from labelfold.features import SentenceEmbedder
 from labelfold.methods import KRAM, BinaryRelevance, KernelStack
@@ -38,7 +38,6 @@ CORPORA = ["nlupp_banking", "se_cooking", "goemotions", "se_robotics", "ted", "r
 DEVELOPMENT = {"emotions", "scene", "medical", "enron", "arts", "stackex_philosophy", *CORPORA[:3]}
 PUBLISHED = Path(__file__).parents[1] / "workflow/resources/published/dlcl_known_labels.csv"
 N_SPLITS = 3
-MIN_TAG_ROWS = 20
 # Calibration is measured among the pairs above 0.1, since the rest are many and easy.
 BINS = np.linspace(0.1, 1, 10)
 
@@ -64,12 +63,9 @@ def standard_split(name):
 
 
 def corpus_split(path, named):
-    """The first 80% of the rows train. Tags on fewer than 20 rows are dropped."""
-    table, binarizer = pd.read_parquet(path), MultiLabelBinarizer()
-    Y = pd.DataFrame(binarizer.fit_transform(table.tags), columns=binarizer.classes_)
-    Y, n = Y.loc[:, Y.sum() >= MIN_TAG_ROWS], int(0.8 * len(Y))
-    texts = table.text.tolist()
-    return texts[:n], Y[:n] if named else Y[:n].to_numpy(), texts[n:], Y[n:].to_numpy()
+    training, test = read_corpus(path.parent, path.stem)
+    Y = training.tags if named else training.tags.to_numpy()
+    return training.texts.tolist(), Y, test.texts.tolist(), test.tags.to_numpy()
 
 
 def generated(kind):

@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from functools import cached_property, partial
 from pathlib import Path
 from unittest import mock
@@ -16,24 +17,21 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.preprocessing import MultiLabelBinarizer
 
 from benchmarks.measure import Measurement, measure, peak_megabytes
+from benchmarks.tagged_text import read_rows
 from labelfold import features, methods
 from labelfold.metrics import average_precision
 from labelfold.numerics.gram import MAX_GRAM_SIDE
 
 LARGE, SMALL = "debtags_full.parquet", "debtags.parquet"
-NAMES = "libmultilabel", "ridge", "kernel_stack", "phrases", "discover", "apply", "growth"
+NAMES = "libmultilabel", "ridge", "kernel_stack", "phrases", "discover", "apply", "growth", "cores"
 TEXT_CASES = [f"text/{name}" for name in NAMES]
 
 
 def read_corpus(path):
-    table, binarizer = pd.read_parquet(path), MultiLabelBinarizer()
-    Y = pd.DataFrame(
-        binarizer.fit_transform(table.tags).astype(np.int8), columns=binarizer.classes_
-    )
-    return table.text.tolist(), Y
+    rows = read_rows(path, min_rows=1)
+    return rows.texts.tolist(), rows.tags.astype(np.int8)
 
 
 def fit_and_rank(fit, path, raw=False):
@@ -76,17 +74,23 @@ def bertopic(texts, vectors, Y):
     BERTopic(language=None).fit(texts, embeddings=vectors)
 
 
-def run_command(*arguments):
-    """The CPU time and peak memory of a labelfold command."""
+def run_command(*arguments, all_cores=False):
+    """The wall time of a labelfold command, and the peak memory of its largest process."""
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if not (all_cores and name.endswith("_NUM_THREADS"))
+    }
     command = [sys.executable, "-c", "from labelfold.cli import main; main()", *map(str, arguments)]
     with tempfile.TemporaryFile("w+") as log:
-        process = subprocess.Popen(command, stdout=log, stderr=log)
+        start = time.perf_counter()
+        process = subprocess.Popen(command, stdout=log, stderr=log, env=environment)
         _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             log.seek(0)
             sys.exit(log.read())
-    seconds = usage.ru_utime + usage.ru_stime
     return Measurement(seconds, seconds, peak_megabytes(usage), None)
 
 
@@ -95,7 +99,7 @@ class TextCases:
 
     def __init__(self, corpora, scratch):
         self.large, self.small, self.scratch = corpora / LARGE, corpora / SMALL, Path(scratch)
-        self._discovered = {}
+        self._runs = {}
 
     def libmultilabel(self):
         yield "LibMultiLabel, one-vs-rest", self._peer, ""
@@ -119,6 +123,7 @@ class TextCases:
         yield "PhraseDiscovery", run, _verdict(run.seconds / peer.seconds, 1, "x BERTopic")
 
     def discover(self):
+        self._discover(1000)  # Compiles the kernels.
         small, run = self._discover(3000), self._discover(30_000)
         yield "discover, 3,000 rows", small, ""
         verdicts = (
@@ -135,14 +140,19 @@ class TextCases:
         yield "discover, 300,000 rows", run, f"{growth}; {memory}"
 
     def apply(self):
-        self._discover(3000)
-        titles = [text.partition("\n")[0] for text in self._table.text]
         for n_rows in (100_000, 1_000_000):
-            rows = ([titles[row % len(titles)]] for row in range(n_rows))
-            file, out = self._write("titles.csv", ["text"], rows), self.scratch / f"{n_rows}.csv"
-            options = "--out", out, "--no-probabilities", "--jobs", 1
-            run = run_command("apply", self.scratch / "3000", file, *options)
+            run = self._apply(n_rows)
             yield f"apply, {n_rows:,} titles", run, f"{n_rows / run.seconds:,.0f} rows a second"
+
+    def cores(self):
+        works = {
+            "discover, 30,000 rows": partial(self._discover, 30_000),
+            "apply, 1,000,000 titles": partial(self._apply, 1_000_000),
+        }
+        for name, work in works.items():
+            one, run = work(), work(all_cores=True)
+            gain = f"{one.seconds / run.seconds:.2f} x as fast as on one"
+            yield f"{name}, {os.cpu_count()} cores", run, gain
 
     @cached_property
     def _peer(self):
@@ -155,12 +165,24 @@ class TextCases:
     def _against_peer(self, run, most):
         return _verdict(run.seconds / self._peer.seconds, most, "x LibMultiLabel")
 
-    def _discover(self, n_rows):
-        if n_rows not in self._discovered:
-            file = self._write(f"rows{n_rows}.csv", ["text", "tags"], self._rows(n_rows))
-            options = "--text", "text", "--labels", "tags", "--out", self.scratch / str(n_rows)
-            self._discovered[n_rows] = run_command("discover", file, *options)
-        return self._discovered[n_rows]
+    def _discover(self, n_rows, all_cores=False):
+        if (key := ("discover", n_rows, all_cores)) not in self._runs:
+            file = self._write("rows.csv", ["text", "tags"], self._rows(n_rows))
+            out = self.scratch / f"{n_rows}{'_all' * all_cores}"
+            options = "--text", "text", "--labels", "tags", "--out", out
+            self._runs[key] = run_command("discover", file, *options, all_cores=all_cores)
+        return self._runs[key]
+
+    def _apply(self, n_rows, all_cores=False):
+        if (key := ("apply", n_rows, all_cores)) not in self._runs:
+            self._discover(3000)
+            titles = [text.partition("\n")[0] for text in self._table.text]
+            rows = ([titles[row % len(titles)]] for row in range(n_rows))
+            files = self.scratch / "3000", self._write("titles.csv", ["text"], rows)
+            options = ["--out", self.scratch / "tagged.csv", "--no-probabilities"]
+            options += [] if all_cores else ["--jobs", 1]
+            self._runs[key] = run_command("apply", *files, *options, all_cores=all_cores)
+        return self._runs[key]
 
     def _rows(self, n_rows):
         """The corpus, and past its end rows that join halves of two texts and all their tags."""

@@ -1,4 +1,4 @@
-"""Tagged corpora with some tags hidden, for the benchmarks of discovery in text.
+"""Tagged corpora for the benchmarks on real text, and draws of tags to hide.
 
 A corpus is a Parquet file with the columns `text` and `tags`, a list.
 """
@@ -35,13 +35,17 @@ class Rows:
         return Rows(self.texts[rows], self.tags[rows])
 
 
-def read_corpus(folder, name):
-    """The training rows and the test rows, with the tags that enough rows have."""
-    table = pd.read_parquet(folder / f"{name}.parquet")
-    binarizer = MultiLabelBinarizer()
+def read_rows(path, min_rows=MIN_ROWS):
+    """All rows of a corpus, with the tags that enough of them have."""
+    table, binarizer = pd.read_parquet(path), MultiLabelBinarizer()
     tags = pd.DataFrame(binarizer.fit_transform(table.tags), columns=binarizer.classes_)
-    rows = Rows(table.text, tags.loc[:, tags.sum() >= MIN_ROWS])
-    n_training = int(TRAINING_SHARE * len(table))
+    return Rows(table.text, tags.loc[:, tags.sum() >= min_rows])
+
+
+def read_corpus(folder, name):
+    """The training rows and the test rows."""
+    rows = read_rows(folder / f"{name}.parquet")
+    n_training = int(TRAINING_SHARE * len(rows.texts))
     return rows[:n_training], rows[n_training:]
 
 

@@ -16,8 +16,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.metrics import f1_score
-from sklearn.preprocessing import MultiLabelBinarizer
 
+from benchmarks.tagged_text import MIN_ROWS, read_rows
 from labelfold.features import SentenceEmbedder
 from labelfold.tagging.folder.project import Settings
 from labelfold.tagging.job import discover_labels
@@ -34,7 +34,6 @@ from labelfold.tagging.views.review.session import Session
 
 AUDITED = ("nlupp_banking", "se_cooking", "se_robotics")
 TAUGHT = (*AUDITED, "ted", "goemotions", "reuters", "rust_issues", "debtags")
-MIN_ROWS = 20
 TAGS_PER_CORPUS = 24
 ANSWERS = (0, 20, 50)
 N_DRAWS = 3
@@ -43,12 +42,9 @@ N_SPLITS = 8
 
 def load(folder, name, min_rows=MIN_ROWS):
     """A corpus's embedded rows, and the matrix and names of its frequent tags."""
-    corpus = pd.read_parquet(folder / f"{name}.parquet")
-    binarizer = MultiLabelBinarizer()
-    Y = binarizer.fit_transform(corpus["tags"]).astype(np.int8)
-    frequent = Y.sum(axis=0) >= min_rows
-    rows = Rows(corpus[["text"]], ["text"]).embedded(SentenceEmbedder())
-    return rows, Y[:, frequent], binarizer.classes_[frequent].tolist()
+    corpus = read_rows(folder / f"{name}.parquet", min_rows)
+    rows = Rows(corpus.texts.to_frame(), ["text"]).embedded(SentenceEmbedder())
+    return rows, corpus.tags.to_numpy(np.int8), list(corpus.tags)
 
 
 def teach(folder):
