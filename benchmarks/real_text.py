@@ -147,7 +147,7 @@ class TextCases:
     def cores(self):
         works = {
             "discover, 30,000 rows": partial(self._discover, 30_000),
-            "apply, 1,000,000 titles": partial(self._apply, 1_000_000),
+            "apply, 300,000 titles": partial(self._apply, 300_000),
         }
         for name, work in works.items():
             one, run = work(), work(all_cores=True)
