@@ -35,7 +35,7 @@ def evaluate(training, test, embedder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--corpora", nargs="*", default=ENGLISH[:6])
+    parser.add_argument("--corpora", nargs="*", default=ENGLISH)
     arguments = parser.parse_args()
     corpora = {name: read_corpus(arguments.folder, name) for name in arguments.corpora}
     for title, embedder in {"With embeddings": SentenceEmbedder(), "Words only": None}.items():

@@ -205,6 +205,17 @@ def test_labels_from_a_name_or_from_examples(data):
     assert "privacy" in labels[1].phrases[:2]
 
 
+def test_a_name_s_namespace_is_left_aside(data):
+    maker = LabelMaker(data[0])
+    assert maker.label("invoice: refund") == replace(maker.label("refund"), name="invoice: refund")
+
+
+def test_a_name_brings_in_its_synonyms(data, embedder):
+    weights = LabelMaker(data[0], embedder).label("passcode").weights
+    assert set(sorted(weights, key=weights.get)[-2:]) == {"passcod", "password"}
+    assert weights["password"] == pytest.approx(weights["passcod"], rel=0.2)
+
+
 def test_a_name_that_no_row_holds_yet_finds_later_rows(data):
     label = LabelMaker(data[0]).label("mortgage")
     assert not (score_labels([label], data[0]) > 0.5).any()

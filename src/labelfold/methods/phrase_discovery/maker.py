@@ -7,7 +7,10 @@ import numpy as np
 from labelfold.methods.phrase_discovery.corpus import Corpus, Embedder
 from labelfold.methods.phrase_discovery.labels import TextLabel
 from labelfold.methods.phrase_discovery.names import typical_phrases
+from labelfold.methods.phrase_discovery.phrases import choose_phrases
 from labelfold.numerics.phrase_discovery.candidates import Reading, meaning_directions, read
+from labelfold.numerics.phrase_discovery.space import TINY
+from labelfold.numerics.phrase_discovery.traits import Phrases
 from labelfold.numerics.scaling import as_dense
 from labelfold.typing import Floats
 
@@ -16,7 +19,9 @@ MAX_WEIGHTS = 400
 DIGITS = 5
 # The prominence of one late mention in a hundred words.
 FAINT_MENTION = 0.1
-NAMED = Reading(literal=0.3, position=0.6, lowest=1.75, highest=3.0)
+# A phrase counts towards a name from this cosine between their embeddings on.
+SYNONYM_COSINE = 0.6
+NAMED = Reading(literal=0.45, position=0.6, lowest=1.75, highest=3.0)
 NAMED_WITHOUT_EMBEDDER = Reading(literal=0.8, position=0.6, lowest=1.0, highest=3.5)
 
 
@@ -35,20 +40,26 @@ class LabelMaker:
         self, texts: Sequence[str], embedder: Embedder | None = None, vectors: Floats | None = None
     ) -> None:
         self._corpus = Corpus(list(texts), embedder, vectors, seed=0)
+        self._phrases = choose_phrases(self._corpus)
 
     def label(self, name: str, examples: Sequence[str] = ()) -> TextLabel:
         """A label for the texts that are about ``name``, or that resemble the ``examples``."""
-        return make_label(self._corpus, name, examples)
+        return make_label(self._corpus, self._phrases, name, examples)
 
 
-def make_label(corpus: Corpus, name: str, examples: Sequence[str] = ()) -> TextLabel:
+def make_label(
+    corpus: Corpus, phrases: Phrases, name: str, examples: Sequence[str] = ()
+) -> TextLabel:
     """See ``LabelMaker.label``."""
     space = corpus.space
-    weights = _name_weights(corpus, name)
-    known = [key for key in weights if key in corpus.vocabulary]
-    terms = as_dense(corpus.terms[:, [corpus.vocabulary[key] for key in known]])
-    prominence = terms @ np.array([weights[key] for key in known], np.float32)[:, None]
-    vector = corpus.name_vectors([name.replace("_", " ")]) if weights else None
+    # In "area: billing" or "lang::perl", the namespace says little about the rows.
+    subject = (name.rpartition(":")[2].strip() or name).replace("_", " ")
+    weights = _name_weights(corpus, subject)
+    vector = corpus.name_vectors([subject]) if weights else None
+    if vector is not None and phrases.vectors is not None and len(phrases.terms) > 1:
+        weights = _with_synonyms(corpus, phrases, weights, phrases.vectors @ vector[0])
+        vector = vector - phrases.vectors.mean(axis=0)
+    prominence = _prominence(corpus, weights)
     direction = meaning_directions(space, prominence, None if vector is None else vector.T)
     reading = NAMED_WITHOUT_EMBEDDER if corpus.embedder is None else NAMED
     if len(examples):
@@ -59,9 +70,9 @@ def make_label(corpus: Corpus, name: str, examples: Sequence[str] = ()) -> TextL
     # If no text holds the name yet, a later one that does has the label.
     literal = float(scorer.literal[0] or -scorer.bias[0] / FAINT_MENTION)
     weights = {key: weight * literal for key, weight in weights.items()}
-    phrases = typical_phrases(corpus, scorer.members.toarray()[0] > 0)
+    typical = typical_phrases(corpus, scorer.members.toarray()[0] > 0)
     return as_label(
-        corpus, name, phrases, weights, direction[:, 0] * scorer.meaning[0], scorer.bias[0]
+        corpus, name, typical, weights, direction[:, 0] * scorer.meaning[0], scorer.bias[0]
     )
 
 
@@ -103,3 +114,25 @@ def _name_weights(corpus: Corpus, name: str) -> dict[str, float]:
         for key in corpus.term_keys(name)
     }
     return {key: (value / rarest) ** 2 for key, value in idf.items()}
+
+
+def _with_synonyms(
+    corpus: Corpus, phrases: Phrases, weights: dict[str, float], cosines: Floats
+) -> dict[str, float]:
+    """Add the phrases that mean much the same. One with a cosine of 1 varies as the name does."""
+    likeness = np.square(np.maximum(cosines - SYNONYM_COSINE, 0) / (1 - SYNONYM_COSINE))
+    added = likeness / (phrases.prominence.std(axis=0) + TINY)
+    # If no text holds the name, its best synonym weighs as much as it does.
+    added *= _prominence(corpus, weights).std() or 1 / (added.max() + TINY)
+    weights = dict(weights)
+    for index in np.flatnonzero(likeness):
+        key = corpus.keys[phrases.terms[index]]
+        weights[key] = weights.get(key, 0) + float(added[index])
+    return weights
+
+
+def _prominence(corpus: Corpus, weights: dict[str, float]) -> Floats:
+    """The weighted sum of some terms in each row, as one column."""
+    known = [key for key in weights if key in corpus.vocabulary]
+    terms = as_dense(corpus.terms[:, [corpus.vocabulary[key] for key in known]])
+    return terms @ np.array([weights[key] for key in known], np.float32)[:, None]

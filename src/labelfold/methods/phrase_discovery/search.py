@@ -106,7 +106,7 @@ class Search:
         corpus = self._corpus
         width = 0 if corpus.vectors is None else corpus.vectors.shape[1]
         if label.direction is not None and len(label.direction) != width:
-            label = make_label(corpus, label.name)
+            label = make_label(corpus, self._phrases, label.name)
         if label.language != corpus.language:
             return score_labels([label], corpus.texts, corpus.vectors)[:, 0] > 0.5
         # Quicker than reading the texts again.
