@@ -121,3 +121,28 @@ def test_new_rows_take_the_columns_and_kinds_of_the_old(read, tmp_path):
 def test_texts_are_joined_in_the_order_of_the_option(read):
     data = read("body,x,title,tags\nIt broke,1,Lamp,a\n", text=["title", "body"], features="x")
     assert (data.raw_names, data.texts) == (["title", "x", "body"], ["Lamp\n\nIt broke"])
+
+
+def test_text_among_further_features_follows_the_named_texts(read):
+    content = "job,body,title,tags\nlamp maker,It broke,Lamp,a\n"
+    assert read(content, text=["title", "body"], features="job").texts == [
+        "Lamp\n\nIt broke\n\nlamp maker"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_list"),
+    [
+        ("[{'name': 'Funny', 'count': 19}, {'name': 'OK', 'count': 4}]", True),
+        ("{'author': 'Ann Lee', 'state': 'open'}", True),
+        ("[0.25 0.5]", True),
+        ("[urgent] My parcel is late", False),
+        ("(1,234.5)", False),
+    ],
+)
+def test_printed_lists_are_left_out_unless_named(read, cell, is_list):
+    content = f'x,y,tags\n"{cell}",1,a\n'
+    data = read(content)
+    assert data.raw_names == (["y"] if is_list else ["x", "y"])
+    assert ("Left out as lists: 'x'." in data.notes) == is_list
+    assert read(content, features="x").raw_names == ["x"]

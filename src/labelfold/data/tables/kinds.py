@@ -7,6 +7,7 @@ from itertools import pairwise
 from statistics import fmean
 
 from labelfold.data.tables.cells import as_text, as_truth
+from labelfold.data.tables.literals import parse_literal
 from labelfold.data.tables.numbers import is_missing, looks_numeric
 from labelfold.data.tables.table import Column
 from labelfold.features.words import split_terms
@@ -56,6 +57,8 @@ def infer_kind(column: Column, *, chosen: bool = False) -> Kind:
     if any(isinstance(cell, tuple) for cell in values):
         return Kind.LIST
     texts = [as_text(cell) for cell in values[:_SAMPLE]]
+    if not chosen and 2 * sum(map(_is_printed_list, texts)) > len(texts):
+        return Kind.LIST
     if not chosen and _is_identifier(column, texts):
         return Kind.IDENTIFIER
     if all(as_truth(cell) is not None for cell in values):
@@ -74,6 +77,11 @@ def infer_kind(column: Column, *, chosen: bool = False) -> Kind:
 def is_named_as_id(column: Column) -> bool:
     """Whether a column has a name such as ``id`` or ``ticket_id``."""
     return bool(_ID_NAME.fullmatch(column.name))
+
+
+def _is_printed_list(text: str) -> bool:
+    # Round brackets more often hold a negative amount or a remark.
+    return not text.startswith("(") and parse_literal(text) is not None
 
 
 def _is_identifier(column: Column, texts: list[str]) -> bool:

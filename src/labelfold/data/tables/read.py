@@ -146,7 +146,7 @@ def _choose_features(
     if roles["ignore"]:
         table.notes.append(f"Left out as asked: {listed(repr(c.name) for c in roles['ignore'])}.")
     # Features keep the file's order, but texts take each other's places: the start weighs most.
-    texts = iter(roles["text"])
     in_file = sorted(kinds, key=lambda column: column.position)
-    ordered = [next(texts) if column in roles["text"] else column for column in in_file]
+    texts = (c for c in dict.fromkeys(roles["text"] + in_file) if kinds[c] is Kind.TEXT)
+    ordered = [next(texts) if kinds[column] is Kind.TEXT else column for column in in_file]
     return {column: kinds[column] for column in ordered}
