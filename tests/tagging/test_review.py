@@ -1,3 +1,4 @@
+import re
 import socket
 import subprocess
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from playwright.sync_api import expect
 from labelfold.errors import ConfigError
 from labelfold.tagging.folder.decisions import DecisionFile
 from labelfold.tagging.views.review.pages import PAGES
+from labelfold.tagging.views.review.passages import Marker
 from labelfold.tagging.views.review.server import create_app
 from labelfold.tagging.views.review.session import Session
 from tests.browser import driven_page
@@ -188,6 +190,33 @@ def test_failures_say_what_to_do(client, found, monkeypatch):
     assert "Nothing was saved: No space left" in response.text
     (found / "decisions.jsonl").write_text("accept new_1\n")
     assert "line 1: Invalid JSON" in client.get("/secret/").text
+    assert "Try again" in client.get("/secret/").text
+    assert "Try again" not in client.get("/secret/nowhere").text
+
+
+def test_a_card_names_the_tag_that_most_of_its_rows_have(client):
+    def card():
+        (html,) = (c for c in client.get("/secret/").text.split("<section") if f">{export}<" in c)
+        return re.sub("<[^>]+>", "", html)
+
+    export = proposal_on("export")
+    assert "of these rows have" not in card()
+    decide("add", "spreadsheet export", examples=["The CSV export is empty."])
+    assert re.search(r"\d+% of these rows have spreadsheet export", card())
+
+
+def test_a_short_passage_keeps_columns_apart_and_words_whole(found):
+    tickets = table("tickets.csv")[:60].assign(title="Dear support")
+    tickets["body"] += " This is another sentence." * 12 + " Regards from Zanzibar."
+    tickets.to_csv("long.csv")
+    labelfold("discover long.csv --text title --text body --n-latent 1 --out long")
+    marker = Marker(Session(found.with_name("long")).findings(), query="Zanzibar")
+    for row, body in enumerate(tickets["body"]):
+        pieces = marker.passage(row, 150).pieces
+        shown = "".join(piece for piece, _ in pieces)
+        assert shown.startswith("Dear support — ")
+        assert ("Zanzibar", True) in pieces
+        assert set(shown.split()[3:]) - set(body.split()) == {"…"}
 
 
 def test_a_new_fit_shows_without_a_restart(client):

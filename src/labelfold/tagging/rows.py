@@ -109,9 +109,11 @@ class Rows:
 
     def content(self, row: int) -> str:
         """The start of a row's text, or else its first features that are not zero."""
-        if not self.text_names:
-            return shorten(self._values(row))
-        return shorten(" — ".join(column[row] for column in self._columns if column[row]))
+        return shorten(self.joined_texts(row) if self.text_names else self._values(row))
+
+    def joined_texts(self, row: int) -> str:
+        """A row's text columns, still apart when they are shown on one line."""
+        return " — ".join(column[row] for column in self._columns if column[row])
 
     @cached_property
     def fingerprints(self) -> list[str]:

@@ -17,7 +17,8 @@ _N_TERMS = 10
 _MIN_LIFT = 5
 # Against the heaviest such term.
 _MIN_WEIGHT = 0.1
-_CONTEXT = 60
+_CONTEXT = 40
+_LONGEST_WORD = 20
 # An id may be a whole text.
 _MAX_KEY = 40
 
@@ -53,7 +54,10 @@ class Marker:
 
     def passage(self, row: int, length: int = SHORT) -> Passage:
         rows = self._findings.rows
-        text = rows.texts[row].strip() if rows.text_names else rows.content(row)
+        if not rows.text_names:
+            text = rows.content(row)
+        else:
+            text = rows.joined_texts(row) if length < LONG else rows.texts[row].strip()
         is_cut, text = len(text) > LONG, text[:LONG]
         text = " ".join(text.split()) if length < LONG else re.sub(r"\n\s*\n", "\n\n", text)
         marked = np.zeros(len(text), bool)
@@ -65,9 +69,10 @@ class Marker:
         characters = list(zip(text, marked.tolist(), strict=True))
         if spans and (first := int(marked.argmax())) > length - _CONTEXT:
             # The start says what the row is about, and the first mark why it is here.
-            gap = slice(length // 2, first - _CONTEXT)
-            characters[gap] = [(" … ", False)] * (gap.start < gap.stop)
-        characters = characters[:length] + [("…", False)] * (is_cut or len(characters) > length)
+            gap = slice(_word_end(characters, length // 2), _word_end(characters, first - _CONTEXT))
+            characters[gap] = [(" …", False)] * (gap.start < gap.stop)
+        if is_cut or len(characters) > length:
+            characters[_word_end(characters, length) :] = [("…", False)]
         groups = groupby(characters, key=itemgetter(1))
         pieces = [("".join(map(itemgetter(0), group)), is_marked) for is_marked, group in groups]
         tags = self._findings.tags_of(row)
@@ -85,3 +90,9 @@ class Marker:
         heavy = heavy[np.argsort(-excess[heavy])]
         # A function word counts only if it is the best of all, as it is for the tag "why".
         return {*heavy[:1].tolist(), *heavy[self._terms.topical_[heavy]][:_N_TERMS].tolist()}
+
+
+def _word_end(characters: list[tuple[str, bool]], limit: int) -> int:
+    """The last space up to ``limit``, or ``limit`` itself in a script that has none."""
+    near = range(max(limit - _LONGEST_WORD, 0), min(limit + 1, len(characters)))
+    return max((place for place in near if characters[place][0].isspace()), default=limit)
