@@ -4,6 +4,7 @@ Five topics have a tag and three have none. A tenth of the tags that are due are
 """
 
 import csv
+import io
 import random
 import sys
 from pathlib import Path
@@ -62,19 +63,26 @@ def make_ticket(rng: random.Random) -> tuple[str, str]:
     return rng.choice(OPENINGS) + sentences + rng.choice(ENDINGS), ", ".join(tags)
 
 
+def as_csv(rows: list[tuple[str, ...]]) -> bytes:
+    """The contents of a CSV file."""
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode()
+
+
 def write_tickets(folder: Path) -> None:
     """Write 600 tickets with tags, and 20 newer ones without."""
     rng = random.Random(0)
     tickets = [(f"T-{1001 + number}", *make_ticket(rng)) for number in range(620)]
-    tables = {
-        "tickets.csv": [("id", "body", "tags"), *tickets[:600]],
-        "new_tickets.csv": [("id", "body"), *(ticket[:2] for ticket in tickets[600:])],
+    files = {
+        folder / "tickets.csv": as_csv([("id", "body", "tags"), *tickets[:600]]),
+        folder / "new_tickets.csv": as_csv([("id", "body"), *(row[:2] for row in tickets[600:])]),
     }
-    if existing := [name for name in tables if (folder / name).exists()]:
-        sys.exit(f"{existing[0]} already exists. Nothing was written.")
-    for name, rows in tables.items():
-        with (folder / name).open("x", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows(rows)
+    for path, contents in files.items():
+        if path.exists() and path.read_bytes() != contents:
+            sys.exit(f"{path} already exists, with other contents. Nothing was written.")
+    for path, contents in files.items():
+        path.write_bytes(contents)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from examples.make_tickets import write_tickets
+
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 
@@ -42,6 +44,18 @@ def test_the_example_of_a_new_method():
     model = run_examples("docs/architecture.md")["LabelFrequency"]()
     model.fit([[0], [1], [2]], [[1, 0], [1, 0], [0, 1]])
     assert model.predict([[5]]).tolist() == [[1, 0]]
+
+
+def test_the_samples_can_be_written_twice_but_never_over_another_file(tmp_path):
+    write_tickets(tmp_path)
+    write_tickets(tmp_path)
+    (tmp_path / "tickets.csv").unlink()
+    (tmp_path / "new_tickets.csv").write_text("mine")
+    with pytest.raises(SystemExit, match="already exists"):
+        write_tickets(tmp_path)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {
+        "new_tickets.csv": "mine"
+    }
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
