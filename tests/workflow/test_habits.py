@@ -118,3 +118,6 @@ def test_the_documented_module_with_a_rule_of_ones_own(project, tmp_path):
     output = host.snakemake("--dry-run")
     assert "mine: own.py changed, 2 fits" in output
     assert "rule macro_f1:" in output
+
+    host.write("config.yaml", "labelfold: {}\nunrelated: 1\n")
+    assert "rule macro_f1:" in host.snakemake("--dry-run")

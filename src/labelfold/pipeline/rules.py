@@ -218,7 +218,9 @@ def _begin(workflow: Any, config: Mapping[str, Any]) -> Snapshot:
     is_read = Path("config.yaml").resolve() in {
         Path(each).resolve() for each in workflow.configfiles
     }
-    snapshot = freeze(layered_config(config, read_own=not (is_read and config)))
+    # Snakemake sets this flag for a module that is given `config:`, even an empty one.
+    is_handed_over = bool(config) or workflow.modifier.skip_configfile
+    snapshot = freeze(layered_config(config, read_own=not (is_read and is_handed_over)))
     write_text(STARTED, uuid.uuid4().hex)
     os.environ[FORCED_VARIABLE] = os.environ[RETRIES_VARIABLE] = "0"
     os.environ[SNAPSHOT_VARIABLE] = str(snapshot.path)
