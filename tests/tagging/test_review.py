@@ -133,6 +133,21 @@ def test_the_whole_job_in_a_browser(found):
     }
 
 
+def test_a_key_works_as_soon_as_its_question_shows(found):
+    with driven_page() as page, server() as address:
+
+        def deliver_late(route):
+            page.wait_for_timeout(1000)
+            route.continue_()
+
+        page.route("**/review.js", deliver_late)
+        page.goto(f"{address}missing", wait_until="commit")
+        page.locator(".question").wait_for()
+        page.keyboard.press("y")
+        expect(page.locator("footer")).to_contain_text("Saved")
+    assert [decision.decision for decision in made(found)] == ["yes"]
+
+
 @pytest.mark.parametrize(
     ("path", "headers", "status"),
     [
