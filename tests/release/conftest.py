@@ -12,6 +12,7 @@ from filelock import FileLock
 
 RELEASES = [
     "1515318",
+    "83afd18",
 ]
 ROOT = Path(__file__).parents[2]
 
