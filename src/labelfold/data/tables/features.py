@@ -19,11 +19,11 @@ from labelfold.data.tables.cells import (
     shown,
     unify_spellings,
 )
-from labelfold.data.tables.html import visible_text
 from labelfold.data.tables.kinds import Kind
 from labelfold.data.tables.numbers import NumberReader
 from labelfold.data.tables.table import Column, Table
 from labelfold.errors import DataError
+from labelfold.features.html import visible_text
 from labelfold.typing import Floats
 
 FEATURE_KINDS = (Kind.TEXT, Kind.NUMBER, Kind.TRUTH, Kind.CATEGORY)

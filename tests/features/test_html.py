@@ -1,6 +1,6 @@
 import pytest
 
-from labelfold.data.tables.html import visible_text
+from labelfold.features.html import visible_text
 
 
 @pytest.mark.parametrize(
