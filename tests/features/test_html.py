@@ -52,16 +52,3 @@ def test_what_a_browser_shows(page, text):
 )
 def test_what_only_looks_like_markup_stays(text):
     assert visible_text(text) == text
-
-
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("t.csv", "body,tags\nCard\0 lost,a\n"),
-        ("t.jsonl", '{"body":"Card\\u0000 lost","tags":"a"}'),
-    ],
-)
-def test_a_stray_nul_is_dropped_with_a_note(read, name, content):
-    data = read(content, name, text="body")
-    assert data.texts == ["Card lost"]
-    assert "Dropped stray NUL characters: 1." in data.notes

@@ -164,3 +164,16 @@ def test_subjects_lead_and_not_styles_or_stock_answers(tmp_path, name):
     words = pd.read_csv(tmp_path / "new_labels.csv")["top_words"].str.lower()
     assert all(words[:3].str.contains(subject).any() for subject in ("export", "privacy", "coupon"))
     assert not words.str.contains("font|calibri|margin|not sure|comment").any()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.csv", "body,tags\nCard\0 lost,a\n"),
+        ("t.jsonl", '{"body":"Card\\u0000 lost","tags":"a"}'),
+    ],
+)
+def test_a_stray_nul_is_dropped_with_a_note(read, name, content):
+    data = read(content, name, text="body")
+    assert data.texts == ["Card lost"]
+    assert "Dropped stray NUL characters: 1." in data.notes
