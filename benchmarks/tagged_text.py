@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn.preprocessing import MultiLabelBinarizer
+
+from labelfold.data import read_dataset
 
 ENGLISH = [
     "nlupp_banking",
@@ -18,6 +19,13 @@ ENGLISH = [
     "reuters",
     "rust_issues",
     "debtags",
+]
+LATER = [
+    "coursera_reviews",
+    "disaster_messages",
+    "digitalgov_posts",
+    "netflix_titles",
+    "hotel_reviews_vi",
 ]
 MIN_ROWS = 20
 HIDDEN_SHARE = 0.3
@@ -36,10 +44,10 @@ class Rows:
 
 
 def read_rows(path, min_rows=MIN_ROWS):
-    """All rows of a corpus, with the tags that enough of them have."""
-    table, binarizer = pd.read_parquet(path), MultiLabelBinarizer()
-    tags = pd.DataFrame(binarizer.fit_transform(table.tags), columns=binarizer.classes_)
-    return Rows(table.text, tags.loc[:, tags.sum() >= min_rows])
+    """All rows of a corpus, as the commands read them, with the tags that enough of them have."""
+    data = read_dataset(path, text="text", labels="tags")
+    tags = pd.DataFrame(data.Y.astype(int), columns=data.label_names).sort_index(axis=1)
+    return Rows(pd.Series(data.texts, name="text"), tags.loc[:, tags.sum() >= min_rows])
 
 
 def read_corpus(folder, name):
