@@ -3,6 +3,7 @@
 import hashlib
 import os
 import shutil
+import stat
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,14 +14,23 @@ from platformdirs import user_cache_dir
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
-    """Yield a temporary name, with the same suffix, that becomes ``path`` if the block succeeds."""
-    partial = _partial_name(path)
+    """Yield a temporary name, with the same suffix, that becomes ``path`` if the block succeeds.
+
+    A symbolic link is followed, and a file that is replaced keeps its mode.
+    """
+    target = Path(os.path.realpath(path))
+    partial = _partial_name(target.with_name(path.name))
+    mode = stat.S_IMODE(target.stat().st_mode) if target.is_file() else None
     try:
+        if mode is not None:
+            partial.touch(mode | stat.S_IRUSR | stat.S_IWUSR)
         yield partial
         with partial.open("rb+") as written:
             # A full disk may only be reported when the data is flushed.
             os.fsync(written.fileno())
-        partial.replace(path)
+        if mode is not None:
+            partial.chmod(mode)
+        partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
 

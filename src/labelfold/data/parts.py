@@ -12,7 +12,7 @@ from labelfold.data.dataset import Dataset
 from labelfold.data.formats.matrices import stack_rows
 from labelfold.data.sources import natural_order
 from labelfold.errors import DataError
-from labelfold.typing import Integers
+from labelfold.typing import Integers, Labels
 
 
 def join_parts(train: Dataset, test: Dataset, test_path: Path, title: str = "Test part") -> Dataset:
@@ -29,6 +29,7 @@ def join_parts(train: Dataset, test: Dataset, test_path: Path, title: str = "Tes
         test_rows=np.arange(len(train.Y), len(Y)),
         row_ids=train.row_ids + test.row_ids if train.row_ids and test.row_ids else None,
         vectors=None if train.vectors is None else np.vstack([train.vectors, test.vectors]),  # type: ignore[list-item]
+        from_model=_stack_from_model(train, test),
         notes=(*train.notes, *(f"{title}: {n}" for n in test.notes if n not in train.notes)),
     )
 
@@ -49,13 +50,17 @@ def share_labels(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
         columns = [positions[name.casefold()] for name in part.label_names]
         Y = np.zeros((len(part.Y), len(names)), dtype=np.int8)
         Y[:, columns] = part.Y
+        if (from_model := part.from_model) is not None:
+            from_model = np.zeros_like(Y)
+            from_model[:, columns] = part.from_model
         own = {name.casefold(): name for name in part.label_names}
         notes = part.notes
         if absent := [repr(name) for key, name in names.items() if key not in own]:
             notes += (f"Only the other part has the labels {', '.join(absent)}; here they are 0.",)
         if merged := [f"{name!r} as {names[k]!r}" for k, name in own.items() if name != names[k]]:
             notes += (f"Labels are spelled as in the training part: {', '.join(merged)}.",)
-        return replace(part, Y=Y, label_names=list(names.values()), notes=notes)
+        label_names = list(names.values())
+        return replace(part, Y=Y, label_names=label_names, notes=notes, from_model=from_model)
 
     return widened(train), widened(test)
 
@@ -95,6 +100,12 @@ def _check_same_names(what: str, ours: list[str], theirs: list[str], path: Path)
             raise DataError(
                 f"{path}: {what} {number} is {found}, but in the training part it is {expected}."
             )
+
+
+def _stack_from_model(*parts: Dataset) -> Labels | None:
+    if all(part.from_model is None for part in parts):
+        return None
+    return np.vstack([0 * p.Y if p.from_model is None else p.from_model for p in parts])
 
 
 def _stack_features(train: Dataset, test: Dataset, path: Path) -> Any:

@@ -9,10 +9,16 @@ import pandas as pd
 import pytest
 
 from labelfold.data import limits, read_dataset
+from labelfold.data.formats.svmlight import read_svmlight_like
+from labelfold.data.tables import own as reading
 from labelfold.data.tables.containers import text_file
-from labelfold.data.tables.own import read_chunks, read_own_table
+from labelfold.data.tables.own import read_own_table
 from labelfold.errors import DataError
-from labelfold.tagging.inputs import read_new_chunks
+
+
+def read_chunks(*arguments, **keywords):
+    for chunk, data in reading.read_chunks(*arguments, **keywords):
+        yield chunk.names, chunk.columns, data
 
 
 def without_rows(data):
@@ -127,8 +133,7 @@ def test_new_svmlight_rows_need_no_labels_and_no_first_file(tmp_path):
     (tmp_path / "old.svm").write_text("1 1:1 3:1\n")
     (tmp_path / "new.txt").write_text("2:5 9:1\n")
     like = without_rows(read_dataset(tmp_path / "old.svm"))
-    [(names, _, data)] = read_new_chunks(tmp_path / "new.txt", like, {})
-    assert (names, data.X.tolist()) == ([], [[0, 5, 0]])
+    assert read_svmlight_like(tmp_path / "new.txt", like, None).X.tolist() == [[0, 5, 0]]
 
 
 def test_running_out_of_memory_is_one_clear_error(read, monkeypatch):

@@ -11,9 +11,12 @@ from labelfold.data.options import ReadOptions
 from labelfold.data.read import file_format
 from labelfold.data.sources import expand
 from labelfold.data.tables.cells import Uncomputed
+from labelfold.data.tables.containers.opening import parse
+from labelfold.data.tables.containers.request import Request
 from labelfold.data.tables.labels.tags import Writing
 from labelfold.data.tables.new_rows import read_pieces_like
 from labelfold.data.tables.read import Reading, read_tables
+from labelfold.data.tables.roles import wanted_names
 from labelfold.data.tables.table import Table
 from labelfold.errors import DataError
 from labelfold.typing import Integers
@@ -51,6 +54,8 @@ class OwnTable:
     delimiter: str | None
     writing: Writing
     named_separator: str | None
+    path: Path
+    options: Mapping[str, Any]
 
     @property
     def tag_separator(self) -> str | None:
@@ -80,12 +85,33 @@ def read_own_table(path: Path, options: Mapping[str, Any]) -> OwnTable:
         delimiter=table.delimiter,
         writing=reading.labels.writing or Writing("text", settings.tag_separator or ","),
         named_separator=settings.tag_separator,
+        path=path,
+        options=options,
     )
+
+
+def column_names(path: Path, options: Mapping[str, Any]) -> list[str]:
+    """A table's header, read from its first rows. The names in ``options`` need not be in it."""
+    settings = ReadOptions.model_construct(**options)
+    table = next(parse(Request(expand(path)[0], wanted_names(settings), settings, 1)))
+    return [column.name for column in table.columns]
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Some lines of a user's table, for ``write_with_columns``."""
+
+    names: list[str]
+    columns: list[list[Any]]
+    delimiter: str | None
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
 
 
 def read_chunks(
     path: Path, like: Dataset, options: Mapping[str, Any], chunk_rows: int = 5000
-) -> Iterator[tuple[list[str], list[list[Any]], Dataset]]:
+) -> Iterator[tuple[Chunk, Dataset]]:
     """The names and values of all columns, and the rows in the features of ``like``, in chunks.
 
     Every line is a row, whatever ``where`` and ``id`` say. A table without rows gives one empty
@@ -98,7 +124,7 @@ def read_chunks(
             found, columns = _untouched(table)
             if found != (names := names or found):
                 raise DataError(f"{file} has other columns than the files before it.")
-            yield names, columns, data
+            yield Chunk(names, columns, table.delimiter), data
 
 
 def _untouched(table: Table) -> tuple[list[str], list[list[Any]]]:

@@ -21,6 +21,7 @@ from labelfold.data.tables.items import (
     select_lines,
 )
 from labelfold.data.tables.kinds import Kind, infer_kind
+from labelfold.data.tables.labels.added import added_columns
 from labelfold.data.tables.labels.read import TableLabels, read_labels
 from labelfold.data.tables.new_rows import read_features_like
 from labelfold.data.tables.roles import assign_roles, unnamed_columns, wanted_names
@@ -82,7 +83,8 @@ def _read(paths: list[Path], options: ReadOptions, train: Reading | None) -> Rea
     roles = assign_roles(lines, options)
     used = [column for role in roles if role != "ignore" for column in roles[role]]
     lines.refuse_uncomputed(used)
-    others = unnamed_columns(lines, used + roles["ignore"] + lines.find_all(filtered))
+    named = used + roles["ignore"] + lines.find_all(filtered)
+    others = unnamed_columns(lines, named + added_columns(lines.columns))
     items = Items(lines, roles["id"], roles["labels"])
     labels = read_labels(
         lines, roles["labels"], items.numbers, options, train.labels if train else None
@@ -121,6 +123,7 @@ def _read(paths: list[Path], options: ReadOptions, train: Reading | None) -> Rea
         row_ids=items.ids,
         notes=tuple(lines.notes),
         vectors=vectors,
+        from_model=labels.from_model,
     )
     rows = np.full(len(whole.places), -1)
     rows[kept] = items.numbers

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -17,8 +17,10 @@ from labelfold.data.tables.cells import (
     fold,
     listed,
     shown,
+    spelling_key,
     unify_spellings,
 )
+from labelfold.data.tables.labels.added import is_predicted, lists_model_tags
 from labelfold.data.tables.labels.checks import check_tags
 from labelfold.data.tables.labels.marked import are_marked
 from labelfold.data.tables.labels.numbered import (
@@ -42,12 +44,13 @@ _ANGLES = re.compile(r"(<(?!/)[^<>]+> ?){2,}")
 
 @dataclass(frozen=True)
 class TableLabels:
-    """A label matrix, the labels' names, and how the file writes them."""
+    """A label matrix, the labels' names, how the file writes them, and which a model gave."""
 
     Y: Labels
     names: list[str]
     form: Literal["binary", "tags", "vectors"]
     writing: Writing | None = None
+    from_model: Labels | None = None
 
 
 def read_labels(
@@ -61,8 +64,52 @@ def read_labels(
 
     A test part is read ``like`` its training part, where its own few cells leave a doubt.
     """
+    own = [column for column in columns if not is_predicted(column)]
+    predicted = [column for column in columns if is_predicted(column)]
+    if own and (not predicted or any(column.distinct for column in own)):
+        labels = _read_own(table, own, items, options, like)
+    else:
+        labels = TableLabels(np.zeros((items.max(initial=-1) + 1, 0), np.int8), [], "tags")
     if not columns:
-        return TableLabels(np.zeros((items.max(initial=-1) + 1, 0), np.int8), [], "tags")
+        return labels
+    is_given = labels.Y
+    if any(column.distinct for column in predicted) or not labels.names:
+        separator = None if own else options.tag_separator
+        labels = _with_labels(labels, _read_tags(table, predicted, items, separator, None, None))
+    from_model = labels.Y.copy()
+    from_model[:, : is_given.shape[1]] -= is_given
+    index = {spelling_key(name): j for j, name in enumerate(labels.names)}
+    for column in filter(lists_model_tags, table.columns):
+        tags_of = _split_cells(table, column, None, Counter(), None)
+        for item, cell in zip(items.tolist(), column.cells, strict=True):
+            keys = map(spelling_key, tags_of[cell].given if cell != "" else ())
+            from_model[item, [index[key] for key in keys if key in index]] = 1
+    from_model &= labels.Y
+    if not from_model.any():
+        return labels
+    table.notes.append(f"A model gave {from_model.sum():,} of the {labels.Y.sum():,} tags on rows.")
+    return replace(labels, from_model=from_model)
+
+
+def _with_labels(first: TableLabels, second: TableLabels) -> TableLabels:
+    """The labels of ``first``, in its order and spelling, and those of ``second``."""
+    if not first.names:
+        return second
+    index = {spelling_key(name): j for j, name in enumerate(first.names)}
+    new = [name for name in second.names if spelling_key(name) not in index]
+    index |= {spelling_key(name): j for j, name in enumerate(new, start=len(first.names))}
+    Y = np.pad(first.Y, ((0, 0), (0, len(new))))
+    Y[:, [index[spelling_key(name)] for name in second.names]] |= second.Y
+    return replace(first, Y=Y, names=first.names + new)
+
+
+def _read_own(
+    table: Table,
+    columns: list[Column],
+    items: Integers,
+    options: ReadOptions,
+    like: TableLabels | None,
+) -> TableLabels:
     names = read_label_names(options.label_names)
     stored = table.class_names.get(columns[0].name)
     binary = [_is_binary(column) for column in columns]
