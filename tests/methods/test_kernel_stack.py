@@ -358,3 +358,17 @@ def test_equal_texts_in_rows_that_differ_are_no_repeats():
     X = X.assign(body="soup")
     model = KernelStack().fit(X, Y[["northern", "dear"]])
     assert roc_auc_score(Y[["northern", "dear"]], model.oof_proba_) > 0.95
+
+
+@pytest.mark.parametrize("max_exact_rows", [1000, 0])
+def test_quoted_threads_are_left_out_together_and_still_tag_a_further_reply(max_exact_rows):
+    rng = np.random.default_rng(0)
+    words = np.array(["".join(word) for word in rng.choice(list("bdgkmaeiou"), (60 * 32, 6))])
+    texts = np.array([[" ".join(own[:n]) for n in (20, 24, 28, 32)] for own in np.split(words, 60)])
+    Y = np.eye(3, dtype=int)[rng.integers(3, size=60)]
+    model = KernelStack(max_exact_rows=max_exact_rows).fit(texts[:, :3].ravel(), Y.repeat(3, 0))
+    assert np.array_equal(
+        model.groups_[:, None] == model.groups_, np.kron(np.eye(60), [[1] * 3] * 3)
+    )
+    assert roc_auc_score(Y.repeat(3, 0), model.oof_proba_) < 0.6
+    assert np.array_equal(model.predict(texts[:, 3]), Y)

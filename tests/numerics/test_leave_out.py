@@ -54,7 +54,9 @@ def test_exact_sum_of_kernels(bounds, stored, dtype, atol):
     rows = stored(words.astype(dtype)), vectors.astype(dtype)
     anchors = tuple(map(Anchors.of, rows))
     targets = sparse.csr_array(Y, dtype=dtype)
-    fitted = ridge.DualRidge(Kernel((0, 2), 0.3), compare(anchors, rows), targets, bounds)
+    fitted = ridge.DualRidge(
+        Kernel((0, 2), 0.3), compare(anchors, rows), targets, GROUPS, SINGLE_ROWS
+    )
     spread = cdist(vectors, vectors, "sqeuclidean").mean()
     K = words @ words.T + rbf_kernel(vectors, gamma=2 / spread) + 1
 

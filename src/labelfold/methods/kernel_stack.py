@@ -10,6 +10,7 @@ from sklearn.base import clone
 from sklearn.utils import check_array, check_random_state
 
 from labelfold.features.encoder import FeatureEncoder
+from labelfold.features.near_duplicates import near_duplicate_groups
 from labelfold.features.terms import TermVectorizer
 from labelfold.features.text_rows import Texts
 from labelfold.methods.shared.base import MultiLabelClassifier
@@ -73,8 +74,10 @@ class KernelStack(MultiLabelClassifier):
     ----------
     oof_proba_ : ndarray of shape (n_rows, n_labels)
         Out-of-fold probabilities of the training rows: neither the views nor the network were
-        fitted to the row, its duplicates or its group. A row that occurs in several groups is left
-        out by itself. Prediction does not need this array, so it may be deleted to save space.
+        fitted to the row's group. Prediction does not need this array, so it may be deleted.
+    groups_ : ndarray of shape (n_rows,)
+        The rows that were left out together: duplicates, texts that are near-duplicates, and the
+        given groups. A row that occurs in several of those leaves them. This may be deleted too.
     """
 
     _takes_text = _takes_columns = True
@@ -108,6 +111,7 @@ class KernelStack(MultiLabelClassifier):
         self._fit_with(X, y, groups=groups)
         if not self.varying_labels_.any():
             self.oof_proba_ = np.tile(np.float32(self._always_positive), (np.shape(y)[0], 1))
+            self.groups_ = np.arange(np.shape(y)[0])
         return self
 
     def predict_proba(self, X: MatrixLike) -> Floats:
@@ -157,23 +161,28 @@ class KernelStack(MultiLabelClassifier):
         groups, keys = group_codes(groups, len(Y)), row_keys(X)
         if groups is not None and not groups.any():
             raise ValueError("groups has a single value, so no group can be left out.")
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         distinct = Distinct.find(keys, groups)
+        if isinstance(X, Texts):
+            texts = X[distinct.first].strings
+            distinct = distinct.joined(near_duplicate_groups(texts, distinct.groups()), rng)
+        self.groups_ = distinct.groups()[distinct.of_row]
         self._precision = "float64" if len(Y) <= _MAX_DOUBLE_PRECISION_ROWS else "float32"
         rows, names, kernels = self._fit_encoding(X[distinct.first])
         targets = sparse.csr_array(distinct.label_sums(Y) / distinct.counts()[:, None])
         plan = Plan(kernels, self.max_exact_rows, self.n_landmarks)
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        self._stack, left_out = fit_stack(
-            rows, targets.astype(self._precision), distinct.bounds, names, plan, rng
+        self._stack, left_out, familiar = fit_stack(
+            rows, targets.astype(self._precision), distinct.bounds, distinct.parts, names, plan, rng
         )
         self.oof_proba_ = np.empty((len(Y), self.n_labels_), dtype=np.float32)
         for which in slices(0, len(Y), ROWS_PER_BATCH):
             part = left_out[distinct.of_row[which]]
             self.oof_proba_[which] = self._widen(part, fill=self._always_positive)
 
-        # Thresholds must suit both kinds of new row: unseen ones, and repeats of training rows.
+        # Thresholds must suit all kinds of new row: unseen ones, near-duplicates, and repeats.
         step = 1 + left_out.size // _MAX_THRESHOLD_PAIRS
-        tuning_rows, held_out = distinct.first[::step], left_out[::step]
+        tuning_rows = np.append(distinct.first[::step], distinct.first[: len(familiar) : step])
+        held_out = np.vstack([left_out[::step], familiar[::step]])
         self._repeats = None
         if distinct.shared.any():
             self._repeats, copies, given_others = Repeats.fit(keys, distinct, Y, left_out)

@@ -1,4 +1,7 @@
-"""Identical rows. The views see each once, and a new row that repeats one takes up its labels."""
+"""Identical rows, and the order of the groups.
+
+The views see each distinct row once, and a new row that repeats one takes up its labels.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -11,6 +14,7 @@ from labelfold.typing import Floats, Integers, Labels
 
 _STRENGTHS = 2.0 ** np.arange(-2, 9)
 _MAX_PAIRS = 500_000
+_MAX_FAMILIAR_ROWS = 4000
 
 
 class Distinct(NamedTuple):
@@ -27,12 +31,16 @@ class Distinct(NamedTuple):
     shared : (n_distinct,)
         Whether a row occurs in several of the given groups. It then forms a group of its own,
         since one common row could otherwise chain all groups into one.
+    parts : (n_parts + 1,)
+        Where groups were joined, the first rows are those of some joined groups, and these are the
+        bounds of their former groups. Such a row is called familiar when only its part is left out.
     """
 
     first: Integers
     of_row: Integers
     bounds: Integers
     shared: np.ndarray
+    parts: Integers
 
     @classmethod
     def find(cls, keys: Integers, groups: Integers | None) -> Self:
@@ -42,8 +50,30 @@ class Distinct(NamedTuple):
         shared = np.bincount(index, weights=groups != groups[first][index]) > 0
         owners = np.where(shared, len(keys) + first, groups[first])
         order = np.lexsort((first, owners))
-        bounds = np.append(np.unique(owners[order], return_index=True)[1], len(order))
-        return cls(first[order], np.argsort(order)[index], bounds, shared[order])
+        bounds = _bounds(owners[order])
+        return cls(first[order], np.argsort(order)[index], bounds, shared[order], bounds[:1])
+
+    def groups(self) -> Integers:
+        """The group of each distinct row."""
+        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+
+    def joined(self, groups: Integers, rng: np.random.Generator) -> Self:
+        """With these larger ``groups``, numbered from 0, each of which unites present ones."""
+        (united,) = np.nonzero(np.bincount(groups[self.bounds[:-1]]) > 1)
+        if not len(united):
+            return self
+        sizes, united = np.bincount(groups), rng.permutation(united)
+        united = united[: 1 + np.searchsorted(np.cumsum(sizes[united]), _MAX_FAMILIAR_ROWS)]
+        places = np.arange(len(sizes))
+        places[united] = np.arange(-len(united), 0)
+        order = np.argsort(places[groups], kind="stable")
+        return type(self)(
+            self.first[order],
+            np.argsort(order)[self.of_row],
+            _bounds(groups[order]),
+            self.shared[order],
+            _bounds(self.groups()[order[: sizes[united].sum()]]),
+        )
 
     def counts(self) -> Integers:
         """How often each distinct row occurs."""
@@ -54,6 +84,10 @@ class Distinct(NamedTuple):
         rows, labels = np.nonzero(Y)
         shape = len(self.first), Y.shape[1]
         return sparse.csr_array((np.ones(len(rows)), (self.of_row[rows], labels)), shape)
+
+
+def _bounds(runs: Integers) -> Integers:
+    return np.append(np.flatnonzero(np.diff(runs, prepend=-1)), len(runs))
 
 
 @dataclass(frozen=True, eq=False)

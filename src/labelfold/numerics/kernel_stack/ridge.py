@@ -48,10 +48,14 @@ class View:
 
 
 class DualRidge:
-    """Exact kernel ridge regression, where every training row is an anchor."""
+    """Exact kernel ridge regression, where every training row is an anchor.
+
+    Its factor is too large to keep, so it is told in advance the bounds of each way of grouping
+    the rows, or the first of them, that ``left_out`` will be asked about.
+    """
 
     def __init__(
-        self, kernel: Kernel, comparisons: list[Comparison], Y: sparse.csr_array, bounds: Integers
+        self, kernel: Kernel, comparisons: list[Comparison], Y: sparse.csr_array, *ways: Integers
     ) -> None:
         system = kernel(comparisons)
         system += 1
@@ -59,11 +63,18 @@ class DualRidge:
         root, targets = _inverse_root(system), Y.toarray()
         weights = _times_root(_times_root(targets.T, root, transposed=True), root).T
         self.view = View(np.ascontiguousarray(weights), weights.sum(axis=0), kernel)
-        self._scores = targets - _solve_by_group(root.T, weights, bounds, complement=False)
+        self._ways = []
+        for bounds in ways:
+            rows = slice(bounds[-1])
+            residuals = _solve_by_group(root.T[rows], weights[rows], bounds, complement=False)
+            self._ways.append((bounds, targets[rows] - residuals))
 
     def left_out(self, bounds: Integers) -> Floats:
         """The scores of some consecutive groups, each from a fit without it."""
-        return self._scores[bounds[0] : bounds[-1]]
+        for every, scores in self._ways:
+            if np.array_equal(every[np.searchsorted(every, bounds[0]) :][: len(bounds)], bounds):
+                return scores[bounds[0] : bounds[-1]]
+        raise ValueError("These groups were not given in advance.")
 
 
 class PrimalRidge:

@@ -83,40 +83,54 @@ def fit_stack(
     rows: Rows,
     Y: sparse.csr_array,
     bounds: Integers,
+    parts: Integers,
     names: LabelNames,
     plan: Plan,
     rng: np.random.Generator,
-) -> tuple[Stack, Floats]:
-    """The model, and each training row's probabilities with its group left out.
+) -> tuple[Stack, Floats, Floats]:
+    """The model, and the training rows' probabilities without their groups and without their parts.
 
-    Group g is the rows ``bounds[g]:bounds[g + 1]``. ``Y`` lies in [0, 1] and has the rows' dtype.
+    Group g is the rows ``bounds[g]:bounds[g + 1]``, and ``parts`` divides the first groups further.
+    ``Y`` lies in [0, 1] and has the rows' dtype. Some new rows have a near-duplicate in training
+    and some have none, so the joiner learns from both ways of leaving a row out.
     """
     n_rows, n_labels = Y.shape
     n_listed = min(n_labels, 20 + round(3 * float(Y.sum()) / n_rows))
-    batches = _batches(bounds)
-    anchors, ridges = _fit_ridges(rows, Y, bounds, plan, rng)
+    anchors, ridges = _fit_ridges(rows, Y, (bounds, parts), plan, rng)
     counts = WordCounts(rows[0], Y) if sparse.issparse(rows[0]) else None
 
+    # A row that is left out in both ways has two places in the evidence, both in its group's run.
+    sources = np.concatenate([np.arange(n_rows), np.arange(parts[-1])])
+    order = np.argsort(np.searchsorted(bounds, sources, side="right"), kind="stable")
+    unseen, familiar = np.split(np.argsort(order), [n_rows])
     evidence = None
-    for batch in batches:
-        which = slice(batch[0], batch[-1])
-        hints = ([counts.left_out(batch)] if counts else []) + names.hints(take(rows, which))
-        part = Evidence.gather([ridge.left_out(batch) for ridge in ridges], hints, n_listed)
-        evidence = evidence or Evidence(*(np.empty((n_rows, *a.shape[1:]), a.dtype) for a in part))
-        for whole, values in zip(evidence, part, strict=True):
-            whole[which] = values
+    for way, places in ((bounds, unseen), (parts, familiar)):
+        for batch in _batches(way):
+            which = slice(batch[0], batch[-1])
+            hints = ([counts.left_out(batch)] if counts else []) + names.hints(take(rows, which))
+            found = Evidence.gather([ridge.left_out(batch) for ridge in ridges], hints, n_listed)
+            evidence = evidence or Evidence(
+                *(np.empty((len(order), *a.shape[1:]), a.dtype) for a in found)
+            )
+            for whole, values in zip(evidence, found, strict=True):
+                whole[places[which]] = values
     assert evidence is not None
     views, words = tuple(ridge.view for ridge in ridges), counts.view if counts else None
     del ridges, counts
 
-    profile_anchors, profile_view, support = _fit_profiles(evidence, Y, batches, rng)
+    Y, bounds = Y[sources[order]], bounds + np.minimum(bounds, parts[-1])
+    profile_anchors, profile_view, support = _fit_profiles(evidence, Y, _batches(bounds), rng)
     joiner = _join_in_place(evidence, support, Y, bounds, rng)
     stack = Stack(anchors, views, words, names, n_listed, profile_anchors, profile_view, joiner)
-    return stack, evidence.scores
+    return stack, evidence.scores[unseen], evidence.scores[familiar]
 
 
 def _fit_ridges(
-    rows: Rows, Y: sparse.csr_array, bounds: Integers, plan: Plan, rng: np.random.Generator
+    rows: Rows,
+    Y: sparse.csr_array,
+    ways: tuple[Integers, ...],
+    plan: Plan,
+    rng: np.random.Generator,
 ) -> tuple[tuple[Anchors, ...], list[DualRidge | LandmarkRidge | ColumnRidge]]:
     X, n_rows = rows[0], Y.shape[0]
     exact = n_rows <= plan.max_exact_rows
@@ -129,7 +143,7 @@ def _fit_ridges(
             columns = _strongest_columns(X, X.shape[1] if exact else plan.n_landmarks)
             return ColumnRidge(kernel.penalty, columns, X, Y)
         if exact:
-            return DualRidge(kernel, comparisons, Y, bounds)
+            return DualRidge(kernel, comparisons, Y, *ways)
         return LandmarkRidge(kernel, anchors, landmarks, rows, Y)
 
     return anchors, [fit(kernel) for kernel in plan.kernels]
