@@ -1,21 +1,20 @@
 """KernelStack: kernel ridge views with leave-one-out scores, joined by one small network."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, Self, TypeAlias
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
 from sklearn.utils import check_array, check_random_state
 
 from labelfold.features.encoder import FeatureEncoder
 from labelfold.features.near_duplicates import near_duplicate_groups
 from labelfold.features.terms import TermVectorizer
 from labelfold.features.text_rows import Texts
-from labelfold.methods.shared.base import MultiLabelClassifier
 from labelfold.methods.shared.parameters import check_choice, check_integer, group_codes
 from labelfold.methods.shared.row_keys import row_keys
+from labelfold.methods.shared.tag_list import TagListClassifier
 from labelfold.numerics.kernel_stack.duplicates import Distinct, Repeats
 from labelfold.numerics.kernel_stack.kernels import Kernel, Rows, slices, take
 from labelfold.numerics.kernel_stack.label_sets import MEASURES, Measure, choose_thresholds
@@ -24,6 +23,9 @@ from labelfold.numerics.kernel_stack.weighting import fit_weighting
 from labelfold.numerics.scaling import unit_rows
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Labels, Matrix, MatrixLike, Seed
+
+if TYPE_CHECKING:
+    from labelfold.data.tag_list import TagList
 
 Input: TypeAlias = "Matrix | Texts"
 
@@ -41,7 +43,7 @@ _MAX_THRESHOLD_PAIRS = 20_000_000
 _ROWS_PER_ENCODING = 20 * ROWS_PER_BATCH
 
 
-class KernelStack(MultiLabelClassifier):
+class KernelStack(TagListClassifier):
     """Calibrated probabilities from numbers, word counts or raw texts, with nothing to tune.
 
     Several kernel ridge regressions, the views, each score every label. One factorisation per
@@ -56,6 +58,9 @@ class KernelStack(MultiLabelClassifier):
     embedder : object with ``transform(texts)``, or None, default=None
         Adds views on sentence embeddings to those on words. If ``X`` is a `Texts` with vectors,
         it embeds only the labels' names. It is not used on numbers.
+    tag_list : TagList or None, default=None
+        From ``read_tag_list``, for the columns of a DataFrame ``y``. Names and descriptions help
+        on texts. A child is never predicted without its parent, nor with a higher probability.
     measure : {"micro_f1", "macro_f1", "example_f1", "hamming_loss"}, default="micro_f1"
         What ``predict`` chooses its label sets for.
     at_least_one : bool, default=False
@@ -86,6 +91,7 @@ class KernelStack(MultiLabelClassifier):
         self,
         embedder: Any = None,
         *,
+        tag_list: "TagList | None" = None,
         measure: Measure = "micro_f1",
         at_least_one: bool = False,
         threshold: Threshold | None = None,
@@ -94,6 +100,7 @@ class KernelStack(MultiLabelClassifier):
         random_state: Seed = 0,
     ) -> None:
         self.embedder = embedder
+        self.tag_list = tag_list
         self.measure = measure
         self.at_least_one = at_least_one
         self.threshold = threshold  # type: ignore[assignment]
@@ -126,21 +133,7 @@ class KernelStack(MultiLabelClassifier):
         if self.at_least_one and self.varying_labels_.any():
             rows = np.flatnonzero((margins <= 0).all(axis=1))
             margins[rows, scores[rows].argmax(axis=1)] = np.finfo(float).eps
-        return margins
-
-    def predict_grid(
-        self,
-        X: MatrixLike,
-        Y: MatrixLike,
-        X_new: MatrixLike,
-        candidates: Iterable[Mapping[str, Any]],
-        *,
-        with_thresholds: bool = True,
-    ) -> Iterator[tuple[Floats, Floats | None]]:
-        """Yield the scores on ``X_new`` and the ``thresholds_`` that each candidate would get."""
-        for candidate in candidates:
-            model = clone(self).set_params(**candidate).fit(X, Y)
-            yield model.predict_scores(X_new), model.thresholds_ if with_thresholds else None
+        return self._with_ancestors(margins)
 
     def _check_threshold(self) -> None:
         if self.threshold is not None:
@@ -174,6 +167,7 @@ class KernelStack(MultiLabelClassifier):
         self._stack, left_out, familiar = fit_stack(
             rows, targets.astype(self._precision), distinct.bounds, distinct.parts, names, plan, rng
         )
+        left_out = self._capped(left_out)
         self.oof_proba_ = np.empty((len(Y), self.n_labels_), dtype=np.float32)
         for which in slices(0, len(Y), ROWS_PER_BATCH):
             part = left_out[distinct.of_row[which]]
@@ -211,7 +205,7 @@ class KernelStack(MultiLabelClassifier):
                 out[batch] = self._stack.probabilities(take(rows, batch))
             if self._repeats is not None:
                 self._repeats.update(row_keys(given), out)
-        return probabilities
+        return self._capped(probabilities)
 
     def _fit_encoding(self, X: Input) -> tuple[Rows, LabelNames, tuple[Kernel, ...]]:
         if not isinstance(X, Texts):
@@ -257,11 +251,17 @@ class KernelStack(MultiLabelClassifier):
     def _label_names(self, rows: Rows) -> LabelNames:
         if not self._varying_names:
             return LabelNames()
-        names = [re.sub(r"[-_:/]+", " ", name) for name in self._varying_names]
-        terms = sparse.csr_array(self._encoder.transform(names).power(2).T, dtype=self._precision)
+        wordings = self._wordings()
+        names = [re.sub(r"[-_:/]+", " ", name) for name, _ in wordings]
+        described = [
+            f"{n}. {w.description}" if w.description else n
+            for n, w in zip(names, wordings, strict=True)
+        ]
+        terms = sum(self._encoder.transform(each).power(2) for each in (names, described)) / 2
+        terms = sparse.csr_array(terms.T, dtype=self._precision)
         if self.embedder is None:
             return LabelNames(terms)
-        vectors = unit_rows(self._embed(names).astype(self._precision))
+        vectors = unit_rows(self._embed(described).astype(self._precision))
         if vectors.shape[1] != rows[1].shape[1]:
             raise ValueError(
                 f"The ready-made vectors have {rows[1].shape[1]} numbers each, but the embedder "

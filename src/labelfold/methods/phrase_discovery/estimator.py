@@ -1,8 +1,7 @@
 """Label discovery in raw text, by ranking phrases."""
 
 from collections.abc import Sequence
-from functools import partial
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -14,6 +13,7 @@ from labelfold.methods.phrase_discovery.phrases import choose_phrases
 from labelfold.methods.phrase_discovery.search import Search
 from labelfold.methods.shared.discoverer import LabelDiscoverer
 from labelfold.methods.shared.parameters import check_integer
+from labelfold.methods.shared.tag_list import TagListClassifier
 from labelfold.numerics.phrase_discovery.candidates import build_pool
 from labelfold.numerics.phrase_discovery.default_weights import DEFAULT_WEIGHTS
 from labelfold.numerics.phrase_discovery.ranker import Prior
@@ -21,11 +21,14 @@ from labelfold.numerics.ridge import RidgeProblem
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Labels, MatrixLike, Seed
 
+if TYPE_CHECKING:
+    from labelfold.data.tag_list import TagList
+
 DOUBTFUL_BELOW = 0.3
 KNOWN_LABEL_PENALTY = 0.5
 
 
-class PhraseDiscovery(LabelDiscoverer):
+class PhraseDiscovery(LabelDiscoverer, TagListClassifier):
     """Discovers and names the labels that tagged text lacks.
 
     Candidates are phrases, each read from literally to broadly, and clusters. To learn which are
@@ -44,6 +47,9 @@ class PhraseDiscovery(LabelDiscoverer):
     embedder : object with ``transform(texts)``, or None, default=None
         Such as ``SentenceEmbedder()``. It embeds phrases and names, and the texts unless they
         come with vectors, which must then be from the same model.
+    tag_list : TagList or None, default=None
+        From ``read_tag_list``, for the columns of a DataFrame ``y``. Its names stand in for the
+        columns'. A known child is never predicted without its parent, nor with a higher score.
     threshold : float, "global_f1" or "per_label_f1", default="global_f1"
         The threshold on the known labels' scores, or the rule that tunes it on the training rows.
     random_state : int, RandomState or None, default=None
@@ -73,11 +79,13 @@ class PhraseDiscovery(LabelDiscoverer):
         n_latent: int = 20,
         *,
         embedder: Embedder | None = None,
+        tag_list: "TagList | None" = None,
         threshold: Threshold = "global_f1",
         random_state: Seed = None,
     ) -> None:
         self.n_latent = n_latent
         self.embedder = embedder
+        self.tag_list = tag_list
         self.threshold = threshold
         self.random_state = random_state
 
@@ -108,7 +116,8 @@ class PhraseDiscovery(LabelDiscoverer):
                 corpus.space, phrases.prominence, phrases.vectors, corpus.min_rows, seed
             )
             if len(pool.phrase):
-                search = Search(corpus, phrases, pool, Y, self._varying_names or [""] * Y.shape[1])
+                names = [name for name, _ in self._wordings()] or [""] * Y.shape[1]
+                search = Search(corpus, phrases, pool, Y, names)
                 proposals = search.propose(self.n_latent, self._prior, avoid)
         self._keep(proposals)
 
@@ -116,8 +125,9 @@ class PhraseDiscovery(LabelDiscoverer):
         features = np.hstack([phrases.prominence, corpus.space.rows + corpus.space.centre])
         self._known = RidgeProblem(features, Y, fit_intercept=True).solve(KNOWN_LABEL_PENALTY)
         # On the sample, so that a fit need not read every row.
-        scores = partial(self._known.scores, features)
-        self.thresholds_ = self._choose_thresholds(self.threshold, Y, scores)
+        self.thresholds_ = self._choose_thresholds(
+            self.threshold, Y, lambda: self._capped(self._known.scores(features))
+        )
 
     def _keep(self, proposals: list[tuple[TextLabel, float]]) -> None:
         self.latent_labels_ = [label for label, _ in proposals]
@@ -142,7 +152,7 @@ class PhraseDiscovery(LabelDiscoverer):
     def _predict_scores(self, X: Any) -> Floats:
         terms, places = self._encoding(X.strings, self._vectors(X))
         of_phrases, of_places = np.split(self._known.weights, [len(self._phrase_terms)])
-        return (
+        return self._capped(
             terms[:, self._phrase_terms] @ of_phrases + places @ of_places + self._known.intercept
         )
 

@@ -11,7 +11,7 @@ from labelfold.methods.phrase_discovery.phrases import choose_phrases
 from labelfold.numerics.phrase_discovery.candidates import Reading, meaning_directions, read
 from labelfold.numerics.phrase_discovery.space import TINY
 from labelfold.numerics.phrase_discovery.traits import Phrases
-from labelfold.numerics.scaling import as_dense
+from labelfold.numerics.scaling import as_dense, unit_rows
 from labelfold.typing import Floats
 
 # A stored label keeps the terms that move its score most.
@@ -21,6 +21,8 @@ DIGITS = 5
 FAINT_MENTION = 0.1
 # A phrase counts towards a name from this cosine between their embeddings on.
 SYNONYM_COSINE = 0.6
+# What a description weighs beside the name, by its terms and by its embedding.
+DESCRIPTION_TERMS, DESCRIPTION_VECTOR, UNSEEN_NAME = 0.5, 1.0, 0.3
 NAMED = Reading(literal=0.45, position=0.6, lowest=1.75, highest=3.0)
 NAMED_WITHOUT_EMBEDDER = Reading(literal=0.8, position=0.6, lowest=1.0, highest=3.5)
 
@@ -42,20 +44,22 @@ class LabelMaker:
         self._corpus = Corpus(list(texts), embedder, vectors, seed=0)
         self._phrases = choose_phrases(self._corpus)
 
-    def label(self, name: str, examples: Sequence[str] = ()) -> TextLabel:
-        """A label for the texts that are about ``name``, or that resemble the ``examples``."""
-        return make_label(self._corpus, self._phrases, name, examples)
+    def label(self, name: str, examples: Sequence[str] = (), description: str = "") -> TextLabel:
+        """A label for the texts that are about ``name``, or that resemble the ``examples``.
+
+        A ``description`` adds to the name, and stands in for one that is a code.
+        """
+        return make_label(self._corpus, self._phrases, name, examples, description)
 
 
 def make_label(
-    corpus: Corpus, phrases: Phrases, name: str, examples: Sequence[str] = ()
+    corpus: Corpus, phrases: Phrases, name: str, examples: Sequence[str] = (), description: str = ""
 ) -> TextLabel:
     """See ``LabelMaker.label``."""
     space = corpus.space
     # In "area: billing" or "lang::perl", the namespace says little about the rows.
     subject = (name.rpartition(":")[2].strip() or name).replace("_", " ")
-    weights = _name_weights(corpus, subject)
-    vector = corpus.name_vectors([subject]) if weights else None
+    weights, vector = _meaning(corpus, subject, description)
     if vector is not None and phrases.vectors is not None and len(phrases.terms) > 1:
         weights = _with_synonyms(corpus, phrases, weights, phrases.vectors @ vector[0])
         vector = vector - phrases.vectors.mean(axis=0)
@@ -104,6 +108,28 @@ def as_label(
         direction=tuple(round(float(weight), DIGITS) for weight in of_embedding) or None,
         bias=round(float(bias), DIGITS),
     )
+
+
+def _meaning(corpus: Corpus, name: str, description: str) -> tuple[dict[str, float], Floats | None]:
+    """The weights of the terms, and the unit vector if there is an embedder."""
+    weights = _name_weights(corpus, name)
+    if not description.strip():
+        return weights, corpus.name_vectors([name]) if weights else None
+    described = {
+        key: weight
+        for key, weight in _name_weights(corpus, description).items()
+        if key in corpus.vocabulary and corpus.topical[corpus.vocabulary[key]]
+    }
+    spread, described_spread = (_prominence(corpus, each).std() for each in (weights, described))
+    scale = DESCRIPTION_TERMS * spread / described_spread if spread and described_spread else 1
+    for key, weight in described.items():
+        weights[key] = weights.get(key, 0.0) + float(scale * weight)
+    vectors = corpus.name_vectors([name, description])
+    if vectors is None:
+        return weights, None
+    # A name that no text holds may be a code, whose embedding means nothing.
+    shares = np.array([[1 if spread else UNSEEN_NAME, DESCRIPTION_VECTOR]], np.float32)
+    return weights, unit_rows(shares @ vectors)
 
 
 def _name_weights(corpus: Corpus, name: str) -> dict[str, float]:

@@ -77,6 +77,10 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _check_params(self) -> None:
         """Refuse invalid parameters by name."""
 
+    def _complete_labels(self, Y: Labels) -> Labels:
+        """The training labels, with any that they imply."""
+        return Y
+
     def _training_scores(self, X: Matrix) -> Floats:
         """The scores on which thresholds are tuned."""
         return self._predict_scores(X)
@@ -205,6 +209,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
             # scikit-learn's scorers would take these for the classes of one binary target, and
             # flip the sign of the scores or drop a column of probabilities.
             self.classes_ = np.tile([0, 1], (self.n_labels_, 1))
+        Y = self._complete_labels(Y)
         self._always_positive = Y.all(axis=0)
         self.varying_labels_ = Y.any(axis=0) & ~self._always_positive
         return X, np.ascontiguousarray(Y[:, self.varying_labels_])
