@@ -257,8 +257,8 @@ class KernelStack(TagListClassifier):
             f"{n}. {w.description}" if w.description else n
             for n, w in zip(names, wordings, strict=True)
         ]
-        terms = sum(self._encoder.transform(each).power(2) for each in (names, described)) / 2
-        terms = sparse.csr_array(terms.T, dtype=self._precision)
+        own, wider = (self._encoder.transform(each).power(2) for each in (names, described))
+        terms = sparse.csr_array((own + wider).T / 2, dtype=self._precision)
         if self.embedder is None:
             return LabelNames(terms)
         vectors = unit_rows(self._embed(described).astype(self._precision))

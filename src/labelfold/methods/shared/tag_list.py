@@ -81,7 +81,7 @@ class TagListClassifier(MultiLabelClassifier):
         """Scores of the varying labels, of which no child's exceeds its parent's."""
         if self.tag_list is None:
             return scores
-        return cap_at_parents(scores, self._parents(self.varying_labels_))
+        return cap_at_parents(scores, self._parents(self.varying_labels_.flat))
 
     def _with_ancestors(self, labels: np.ndarray) -> np.ndarray:
         """All labels, as 0/1 or as margins, with the ancestors of those that a row has."""
@@ -89,7 +89,7 @@ class TagListClassifier(MultiLabelClassifier):
             return labels
         return close_upwards(labels, self._parents(np.ones(self.n_labels_, bool)))
 
-    def _parents(self, columns: np.ndarray) -> Integers:
+    def _parents(self, columns: Iterable[Any]) -> Integers:
         assert self.tag_list is not None
         labels = compress(self.label_names_ or [], columns)
         tags = [self.tag_list.find(label) or label for label in labels]
