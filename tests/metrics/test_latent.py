@@ -2,10 +2,10 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, matthews_corrcoef
 
 from labelfold.errors import DataError
-from labelfold.metrics import f_novel, matched_f1
+from labelfold.metrics import f_novel, matched_f1, matched_mcc
 from labelfold.metrics.latent.matching import match_labels, pairwise_f1
 
 
@@ -31,6 +31,28 @@ def test_matched_f1_equals_a_search_over_all_matchings(n_found):
     best = max(matchings, key=lambda pairs: sum(train[pair] for pair in pairs))
     expected = sum(test[pair] for pair in best) / 4
     assert matched_f1(hidden, found, hidden_train, found_train) == pytest.approx(expected)
+
+
+def test_matched_mcc_equals_a_search_over_all_matchings():
+    hidden, hidden_train = labels(3, 0), labels(3, 1)
+    found, found_train = (
+        np.where(labels(4, seed), each[:, [2, 0, 1, 0]], labels(4, seed + 1))
+        for each, seed in ((hidden, 2), (hidden_train, 4))
+    )
+    train, test = (
+        np.array([[matthews_corrcoef(h, d) for d in second.T] for h in first.T])
+        for first, second in ((hidden_train, found_train), (hidden, found))
+    )
+    best = max(permutations(range(4), 3), key=lambda order: train[range(3), order].sum())
+    expected = test[range(3), best].mean()
+    assert matched_mcc(hidden, found, hidden_train, found_train) == pytest.approx(expected)
+
+
+def test_a_label_on_every_row_fools_matched_f1_but_not_matched_mcc():
+    hidden, everywhere = labels(2, 0), np.ones((500, 2))
+    assert matched_f1(hidden, everywhere, hidden, everywhere) > 0.7
+    assert matched_mcc(hidden, everywhere, hidden, everywhere) == 0
+    assert matched_mcc(hidden[:, :1], 1 - hidden[:, :1], hidden[:, :1], hidden[:, :1]) == -1
 
 
 def test_the_match_is_made_on_the_training_rows():

@@ -13,6 +13,7 @@ from .bipartition.pooled import micro_recall as micro_recall
 from .bipartition.subset_accuracy import subset_accuracy as subset_accuracy
 from .latent.f_novel import f_novel as f_novel
 from .latent.matched_f1 import matched_f1 as matched_f1
+from .latent.matched_mcc import matched_mcc as matched_mcc
 from .probability.brier_score import brier_score as brier_score
 from .probability.calibration_error import calibration_error as calibration_error
 from .ranking.average_precision import average_precision as average_precision

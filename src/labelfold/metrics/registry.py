@@ -69,6 +69,7 @@ METRICS = {
         _ours("calibration_error", "Calibration error", "probabilities"),
         _ours("f_novel", "F-novel", "latent"),
         _ours("matched_f1", "Matched F1", "latent_with_training"),
+        _ours("matched_mcc", "Matched MCC", "latent_with_training"),
     )
 }
 
