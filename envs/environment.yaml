@@ -40,3 +40,4 @@ dependencies:
       # conda-forge's imbalanced-learn 0.14.0 fails with scikit-learn 1.9, and its 0.14.1 bars it.
       - imbalanced-learn>=0.14.1,<0.15
       - selectolax
+      - stopwordsiso

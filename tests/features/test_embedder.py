@@ -11,7 +11,9 @@ from sklearn.pipeline import make_pipeline
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from labelfold.errors import ConfigError, DownloadError, LabelfoldError
-from labelfold.features import SentenceEmbedder, sentence_model
+from labelfold.features import SentenceEmbedder
+from labelfold.features.models import files
+from labelfold.features.models.onnx_model import OnnxModel
 
 WORDS = ["unknown", "card", "lost", "parcel", "late"]
 TABLE = np.random.default_rng(0).normal(size=(len(WORDS), 4)).astype(np.float32)
@@ -78,10 +80,12 @@ def test_vectors_are_cached_by_model_and_text(tmp_path, monkeypatch):
     embedder = SentenceEmbedder(write_model(tmp_path / "model"), cache=tmp_path / "cache")
     first = embedder.transform(TEXTS)
     with monkeypatch.context() as patch:
-        patch.delattr(sentence_model.SentenceModel, "embed")
+        patch.delattr(OnnxModel, "embed")
         assert_array_equal(embedder.transform(TEXTS[::-1]), first[::-1])
     write_model(tmp_path / "model", table=TABLE**2)
-    assert_allclose(embedder.transform(TEXTS), expected(mean, TABLE**2), atol=1e-6)
+    with pytest.raises(ConfigError, match="files differ"):
+        embedder.transform(TEXTS)
+    assert_allclose(embedder.fit_transform(TEXTS), expected(mean, TABLE**2), atol=1e-6)
     assert not any(b"parcel" in path.read_bytes() for path in (tmp_path / "cache").iterdir())
 
 
@@ -112,7 +116,7 @@ def test_faults_name_the_way_out(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.snapshot_download", offline)
     with pytest.raises(DownloadError, match=r"(?s)No route.*give a folder"):
         SentenceEmbedder("someone/model").transform(TEXTS)
-    monkeypatch.setattr(sentence_model, "find_spec", lambda name: None)
+    monkeypatch.setattr(files, "find_spec", lambda name: None)
     with pytest.raises(LabelfoldError, match=r"labelfold\[embed\]"):
         SentenceEmbedder("someone/other").transform(TEXTS)
 
@@ -121,7 +125,7 @@ def test_the_default_model_is_pinned_by_checksum(tmp_path, monkeypatch):
     folder = write_model(tmp_path)
     monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda _, name, **__: folder / name)
     with pytest.raises(DownloadError, match="checksums"):
-        sentence_model.SentenceModel(sentence_model.DEFAULT_MODEL).tokenize("card")
+        files.ModelFiles(files.DEFAULT_MODEL).verify()
 
 
 def test_the_real_model_gives_the_cosines_that_sentence_transformers_publishes(embedder):

@@ -83,8 +83,8 @@ def test_terms_in_any_script(text, terms):
 def test_function_words_go_only_in_the_language_at_hand():
     english = fitted(body=["the bill of the war", "my son will die in a fire"])
     assert english.get_feature_names_out().tolist() == ["bill", "die", "fire", "son", "war"]
-    german = fitted(body=["die Rechnung war nicht richtig", "ich habe das Paket"])
-    assert german.get_feature_names_out().tolist() == ["paket", "rechnung", "richtig"]
+    german = fitted(body=["die Rechnung war nicht bezahlt", "ich habe das Paket"])
+    assert german.get_feature_names_out().tolist() == ["bezahlt", "paket", "rechnung"]
 
 
 def test_text_without_words_is_refused_unless_other_columns_remain():

@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 from sklearn.metrics import precision_recall_fscore_support
 
 from labelfold.features import Texts
-from labelfold.features.sentence_model import DEFAULT_MODEL
+from labelfold.features.models.files import DEFAULT_MODEL
 from labelfold.tagging import Tagger
 from labelfold.tagging.folder.opening import open_project
 from labelfold.tagging.learning import correction

@@ -50,7 +50,7 @@ def discover(
     if n_latent != "auto" and not (n_latent.isdecimal() and int(n_latent)):
         raise typer.BadParameter("it must be 'auto' or a positive number.", param_hint="--n-latent")
 
-    from labelfold.features.sentence_model import DEFAULT_MODEL
+    from labelfold.features.models.files import DEFAULT_MODEL
     from labelfold.tagging.folder.project import Settings
     from labelfold.tagging.job import discover_labels
     from labelfold.tagging.views.console import summarize_findings

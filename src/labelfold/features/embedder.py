@@ -2,43 +2,56 @@
 
 import os
 import warnings
-from collections import defaultdict
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed
+from joblib import cpu_count, effective_n_jobs
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from tqdm.auto import tqdm
 
+from labelfold.features.html import visible_text
 from labelfold.features.languages import is_english
-from labelfold.features.sentence_model import DEFAULT_MODEL, SentenceModel, change_times
+from labelfold.features.models.files import DEFAULT_MODEL, ModelFiles, checksum_of
+from labelfold.features.models.sentence_model import SentenceModel
+from labelfold.features.models.settings import pooling_named
+from labelfold.features.models.vector_cache import VectorCache
 from labelfold.features.texts import as_texts
-from labelfold.features.vector_cache import VectorCache
 from labelfold.files import cache_folder
 from labelfold.typing import Floats, MatrixLike
 
-_TOKENS_PER_BATCH = 512
 # An interrupted run keeps all chunks but the last.
 _TEXTS_PER_CHUNK = 2000
+# A name, a revision and a checksum.
+_Files = tuple[str, str | None, str | None]
 
 
 class SentenceEmbedder(TransformerMixin, BaseEstimator):
-    """Turn texts into unit vectors with a pretrained ONNX sentence model.
+    """Turn texts into unit vectors with a pretrained sentence model.
 
     It learns nothing from the rows, and a row's vector does not depend on the other rows. Only
-    the start of a long text is read: 128 tokens with the default model. Needs the extra ``embed``.
+    the start of a long text is read: 128 tokens with the default model. Of HTML it reads what is
+    visible. Once used, it keeps to the files that it found, also in a pickle, and refuses others.
 
     Parameters
     ----------
     model : str or Path
-        A name on Hugging Face, or a folder, with ``tokenizer.json`` and ``onnx/model.onnx`` or
-        ``model.onnx``. The default is English, and is pinned by checksum.
+        A name on Hugging Face, or a folder. An ONNX export (``tokenizer.json``, and
+        ``onnx/model.onnx`` or ``model.onnx``) needs the extra ``embed``; any other model runs in
+        sentence-transformers, with the extra ``torch``. The default is English.
     pooling : {"mean", "cls", "max", "lasttoken", "mean_sqrt_len", "weightedmean"}, optional
         How tokens become one vector. By default as the model states, and else their mean.
+    prefix : str, optional
+        What is put before each text, such as ``"query: "``. By default the model's default prompt.
+    revision : str, optional
+        The commit, branch or tag on Hugging Face.
+    checksum : str, optional
+        The checksum that the model's files must have.
+    as_release_2 : bool
+        Embed as labelfold 0.2.0 did, which left HTML in and read fewer of a model's settings.
+        What that release stored has this set.
     cache : bool, str or Path
         Where vectors are kept, by model and text. True stands for ``LABELFOLD_CACHE``, or else
         the user's cache folder.
@@ -48,38 +61,79 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         Whether a terminal shows a progress bar.
     """
 
+    # What a pickle of 0.2.0 lacks.
+    prefix: str | None = None
+    revision: str | None = None
+    checksum: str | None = None
+    as_release_2: bool = True
+    # The files that were asked for at the first use, and those that were found.
+    _pin: tuple[_Files, _Files] | None = None
+
     def __init__(
         self,
         model: str | Path = DEFAULT_MODEL,
         *,
         pooling: str | None = None,
+        prefix: str | None = None,
+        revision: str | None = None,
+        checksum: str | None = None,
+        as_release_2: bool = False,
         cache: bool | str | Path = True,
         n_jobs: int | None = None,
         progress: bool = True,
     ) -> None:
         self.model = model
         self.pooling = pooling
+        self.prefix = prefix
+        self.revision = revision
+        self.checksum = checksum
+        self.as_release_2 = as_release_2
         self.cache = cache
         self.n_jobs = n_jobs
         self.progress = progress
 
     def fit(self, X: MatrixLike, y: MatrixLike = None) -> Self:
-        """Do nothing: the model is pretrained."""
+        """Accept the model's files as they are now. It is pretrained, so nothing is learnt."""
+        vars(self).pop("_pin", None)
         return self
 
     def transform(self, X: MatrixLike) -> Floats:
         """The vectors of a list or a table of texts, as float32."""
-        # A lone surrogate, as broken JSON holds, has no UTF-8 form.
-        texts = [text.encode(errors="replace").decode() for text in as_texts(X)]
+        texts = self._readable(X)
         if not texts:
             return self.transform([""])[:0]
-        if str(self.model) == DEFAULT_MODEL and not is_english(texts):
+        # A fit of the commands has given its own note.
+        if str(self.model) == DEFAULT_MODEL and not self.checksum and not is_english(texts):
             warnings.warn(
                 f"The text does not look English, and the model {DEFAULT_MODEL} knows only "
                 "English. Choose a multilingual model, or do without embeddings.",
                 stacklevel=1,
             )
-        model = _shared_model(str(self.model), self.pooling, change_times(Path(self.model)))
+        vectors = self._vectors(texts)
+        return np.array([vectors[text] for text in texts], dtype=np.float32)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """``embedding0``, ``embedding1`` and so on."""
+        width = self.transform([]).shape[1]
+        return np.array([f"embedding{index}" for index in range(width)], dtype=object)
+
+    def sentence_model(self) -> SentenceModel:
+        """The model, with the files of the first use."""
+        asked = (str(self.model), self.revision, self.checksum)
+        pooling = None if self.pooling is None else pooling_named(self.pooling)
+        options = pooling, self.prefix, self.as_release_2
+        if self._pin is None or self._pin[0] != asked:
+            found = SentenceModel(ModelFiles(*asked), *options).shared().files
+            self._pin = asked, (found.name, found.commit, checksum_of(found.checksums))
+        return SentenceModel(ModelFiles(*self._pin[1]), *options).shared()
+
+    def _readable(self, X: MatrixLike) -> list[str]:
+        # A lone surrogate, as broken JSON holds, has no UTF-8 form.
+        texts = [text.encode(errors="replace").decode() for text in as_texts(X)]
+        return texts if self.as_release_2 else list(map(visible_text, texts))
+
+    def _vectors(self, texts: Iterable[str]) -> dict[str, Floats]:
+        model = self.sentence_model()
         cache = VectorCache(self._cache_path(model))
         distinct = dict.fromkeys(texts)
         vectors = cache.read(distinct)
@@ -91,33 +145,20 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         ) as bar:
             for start in range(0, len(missing), _TEXTS_PER_CHUNK):
                 new: dict[str, Floats] = {}
-                for batch in self._embed(model, missing[start : start + _TEXTS_PER_CHUNK]):
+                chunk = missing[start : start + _TEXTS_PER_CHUNK]
+                for batch in model.runtime.embed(chunk, self._n_threads()):
                     new |= batch
                     bar.update(len(batch))
                 cache.write(new)
                 vectors |= new
-        return np.array([vectors[text] for text in texts], dtype=np.float32)
+        return vectors
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """``embedding0``, ``embedding1`` and so on."""
-        width = self.transform([]).shape[1]
-        return np.array([f"embedding{index}" for index in range(width)], dtype=object)
-
-    def _embed(self, model: SentenceModel, texts: list[str]) -> Iterator[dict[str, Floats]]:
-        def embed(batch: list[str]) -> dict[str, Floats]:
-            return dict(zip(batch, model.embed(np.array([ids[t] for t in batch])), strict=True))
-
-        ids = {text: model.tokenize(text) for text in texts}
-        by_length = defaultdict(list)
-        for text in texts:
-            by_length[len(ids[text])].append(text)
-        batches = []
-        for length, group in by_length.items():
-            size = max(1, _TOKENS_PER_BATCH // length) if model.takes_batches else 1
-            batches += [group[start : start + size] for start in range(0, len(group), size)]
-        n_jobs = self.n_jobs or int(os.environ.get("OMP_NUM_THREADS") or cpu_count())
-        parallel = Parallel(n_jobs, require="sharedmem", return_as="generator")
-        return parallel(map(delayed(embed), batches))
+    def _n_threads(self) -> int:
+        if self.n_jobs:
+            return effective_n_jobs(self.n_jobs)
+        # OpenMP takes a list, with a number for each level of nesting.
+        first = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+        return (int(first) if first.isdecimal() else 0) or cpu_count()
 
     def _cache_path(self, model: SentenceModel) -> Path | None:
         if self.cache is False:
@@ -131,9 +172,3 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         tags.input_tags.string = True
         tags.input_tags.two_d_array = False
         return tags
-
-
-# Outside the estimator, so that clones share the weights and pickles hold none.
-@lru_cache(maxsize=2)
-def _shared_model(name: str, pooling: str | None, changes: tuple[int, ...]) -> SentenceModel:
-    return SentenceModel(name, pooling)

@@ -14,8 +14,8 @@ import pandas as pd
 from scipy import sparse
 from scipy.cluster.hierarchy import DisjointSet
 
-from labelfold.features.occurrences import Tokens
-from labelfold.features.words import is_word, split_tokens
+from labelfold.features.tokens import tokenize
+from labelfold.features.words import is_word
 from labelfold.typing import Booleans, Floats, Integers
 
 _SHINGLE_WORDS = 3
@@ -127,7 +127,7 @@ class _Shingles(NamedTuple):
 def _hashed_shingles(texts: Sequence[str]) -> Iterator[tuple[Integers, np.ndarray]]:
     """The text and the hash of every shingle. A text of one or two words is one shingle."""
     for start in range(0, len(texts), _TEXTS_PER_CHUNK):
-        tokens = Tokens(map(split_tokens, texts[start : start + _TEXTS_PER_CHUNK]))
+        tokens = tokenize(texts[start : start + _TEXTS_PER_CHUNK])
         lowered = np.array([token.lower() for token in tokens.spellings], object)
         counts = np.array([is_word(token) or token.isdecimal() for token in lowered])[tokens.ids]
         words, rows = pd.util.hash_array(lowered)[tokens.ids[counts]], tokens.rows[counts]

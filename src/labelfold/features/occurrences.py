@@ -1,48 +1,12 @@
 """Where the stems and the two-word phrases of some texts occur."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import chain, count
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
-import Stemmer
 from scipy import sparse
 
-from labelfold.features.words import is_plain_word, is_word
+from labelfold.features.stemming import Stemming
+from labelfold.features.tokens import Tokens
 from labelfold.typing import Integers
-
-_END_OF_ROW = ""
-
-
-class Tokens:
-    """The tokens of all rows in one array, as indices into their distinct spellings."""
-
-    def __init__(self, rows: Iterable[Sequence[str]]) -> None:
-        index = defaultdict(count(1).__next__, {_END_OF_ROW: 0})
-        tokens = chain.from_iterable((*row, _END_OF_ROW) for row in rows)
-        self.ids = np.fromiter(map(index.__getitem__, tokens), np.int32)
-        self.spellings = list(index)
-        ends = self.ids == 0
-        self.rows = np.cumsum(ends, dtype=np.int32) - ends
-        self.n_rows = int(ends.sum())
-
-
-class Stemming(NamedTuple):
-    """How tokens become terms: by a language's stemmer, or as plain lower-case words."""
-
-    language: str
-    plain: bool = False
-
-    def stems(self, tokens: Sequence[str]) -> list[str]:
-        """The stem of each token, or an empty string if it is not a term."""
-        is_term = is_plain_word if self.plain else is_word
-        words = [token.lower() if is_term(token) else "" for token in tokens]
-        if self.plain or self.language not in Stemmer.algorithms():
-            return words
-        stems = Stemmer.Stemmer(self.language, 0).stemWords(words)
-        return [stem or word for stem, word in zip(stems, words, strict=True)]
 
 
 class Occurrences:

@@ -1,8 +1,9 @@
 """The terms of texts, which are stems and two-word phrases, weighed by tf-idf."""
 
-from collections.abc import Sequence
 from functools import reduce
+from itertools import chain
 from typing import Any, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
@@ -10,22 +11,32 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from labelfold.features.languages import FUNCTION_WORDS, find_languages
-from labelfold.features.occurrences import Occurrences, Stemming, Tokens
+from labelfold.features.languages import Languages, function_words, language_named
+from labelfold.features.occurrences import Occurrences
+from labelfold.features.stemming import Stemming, has_stemmer
 from labelfold.features.texts import as_texts
-from labelfold.features.words import is_plain_word, join_words, locate_tokens, split_tokens
+from labelfold.features.tokens import tokenize
+from labelfold.features.vocabulary import Vocabulary
+from labelfold.features.words import (
+    is_plain_word,
+    join_words,
+    locate_tokens,
+    lower_case,
+)
 from labelfold.typing import Integers, MatrixLike
 
 # From this many rows on, rare terms are dropped.
 _ROWS_TO_DROP_RARE_TERMS = 50
-_ROWS_PER_CHUNK = 20_000
+# Outside the estimators, so that what they store holds no index.
+_indexes: "WeakKeyDictionary[TermVectorizer, Vocabulary]" = WeakKeyDictionary()
 
 
 class TermVectorizer(TransformerMixin, BaseEstimator):
     """Sublinear tf-idf of stems and of pairs of consecutive stems, with rows of unit length.
 
     Function words are kept, since tags such as "why" rest on them. A phrase never spans
-    punctuation. In scripts without spaces, a word is a pair of characters.
+    punctuation. In scripts without spaces, a word is a pair of characters. Of HTML, only what is
+    visible counts.
 
     Parameters
     ----------
@@ -36,11 +47,14 @@ class TermVectorizer(TransformerMixin, BaseEstimator):
     max_terms : int
         How many of the most widespread terms are kept.
     language : str, optional
-        The name of a Snowball stemmer. By default the language is told by its function words.
+        The language of the stemmer, such as "german" or "de", or "none" for whole words. By default
+        it is told by its function words.
 
     Attributes
     ----------
     language_ : str
+    stemming_ : Stemming
+        How text is read, with the stems that the words had in the fit.
     vocabulary_ : dict
         The column of each term, by its stem, or by its two stems with a space between.
     spellings_ : list of str
@@ -78,16 +92,17 @@ class TermVectorizer(TransformerMixin, BaseEstimator):
 
     def fit_count(self, X: MatrixLike) -> sparse.csr_array:
         """Choose the terms, and count them in these texts."""
-        tokens = Tokens(map(split_tokens, as_texts(X)))
-        languages = find_languages(_rows_with_each_word(tokens))
-        # Lists of keywords show no language, and English stemming does others little harm.
-        self.language_ = self.language or (*languages, "english")[0]
-        function_words = set().union(*(FUNCTION_WORDS[language] for language in languages))
-        found = Occurrences(tokens, Stemming(self.language_, self.plain))
+        tokens = tokenize(as_texts(X))
+        languages = Languages(tokens)
+        # English stemming does little harm to keywords, or to a language without a stemmer.
+        told = languages.main if has_stemmer(languages.main) else "english"
+        self.language_ = language_named(self.language) if self.language else told
+        self.stemming_ = Stemming(self.language_, self.plain).fitted_to(tokens.spellings)
+        found = Occurrences(tokens, self.stemming_)
         n_rows_with = _rows_with_each_term(found)
         filters = []
         if self.plain:
-            filters.append(np.array([key not in function_words for key in found.term_keys()]))
+            filters.append(~np.fromiter(map(languages.is_function_word, found.term_keys()), bool))
         if tokens.n_rows >= _ROWS_TO_DROP_RARE_TERMS:
             filters.append(n_rows_with >= self.min_rows)
         kept = _most_widespread(n_rows_with, filters, self.max_terms)
@@ -95,7 +110,7 @@ class TermVectorizer(TransformerMixin, BaseEstimator):
         self.vocabulary_ = {key: column for column, key in enumerate(found.term_keys(kept))}
         phrases = found.commonest_spellings(kept)
         self.spellings_ = [reduce(join_words, words) for words in phrases]
-        self.topical_ = np.array([_is_topical(words, function_words) for words in phrases], bool)
+        self.topical_ = _topical(phrases, languages, self.language_)
         self.idf_ = np.log((1 + tokens.n_rows) / (1 + n_rows_with[kept])) + 1
         columns = np.full(len(n_rows_with), -1)
         columns[kept] = np.arange(len(kept))
@@ -103,8 +118,25 @@ class TermVectorizer(TransformerMixin, BaseEstimator):
 
     def count(self, X: MatrixLike) -> sparse.csr_array:
         """How often each term occurs in each text."""
-        check_is_fitted(self)
-        return count_terms(as_texts(X), self.vocabulary_, Stemming(self.language_, self.plain))
+        return self.index().count(as_texts(X))
+
+    def index(self) -> Vocabulary:
+        """What finds the terms in texts."""
+        index = _indexes.get(self)
+        if index is None or index.columns is not self.vocabulary_:
+            check_is_fitted(self)
+            stemming = getattr(self, "stemming_", None) or self._stemming_of_release_2()
+            index = _indexes[self] = Vocabulary(self.vocabulary_, stemming)
+        return index
+
+    def _stemming_of_release_2(self) -> Stemming:
+        """It recorded no stems, but each word's commonest spelling shows one."""
+        fitted = {
+            self.spellings_[column].lower(): key
+            for key, column in self.vocabulary_.items()
+            if " " not in key
+        }
+        return Stemming(self.language_, self.plain, as_release_2=True, fitted=fitted)
 
     def weigh(self, counts: sparse.csr_array) -> sparse.csr_array:
         """Tf-idf from the result of ``count``."""
@@ -116,33 +148,20 @@ class TermVectorizer(TransformerMixin, BaseEstimator):
 
     def spans(self, text: str) -> list[tuple[int, int, int]]:
         """The start, the end and the column of each term in a text."""
-        found = locate_terms(text, Stemming(self.language_, self.plain))
+        found = locate_terms(text, self.index().stemming)
         columns = self.vocabulary_
         return [(start, end, columns[key]) for start, end, key in found if key in columns]
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Each term's commonest spelling, in lower case."""
         check_is_fitted(self)
-        return np.array([spelling.lower() for spelling in self.spellings_], dtype=object)
+        return np.array([lower_case(each, self.language_) for each in self.spellings_], object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.string = True
         tags.input_tags.two_d_array = False
         return tags
-
-
-def count_terms(
-    texts: Sequence[str], vocabulary: dict[str, int], stemming: Stemming
-) -> sparse.csr_array:
-    """How often each text holds each term of a vocabulary such as ``vocabulary_``."""
-    chunks = [sparse.csr_array((0, len(vocabulary)), dtype=np.float32)]
-    for start in range(0, len(texts), _ROWS_PER_CHUNK):
-        tokens = Tokens(map(split_tokens, texts[start : start + _ROWS_PER_CHUNK]))
-        found = Occurrences(tokens, stemming)
-        columns = np.array([vocabulary.get(key, -1) for key in found.term_keys()], int)
-        chunks.append(found.counts(columns, len(vocabulary)))
-    return sparse.vstack(chunks, format="csr")
 
 
 def locate_terms(text: str, stemming: Stemming) -> list[tuple[int, int, str]]:
@@ -156,11 +175,6 @@ def locate_terms(text: str, stemming: Stemming) -> list[tuple[int, int, str]]:
             if stems[index + 1] and not stemming.plain:
                 found.append((start, located[index + 1][1], f"{stems[index]} {stems[index + 1]}"))
     return found
-
-
-def _rows_with_each_word(tokens: Tokens) -> dict[str, int]:
-    words = Occurrences(tokens, Stemming("", plain=True))
-    return dict(zip(words.term_keys(), _rows_with_each_term(words).tolist(), strict=True))
 
 
 def _rows_with_each_term(found: Occurrences) -> Integers:
@@ -177,11 +191,17 @@ def _most_widespread(n_rows_with: Integers, filters: list[np.ndarray], n_terms: 
     return np.sort(kept[:n_terms])
 
 
-def _is_topical(words: tuple[str, ...], function_words: set[str]) -> bool:
+def _topical(phrases: list[tuple[str, ...]], languages: Languages, language: str) -> np.ndarray:
+    fixed = function_words(languages.main)
+    lower = {word: lower_case(word, language) for word in set(chain.from_iterable(phrases))}
     # A lone letter is a topic only as in "C++" or "vitamin C".
-    lone = [len(word) == 1 and not is_plain_word(word) for word in words]
-    if all(lone) or any(
-        is_lone and word in "aAI" for is_lone, word in zip(lone, words, strict=True)
-    ):
-        return False
-    return function_words.isdisjoint(map(str.lower, words))
+    lone = {word for word in lower if len(word) == 1 and not is_plain_word(word)}
+    barred = {word for word in lower.keys() - lone if languages.is_function_word(lower[word])}
+    barred |= {word for word in lone if word in "aAI" or word in fixed}
+
+    def is_topical(words: tuple[str, ...]) -> bool:
+        if not barred.isdisjoint(words) or lone.issuperset(words):
+            return False
+        return len(words) == 1 or " ".join(map(lower.__getitem__, words)) not in fixed
+
+    return np.fromiter(map(is_topical, phrases), bool, len(phrases))

@@ -1,5 +1,6 @@
 """Raw texts as the input of a method."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
+from labelfold.features.html import visible_text
 from labelfold.features.texts import as_texts
 from labelfold.typing import Floats, MatrixLike
 
@@ -55,6 +57,12 @@ class Texts:
         vectors = None if self.vectors is None else self.vectors[picked]
         columns = None if self.columns is None else self.columns.iloc[picked]
         return type(self)([self.strings[row] for row in picked], vectors, columns)
+
+    def visible(self) -> Self:
+        """With HTML replaced by the text that it shows."""
+        visible = copy(self)
+        visible.strings = list(map(visible_text, self.strings))
+        return visible
 
     @property
     def shape(self) -> tuple[int]:

@@ -7,6 +7,8 @@ from itertools import pairwise
 
 import regex
 
+from labelfold.features.html import visible_text
+
 # Chinese, hiragana, and Thai, Lao, Khmer and Burmese, which share a line-breaking class.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Line_Break=SA}]"
 _KATAKANA = r"[\p{Katakana}ー]"
@@ -26,6 +28,8 @@ _TOKEN = regex.compile(
 _ASCII_TOKEN = re.compile(rf"{_SYMBOLS}|[A-Za-z0-9]+(?:'[A-Za-z0-9]+)?")
 _IS_UNSPACED = regex.compile(_UNSPACED)
 _CHARACTER = regex.compile(r"\X")
+# Where a word may be broken, or was at the end of a line: soft hyphens, and invisible joiners.
+_BREAK_IN_WORD = re.compile(r"\xad(?:[ \t]*\r?\n[ \t]*)?|[\u2060\ufeff]")
 # Links, HTML tags and entities, and terminal colour codes. The <T> of Vec<T> is not a tag.
 _MARKUP = re.compile(
     r"(?i)https?://\S+|</[a-z][a-z0-9]*>|<[a-z][a-z0-9]*(?:\s[^<>=]*=[^<>]*|\s?/)>|&#?\w+;"
@@ -37,8 +41,14 @@ _MARKUP = re.compile(
 def split_tokens(text: str) -> list[str]:
     """The words of ``text`` as written, and the punctuation between them.
 
-    Scripts without spaces give pairs of characters. Links and markup give nothing.
+    Scripts without spaces give pairs of characters. Links, markup and what HTML hides give nothing.
     """
+    text = visible_text(text)
+    return split_tokens_of_release_2(text if text.isascii() else _BREAK_IN_WORD.sub("", text))
+
+
+def split_tokens_of_release_2(text: str) -> list[str]:
+    """As ``split_tokens``, but of HTML it only drops common tags. Stored models rest on it."""
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("\xad", "")
     # Looking for these first is much quicker than the search.
     if "://" in text or "<" in text or "&" in text or "\x1b" in text:
@@ -52,17 +62,27 @@ def split_tokens(text: str) -> list[str]:
 
 
 def locate_tokens(text: str) -> Iterator[tuple[int, int, str]]:
-    """As ``split_tokens``, with the start and the end of each token in ``text``."""
+    """As ``split_tokens`` on visible text, with the start and the end of each token in it."""
     text = _MARKUP.sub(lambda markup: " " * len(markup[0]), text.replace("’", "'"))
-    for match in _TOKEN.finditer(text):
+    breaks = {at for found in _BREAK_IN_WORD.finditer(text) for at in range(*found.span())}
+    places = [at for at in range(len(text)) if at not in breaks] if breaks else range(len(text))
+    for match in _TOKEN.finditer(_BREAK_IN_WORD.sub("", text)):
         for offset, token in _character_pairs(match[0]) if match[1] else [(0, match[0])]:
             start = match.start() + offset
-            yield start, start + len(token), unicodedata.normalize("NFKC", token)
+            end = places[start + len(token) - 1] + 1
+            yield places[start], end, unicodedata.normalize("NFKC", token)
+
+
+def lower_case(word: str, language: str = "") -> str:
+    """Python would give İ a second dot, and knows nothing of the Turkish I without one."""
+    if language == "turkish":
+        word = word.replace("I", "ı")
+    return word.replace("İ", "i").lower()
 
 
 def split_terms(text: str) -> list[str]:
     """The lower-case words of ``text`` that are plain."""
-    return [token.lower() for token in split_tokens(text) if is_plain_word(token)]
+    return [lower_case(token) for token in split_tokens(text) if is_plain_word(token)]
 
 
 def is_word(token: str) -> bool:

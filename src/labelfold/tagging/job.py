@@ -11,7 +11,7 @@ from labelfold.data.dataset import Dataset
 from labelfold.data.sources import names_file, source_files
 from labelfold.errors import ConfigError, DataError
 from labelfold.features.languages import is_english
-from labelfold.features.sentence_model import DEFAULT_MODEL
+from labelfold.features.models.files import DEFAULT_MODEL
 from labelfold.tagging.assignment import Assignment, file_tags_of
 from labelfold.tagging.discovery import discoverers, identity
 from labelfold.tagging.discovery.discoverers import MIN_ROWS, PHRASES

@@ -8,8 +8,9 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 
-from labelfold.features.occurrences import Stemming
+from labelfold.features.stemming import Stemming
 from labelfold.features.terms import TermVectorizer, locate_terms
+from labelfold.features.vocabulary import Vocabulary
 from labelfold.methods.phrase_discovery.labels import Mentions, term_prominence
 from labelfold.methods.phrase_discovery.sample import distinct_sample
 from labelfold.methods.phrase_discovery.vague_words import VAGUE_WORDS
@@ -37,12 +38,15 @@ class Encoding:
     vocabulary: dict[str, int]
     language: str
     loadings: Floats
+    # That of 0.2.0 has only its language.
+    stemming: Stemming | None = None
 
     def __call__(
         self, texts: Sequence[str], vectors: Floats | None
     ) -> tuple[sparse.csr_array, Floats]:
         """The prominence of the terms, and the place in the space."""
-        terms = term_prominence(texts, self.vocabulary, self.language)
+        stemming = self.stemming or Stemming(self.language, as_release_2=True)
+        terms = term_prominence(texts, Vocabulary(self.vocabulary, stemming))
         return terms, self.place(terms, vectors)
 
     def place(self, terms: sparse.csr_array, vectors: Floats | None) -> Floats:
@@ -69,7 +73,7 @@ class Corpus:
         vectorizer.fit(self.texts)
         self.language, self.vocabulary = vectorizer.language_, vectorizer.vocabulary_
         self.keys = list(self.vocabulary)
-        self.spellings, self.stemming = vectorizer.spellings_, Stemming(self.language)
+        self.spellings, self.stemming = vectorizer.spellings_, vectorizer.stemming_
         stems = [key.split(" ") for key in self.keys]
         self.is_pair = np.array([len(each) == 2 for each in stems], bool)
         self.is_letter = np.array([len(key) == 1 for key in self.keys], bool)
@@ -77,13 +81,15 @@ class Corpus:
         self.vague = np.array([not vague.isdisjoint(each) for each in stems], bool)
         self.topical = vectorizer.topical_ & ~self.vague
         self.function_stems = set(compress(self.keys, ~self.topical & ~self.is_pair))
-        self.mentions = Mentions(self.texts, self.vocabulary, self.language)
+        self.mentions = Mentions(self.texts, vectorizer.index())
         self.terms = self.mentions.table()
         self.holders = sparse.csr_array(self.terms.T > 0, dtype=np.float32)
         self.n_holders = self.holders.sum(axis=1)
         self.idf = np.log((1 + len(self.texts)) / (1 + self.n_holders))
 
-        self.encoding = Encoding(self.vocabulary, self.language, self._loadings(seed))
+        self.encoding = Encoding(
+            self.vocabulary, self.language, self._loadings(seed), self.stemming
+        )
         self.space = Space(self.encoding.place(self.terms, self.vectors))
 
     def labels_of(self, Y: Labels) -> Labels:

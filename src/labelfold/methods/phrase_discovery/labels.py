@@ -1,14 +1,15 @@
 """A label as a small scorer of raw text, which needs nothing from the rows that it came from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from labelfold.features.occurrences import Occurrences, Stemming, Tokens
-from labelfold.features.words import split_tokens
+from labelfold.features.stemming import Stemming
+from labelfold.features.vocabulary import Vocabulary
 from labelfold.typing import Floats
 
 # Stored labels depend on these three.
@@ -34,6 +35,8 @@ class TextLabel:
     direction : tuple of float or None
         The weights of the embedding.
     bias : float
+    stemming : Stemming or None
+        How the text is read. A label of 0.2.0 has only its ``language``.
     """
 
     name: str
@@ -42,54 +45,81 @@ class TextLabel:
     weights: dict[str, float]
     direction: tuple[float, ...] | None
     bias: float
+    stemming: Stemming | None = None
 
 
 def score_labels(
     labels: Sequence[TextLabel], texts: Sequence[str], vectors: Floats | None = None
 ) -> Floats:
     """Scores from 0 to 1, of shape (n, k). A text has a label if its score exceeds 0.5."""
-    log_odds = np.tile(np.array([label.bias for label in labels], float), (len(texts), 1))
-    for index, label in enumerate(labels):
-        if label.direction is None:
-            continue
-        if vectors is None or vectors.shape[1] != len(label.direction):
-            raise ValueError(
-                f"The label {label.name!r} needs embeddings of {len(label.direction)} numbers, "
-                "from the model that it was made with."
-            )
-        log_odds[:, index] += vectors @ np.array(label.direction, vectors.dtype)
-    for language in {label.language for label in labels}:
-        tables = [label.weights if label.language == language else {} for label in labels]
-        keys = sorted(set().union(*tables))
-        weights = np.array([[table.get(key, 0.0) for key in keys] for table in tables])
-        columns = {key: column for column, key in enumerate(keys)}
-        log_odds += term_prominence(texts, columns, language) @ weights.T
-    return expit(log_odds)
+    return _scorer(_Identical(labels))(texts, vectors)
 
 
-def term_prominence(
-    texts: Sequence[str], vocabulary: Mapping[str, int], language: str
-) -> sparse.csr_array:
+class _Scorer:
+    """Labels as matrices, which take longer to build than a text takes to score."""
+
+    def __init__(self, labels: Sequence[TextLabel]) -> None:
+        self._labels = labels
+        self._biases = np.array([label.bias for label in labels], float)
+        self._directions = {k: np.array(x.direction) for k, x in enumerate(labels) if x.direction}
+        stemmings = [stemming_of(label).simplest() for label in labels]
+        self._tables = []
+        for stemming in dict.fromkeys(stemmings):
+            tables = [
+                x.weights if s == stemming else {} for x, s in zip(labels, stemmings, strict=True)
+            ]
+            keys = sorted(set().union(*tables))
+            weights = np.array([[table.get(key, 0.0) for table in tables] for key in keys])
+            vocabulary = Vocabulary({key: column for column, key in enumerate(keys)}, stemming)
+            self._tables.append((vocabulary, weights.reshape(len(keys), len(labels))))
+
+    def __call__(self, texts: Sequence[str], vectors: Floats | None) -> Floats:
+        log_odds = np.tile(self._biases, (len(texts), 1))
+        for index, direction in self._directions.items():
+            if vectors is None or vectors.shape[1] != len(direction):
+                raise ValueError(
+                    f"The label {self._labels[index].name!r} needs embeddings of {len(direction)} "
+                    "numbers, from the model that it was made with."
+                )
+            log_odds[:, index] += vectors @ direction.astype(vectors.dtype)
+        for vocabulary, weights in self._tables:
+            log_odds += term_prominence(texts, vocabulary) @ weights
+        return expit(log_odds)
+
+
+class _Identical(tuple[TextLabel, ...]):
+    """Labels as a key that is quick to compare."""
+
+    def __hash__(self) -> int:
+        return hash(tuple(map(id, self)))
+
+
+_scorer = lru_cache(maxsize=8)(_Scorer)
+
+
+def stemming_of(label: TextLabel) -> Stemming:
+    """How a label reads text."""
+    return label.stemming or Stemming(label.language, as_release_2=True)
+
+
+def term_prominence(texts: Sequence[str], vocabulary: Vocabulary) -> sparse.csr_array:
     """The prominence of each term of a vocabulary in each text."""
-    chunks = [sparse.csr_array((0, len(vocabulary)), dtype=np.float32)]
-    for start in range(0, len(texts), ROWS_PER_CHUNK):
-        chunks.append(Mentions(texts[start : start + ROWS_PER_CHUNK], vocabulary, language).table())
-    return sparse.vstack(chunks, format="csr")
+    starts = range(0, max(len(texts), 1), ROWS_PER_CHUNK)
+    chunks = [Mentions(texts[at : at + ROWS_PER_CHUNK], vocabulary).table() for at in starts]
+    return sparse.vstack(chunks, format="csr") if chunks[1:] else chunks[0]
 
 
 class Mentions:
     """Each place where a term of the vocabulary stands in some texts."""
 
-    def __init__(self, texts: Sequence[str], vocabulary: Mapping[str, int], language: str) -> None:
-        self.tokens = tokens = Tokens(map(split_tokens, texts))
-        found = Occurrences(tokens, Stemming(language))
-        columns = np.array([vocabulary.get(key, -1) for key in found.term_keys()], int)[found.terms]
-        self.columns, self.positions = columns[columns >= 0], found.positions[columns >= 0]
+    def __init__(self, texts: Sequence[str], vocabulary: Vocabulary) -> None:
+        self.tokens = tokens = vocabulary.stemming.tokenize(texts)
+        self.positions, self.columns = vocabulary.find(tokens)
         self.rows = tokens.rows[self.positions]
-        self.lengths = np.bincount(tokens.rows, minlength=tokens.n_rows)
+        self.lengths = np.diff(tokens.bounds)
         # How many tokens of its row come before each mention.
-        self.offsets = self.positions - (np.cumsum(self.lengths) - self.lengths)[self.rows]
-        self.n_terms = len(vocabulary)
+        self.offsets = self.positions - tokens.bounds[self.rows]
+        self.n_terms = len(vocabulary.columns)
 
     def table(self) -> sparse.csr_array:
         """Prominence: the root of a term's mentions per token, those in the opening counting more.
@@ -99,4 +129,4 @@ class Mentions:
         mentions = 1 + OPENING_BONUS * np.exp(-self.offsets / OPENING_TOKENS)
         shares = (mentions / (self.lengths[self.rows] + LENGTH_OFFSET)).astype(np.float32)
         shape = len(self.lengths), self.n_terms
-        return sparse.csr_array((shares, (self.rows, self.columns.astype("i4"))), shape).sqrt()
+        return sparse.csr_array((shares, (self.rows, self.columns)), shape).sqrt()

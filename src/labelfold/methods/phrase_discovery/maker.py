@@ -107,6 +107,7 @@ def as_label(
         weights={key: round(weight, DIGITS) for key, weight in weights.items()},
         direction=tuple(round(float(weight), DIGITS) for weight in of_embedding) or None,
         bias=round(float(bias), DIGITS),
+        stemming=corpus.stemming.only_for(weights),
     )
 
 

@@ -58,6 +58,8 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     _takes_text: ClassVar[bool] = False
     _takes_numbers: ClassVar[bool] = True
     _fitted_on_text = False
+    # A model of 0.2.0 read HTML as it was.
+    _strips_html = False
     _beside_text: Sequence[Any] = ()
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
@@ -221,13 +223,15 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _validate_features(self, X: MatrixLike, reset: bool) -> Any:
         if reset:
             self._beside_text = beside_text(X) if self._takes_text else ()
+            if self._takes_text:
+                self._strips_html = True
             self._fitted_on_text = self._takes_text and (
                 bool(self._beside_text) or is_text(X) or not self._takes_numbers
             )
         if self._fitted_on_text:
             texts = read_texts(X, None if reset else self._vector_width, self._beside_text)
             self._vector_width: int = vector_width(texts)
-            return texts
+            return texts.visible() if self._strips_html else texts
         if is_text(X) and (self._takes_text or len(getattr(X, "shape", ())) < 2):
             raise ValueError(
                 f"{type(self).__name__} expects numbers here, but X holds text. Fit and predict "

@@ -1,0 +1,101 @@
+"""Which sentence model suits some texts, and the record that pins its vectors."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict
+
+from labelfold.features.embedder import SentenceEmbedder
+from labelfold.features.languages import foreign_share
+from labelfold.features.models.files import DEFAULT_MODEL, MissingExtraError, checksum_of
+
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_MULTILINGUAL_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+# From this share of rows in other languages on, the English model is not the default.
+_LARGE_MINORITY = 0.2
+_SMALL_MINORITY = 0.03
+_SAMPLE = 1000
+
+
+class Encoder(BaseModel):
+    """All that decides a fit's vectors. The fields are those of `SentenceEmbedder`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    model: str
+    revision: str | None = None
+    checksum: str | None = None
+    pooling: str | None = None
+    prefix: str | None = None
+    as_release_2: bool = False
+
+    @classmethod
+    def of_release_2(cls, model: str) -> Self:
+        """The encoder of a folder of 0.2.0, which stored only a name. Nothing is fetched."""
+        encoder = cls(model=model, as_release_2=True)
+        return encoder.pinned() if model == DEFAULT_MODEL else encoder
+
+    def embedder(self) -> SentenceEmbedder:
+        """An embedder that refuses, when it is used, a model with other files."""
+        return SentenceEmbedder(**self.model_dump())
+
+    def pinned(self) -> Self:
+        """With the revision and the checksum of the files that are there now."""
+        files = self.embedder().sentence_model().files
+        pins = {"revision": files.commit, "checksum": checksum_of(files.checksums)}
+        return self.model_copy(update=pins)
+
+    def moved_to(self, model: str | Path) -> Self:
+        """The same encoder in another folder, or under another name. Its files are checked."""
+        return self.model_copy(update={"model": _located(model)}).pinned()
+
+
+def choose_encoder(
+    texts: Sequence[str],
+    model: str | None = None,
+    pooling: str | None = None,
+    prefix: str | None = None,
+) -> tuple[Encoder | None, list[str]]:
+    """The pinned encoder for these texts, or None for words alone, and notes for the user.
+
+    Without a ``model``, it goes by the texts' languages.
+    """
+    sample = texts[:: 1 + len(texts) // _SAMPLE]
+    share = foreign_share(sample)
+    foreign = "The text is not" if share > 0.9 else f"About {share:.0%} of the texts are not"
+    foreign += " English"
+    options = {"pooling": pooling, "prefix": prefix}
+    notes = []
+    if model is None and share >= _LARGE_MINORITY:
+        encoder = Encoder(model=MULTILINGUAL_MODEL, revision=_MULTILINGUAL_REVISION, **options)
+        try:
+            encoder = encoder.pinned()
+        except MissingExtraError as error:
+            return None, [f"{foreign}, so only words are used, and no embeddings. {error}"]
+        notes.append(f"{foreign}, so the model is multilingual.")
+    else:
+        encoder = Encoder(model=_located(model or DEFAULT_MODEL), **options).pinned()
+        if encoder.model == DEFAULT_MODEL and share >= _SMALL_MINORITY:
+            notes.append(
+                f"{foreign}, and {DEFAULT_MODEL} knows only English. "
+                f"For a multilingual model, give --embed-model {MULTILINGUAL_MODEL}."
+            )
+    return encoder, notes + _note_on_length(encoder, sample)
+
+
+def _note_on_length(encoder: Encoder, texts: Sequence[str]) -> list[str]:
+    runtime = encoder.embedder().sentence_model().runtime
+    texts = [text.encode(errors="replace").decode() for text in texts]
+    if not (n_cut := sum(runtime.n_characters_read(text) < len(text) for text in texts)):
+        return []
+    return [
+        f"Embeddings read only a text's first {runtime.max_tokens} tokens, and about "
+        f"{max(n_cut / len(texts), 0.01):.0%} of the texts are longer. Words are read to the end."
+    ]
+
+
+def _located(model: str | Path) -> str:
+    """Later commands may start in another folder."""
+    path = Path(model).expanduser()
+    return str(path.resolve() if model != DEFAULT_MODEL and path.is_dir() else model)

@@ -1,0 +1,1 @@
+"""Pretrained sentence models: their files, their settings, and running them."""
