@@ -174,15 +174,19 @@ studies:
     title: Discovering latent class labels
     description: >-
       The comparison of Huang, Xu, Wang, Feng and Yamanishi, in their conventions: rows with no
-      known label count, and each method predicts with one threshold tuned for F1 on its
-      training rows.
+      known label count, and each method predicts with one threshold tuned for F1 on the scores of
+      the rows that it was fitted on.
     datasets: &dlcl_datasets
       [arts, bibtex, corel16k001, corel16k002, corel5k, education, medical, rcv1s1,
        stackex_chemistry, stackex_cooking, stackex_cs, stackex_philosophy]
     methods: [br, mlknn, llsf, kram, dlcl]
     params:
-      mlknn: {threshold: global_f1} # the other four do this by default
-      dlcl: {latent_threshold: mean} # the paper names no threshold; this one suits its F-novel
+      # The paper names no thresholds. The first fits its Hamming losses, and the second its F-novel.
+      br: &in_sample {threshold: global_f1_in_sample}
+      mlknn: *in_sample
+      llsf: *in_sample
+      kram: *in_sample
+      dlcl: {<<: *in_sample, latent_threshold: mean}
     labels: {known_shares: [0.7, 0.8, 0.9]}
     splits: &ten_splits {kind: random, repeats: 10, test_share: 0.2}
     tuning: {metric: average_precision, folds: 5}
@@ -206,7 +210,7 @@ studies:
        eurlex_sm, tmc2007, mediamill]
     methods: [cocoa, usam, usam_en, smote, smote_en, rml, mlknn, clr, ecc, rakel]
     params:
-      cocoa: {estimator: *trees}
+      cocoa: {estimator: *trees, threshold: per_label_f1_in_sample} # as published
       clr: {estimator: *trees}
       ecc: {estimator: *trees}
       rakel: {estimator: *trees, voting: soft}

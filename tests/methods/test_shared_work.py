@@ -34,7 +34,7 @@ GRIDS = {
         {"n_latent": [0, 2], "init": ["ridge", "random"], "random_state": [0, 1], "max_iter": [3]},
     ],
 }
-COMMON = {"normalize": [True, False], "threshold": [0.3, "global_f1", "per_label_f1"]}
+COMMON = {"normalize": [True, False], "threshold": [0.3, "global_f1", "per_label_f1", "global_f1_in_sample"]}
 
 
 @pytest.fixture(params=GRIDS)
@@ -83,6 +83,8 @@ def test_threads_change_only_the_rounding(method):
 def test_wide_sparse_input_is_never_made_dense(model):
     X = sparse.eye_array(100_000, format="csr")
     Y = np.random.default_rng(0).integers(2, size=(100_000, 2))
+    # No row shares a feature with another, so only the fitted rows can give a threshold.
+    model.set_params(threshold="global_f1_in_sample")
     np.testing.assert_array_equal(model.fit(X, Y).predict(X), Y)
 
 

@@ -15,6 +15,8 @@ CONFIG = {
         "kept": {
             "datasets": ["own"],
             "methods": ["br", "nmf"],
+            # Tuned thresholds have moved to held-out scores since.
+            "params": {"br": {"threshold": 0.4}, "nmf": {"threshold": 0.4}},
             "labels": {"known_shares": [0.75]},
             "preprocess": [
                 {"class": "labelfold.preprocessing.FrequentFeatures", "params": {"n_features": 6}}

@@ -8,7 +8,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from labelfold.errors import LabelfoldError
 from labelfold.methods import LLSF, MLkNN
 from labelfold.metrics.registry import find_metric
-from labelfold.selection.search import Fold, cross_validate, list_candidates
+from labelfold.selection.fitting import Fold
+from labelfold.selection.search import cross_validate, list_candidates
 
 X, Y = make_multilabel_classification(90, 8, random_state=0)
 FOLDS = [Fold(X[a], Y[a], X[b], Y[b]) for a, b in KFold(3).split(X)]

@@ -16,6 +16,7 @@ from labelfold.methods.shared.scorers import predict_scores
 from labelfold.numerics.calibrated.curves import Calibration
 from labelfold.numerics.thresholds import Threshold
 from labelfold.selection.splits import split_rows
+from labelfold.selection.wrappers import for_scores_only
 from labelfold.typing import Floats, Integers, Labels, Matrix, MatrixLike, Seed
 
 
@@ -45,7 +46,7 @@ class Calibrated(MultiLabelClassifier):
         The method, fitted to the labels that vary in the training rows.
     """
 
-    _takes_text = True
+    _takes_text = _holds_rows_out = True
 
     def __init__(
         self,
@@ -89,7 +90,9 @@ class Calibrated(MultiLabelClassifier):
         self.estimator_ = self._fit_copy(X, Y, groups)
 
     def _fit_copy(self, X: Matrix, Y: Labels, groups: Integers | None) -> Any:
-        model = RidgeRelevance(threshold=0.5) if self.estimator is None else clone(self.estimator)
+        model = for_scores_only(
+            clone(RidgeRelevance() if self.estimator is None else self.estimator)
+        )
         grouped = groups is not None and has_fit_parameter(model, "groups")
         return model.fit(_plain(X), Y, **({"groups": groups} if grouped else {}))
 

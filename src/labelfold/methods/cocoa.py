@@ -39,7 +39,7 @@ class COCOA(MetaClassifier):
     n_partners : int
         The partners per label (K), or all other labels if there are fewer.
     threshold, random_state, n_jobs
-        See `MetaClassifier`.
+        See `MetaClassifier`. The published threshold rule is "per_label_f1_in_sample".
 
     Attributes
     ----------

@@ -62,7 +62,7 @@ class DLCL(LabelDiscoverer):
         True scales each row to length 1. "auto" does so if most entries of X are zero, and maps
         each feature to [0, 1] otherwise.
     threshold : float, "global_f1" or "per_label_f1", default="global_f1"
-        The threshold on the known labels' scores, or the rule that tunes it on the training rows.
+        The threshold on the known labels' scores, or the rule that tunes it on held-out rows.
     random_state : int, RandomState or None, default=None
         Seeds the random start. The ridge start needs it only for latent labels that remain once
         every feature is explained.

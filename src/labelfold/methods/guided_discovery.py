@@ -1,6 +1,6 @@
 """Label discovery guided by what the known labels leave unexplained."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 from scipy.special import expit
 from sklearn.utils import check_random_state
@@ -39,7 +39,7 @@ class GuidedDiscovery(LabelDiscoverer):
     penalty : float, default=6.0
         The ridge penalty for the known labels. It has no effect on the discovered ones.
     threshold : float, "global_f1" or "per_label_f1", default="global_f1"
-        The threshold on the known labels' scores, or the rule that tunes it on the training rows.
+        The threshold on the known labels' scores, or the rule that tunes it on held-out rows.
     random_state : int, RandomState or None, default=None
         Seeds the count that "auto" makes. Nothing else is random.
 
@@ -51,6 +51,8 @@ class GuidedDiscovery(LabelDiscoverer):
     latent_confidence_ : ndarray of shape (n_latent_,)
         Between 0 and 1, highest first. It ranks the discovered labels and is no probability.
     """
+
+    _fold_params: ClassVar = {"n_latent": 0}
 
     def __init__(
         self,

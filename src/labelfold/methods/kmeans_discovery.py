@@ -39,7 +39,7 @@ class KMeansDiscovery(LabelDiscoverer):
     spare : float, default=0.5
         Further clusters, per label.
     threshold : float, "global_f1" or "per_label_f1", default="global_f1"
-        The threshold on the known labels' scores, or the rule that tunes it on the training rows.
+        The threshold on the known labels' scores, or the rule that tunes it on held-out rows.
     random_state : int, RandomState or None, default=None
         Seeds the starting centres.
 
@@ -53,6 +53,8 @@ class KMeansDiscovery(LabelDiscoverer):
 
     _takes_text: ClassVar[bool] = True
     _takes_numbers: ClassVar[bool] = False
+
+    _fold_params: ClassVar = {"n_latent": 0}
 
     def __init__(
         self,

@@ -13,6 +13,7 @@ from labelfold.methods.shared.neighborhood import Neighborhood
 from labelfold.methods.shared.parameters import check_choice, check_integer, check_number
 from labelfold.numerics.scaling import NORMALIZE_CHOICES, Normalize
 from labelfold.numerics.thresholds import Threshold
+from labelfold.selection.wrappers import for_scores_only
 from labelfold.typing import Floats, Integers, Labels, Matrix
 
 
@@ -35,7 +36,7 @@ class KRAM(MultiLabelClassifier):
         How X is scaled, for both the search and the learner. True scales each row to length 1.
         "auto" does so if most entries of X are zero, and maps each feature to [0, 1] otherwise.
     threshold : float, "global_f1" or "per_label_f1", default="global_f1"
-        The threshold on the learner's scores, or the rule that tunes it on the training rows.
+        The threshold on the learner's scores, or the rule that tunes it on held-out rows.
 
     Attributes
     ----------
@@ -116,7 +117,7 @@ class KRAM(MultiLabelClassifier):
     def _learner(self) -> MultiLabelClassifier:
         if self.estimator is None:
             return RidgeRelevance(normalize=False, threshold=0.5)
-        return clone(self.estimator)
+        return for_scores_only(clone(self.estimator))
 
     def _training_features(self, X: Matrix) -> Matrix:
         counts = self._neighborhood.own_counts(self.n_neighbors_)

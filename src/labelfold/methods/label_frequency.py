@@ -13,12 +13,12 @@ class LabelFrequency(MultiLabelClassifier):
 
     Parameters
     ----------
-    threshold : float, "global_f1" or "per_label_f1", default="global_f1"
-        The default gives every row the most frequent labels, as many as is best for micro F1.
-        0.5 is best for Hamming loss.
+    threshold : float, "global_f1" or "per_label_f1", default=0.5
+        The default predicts each label's majority, which is best for Hamming loss. "global_f1"
+        gives every row the most frequent labels, as many as is best for micro F1.
     """
 
-    def __init__(self, *, threshold: Threshold = "global_f1") -> None:
+    def __init__(self, *, threshold: Threshold = 0.5) -> None:
         self.threshold = threshold
 
     def predict_proba(self, X: MatrixLike) -> Floats:

@@ -39,7 +39,7 @@ class LLSF(MultiLabelClassifier):
         True scales each row to length 1. "auto" does so if most entries of X are zero, and maps
         each feature to [0, 1] otherwise.
     threshold : float, "global_f1" or "per_label_f1", default="global_f1"
-        The threshold on the scores, or the rule that tunes it on the training rows.
+        The threshold on the scores, or the rule that tunes it on held-out rows.
 
     Attributes
     ----------

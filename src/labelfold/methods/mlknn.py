@@ -18,7 +18,7 @@ class MLkNN(MultiLabelClassifier):
     """Scores each label by its posterior, given how many of a row's neighbours have it.
 
     Distances are Euclidean, and ties go to the earlier training row. A training row is not its
-    own neighbour, either in the fit or when a threshold is tuned.
+    own neighbour.
 
     Parameters
     ----------
@@ -30,7 +30,7 @@ class MLkNN(MultiLabelClassifier):
         True scales each row to length 1, so that neighbours are those by cosine. "auto" does so
         if most entries of X are zero, and maps each feature to [0, 1] otherwise.
     threshold : float, "global_f1" or "per_label_f1", default=0.5
-        The threshold on the posterior, or the rule that tunes it on the training rows.
+        The threshold on the posterior, or the rule that tunes it on held-out rows.
 
     Attributes
     ----------

@@ -1,6 +1,7 @@
 """Label discovery by plain non-negative matrix factorisation."""
 
 import warnings
+from typing import ClassVar
 
 import numpy as np
 from sklearn.decomposition import NMF
@@ -31,7 +32,7 @@ class NMFDiscovery(LabelDiscoverer):
     max_iter : int, default=200
         The most sweeps of coordinate descent in the factorisation.
     threshold : float, "global_f1" or "per_label_f1", default="global_f1"
-        The threshold on the known labels' scores, or the rule that tunes it on the training rows.
+        The threshold on the known labels' scores, or the rule that tunes it on held-out rows.
     random_state : int, RandomState or None, default=None
         Seeds the starting point.
 
@@ -40,6 +41,8 @@ class NMFDiscovery(LabelDiscoverer):
     n_iter_ : int
         The number of sweeps made.
     """
+
+    _fold_params: ClassVar = {"n_latent": 0}
 
     def __init__(
         self,

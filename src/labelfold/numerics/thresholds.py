@@ -1,14 +1,20 @@
 """Cuts that turn scores into label sets. A label is predicted when its score exceeds its cut."""
 
 from numbers import Real
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
 from labelfold.typing import Floats, Labels
 
-Threshold: TypeAlias = float | Literal["global_f1", "per_label_f1"]
-TUNED_THRESHOLDS = ("global_f1", "per_label_f1")
+HeldOutRule: TypeAlias = Literal["global_f1", "per_label_f1"]
+# As some papers do: on the scores of the very rows that were fitted.
+InSampleRule: TypeAlias = Literal["global_f1_in_sample", "per_label_f1_in_sample"]
+Threshold: TypeAlias = float | HeldOutRule | InSampleRule
+HELD_OUT_RULES = get_args(HeldOutRule)
+TUNED_THRESHOLDS = (*HELD_OUT_RULES, *get_args(InSampleRule))
+# With a few held-out positives, the best F1 often lies at a cut that accepts most rows.
+_MOST_PREDICTIONS_PER_POSITIVE = 2
 
 
 def check_threshold(threshold: object) -> None:
@@ -22,22 +28,37 @@ def check_threshold(threshold: object) -> None:
 
 
 def tune_thresholds(rule: str, Y: Labels, scores: Floats) -> Floats:
-    """One cut per label: all equal and best for micro F1, or each best for its label's F1."""
-    if rule == "global_f1":
-        return np.full(Y.shape[1], best_f1_cut(Y.ravel(), scores.ravel()))
-    return np.array([best_f1_cut(y, column) for y, column in zip(Y.T, scores.T, strict=True)])
+    """One cut per label: all equal and best for micro F1, or each best for its label's F1.
+
+    A score of NaN is left out. Under "per_label_f1", a label's cut accepts at most twice as many
+    rows as have the label. Where no such cut finds a positive, the label gets the common cut.
+    """
+    scored = ~np.isnan(scores)
+    cuts = np.full(Y.shape[1], np.nan)
+    if rule.startswith("per_label"):
+        most = _MOST_PREDICTIONS_PER_POSITIVE if rule in HELD_OUT_RULES else np.inf
+        for label, rows in enumerate(scored.T):
+            cuts[label] = _best_cut(Y[rows, label], scores[rows, label], most)
+    if np.isnan(cuts).any():
+        cuts[np.isnan(cuts)] = best_f1_cut(Y[scored], scores[scored]) if scored.any() else 0.5
+    return cuts
 
 
 def best_f1_cut(y: Labels, scores: Floats) -> float:
     """The cut with the highest F1, halfway between the scores on either side of it."""
-    positives = np.sort(scores[y == 1])
-    if not positives.size:
-        return float(scores.max())
-    ordered = np.sort(scores)
+    return _best_cut(y, scores, np.inf) if y.any() else float(scores.max())
+
+
+def _best_cut(y: Labels, scores: Floats, most_per_positive: float) -> float:
+    positives, ordered = np.sort(scores[y == 1]), np.sort(scores)
     # F1 can only peak just below the score of a positive.
     n_below = np.searchsorted(ordered, positives)
+    accepted = ordered.size - n_below
     hits = positives.size - np.searchsorted(positives, positives)
-    best = np.argmax(hits / (ordered.size - n_below + positives.size))
+    allowed = accepted / max(positives.size, 1) <= most_per_positive
+    if not allowed.any():
+        return np.nan
+    best = np.argmax(allowed * hits / (accepted + positives.size))
     lowest_kept = float(positives[best])
     highest_dropped = float(ordered[n_below[best] - 1]) if n_below[best] else lowest_kept - 1
     return min((lowest_kept + highest_dropped) / 2, np.nextafter(lowest_kept, -np.inf))

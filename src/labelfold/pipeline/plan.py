@@ -114,7 +114,7 @@ class Plan:
         assert study.tuning_metric is not None
         run = self._run(study, dataset, method, split)
         if study.tuning_metric.takes != "predictions":
-            # Thresholds leave scores as they are, and can cost several fits.
+            # Thresholds leave scores as they are.
             run = replace(run, threshold=None)
         record = settings.Search(
             **vars(run), tuning=study.tuning, metric=study.tuning_metric.untitled()

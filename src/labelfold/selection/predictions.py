@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from labelfold.errors import LabelfoldError
-from labelfold.selection.wrappers import innermost
-from labelfold.typing import Booleans, Floats, Integers, Labels, Matrix
+from labelfold.selection.wrappers import innermost, is_ours, last_step
+from labelfold.typing import Booleans, Floats, Integers, Labels, Matrix, MatrixLike
 
 # In order of preference, each with the threshold that applies if the estimator has no ``predict``.
 SCORING_METHODS = {
@@ -29,25 +29,11 @@ class Output(NamedTuple):
     predictions: Booleans
 
 
-def has_threshold_rules(model: Any) -> bool:
-    """Whether the model has ``predict_grid``, and no subclass has changed what that stands for."""
-    mirrored = ("fit", "predict", "predict_scores", "decision_function")
-    return 0 <= _depth(model, "predict_grid") <= min(_depth(model, name) for name in mirrored)
-
-
 def predicts_by_thresholds(model: Any) -> bool:
-    """Whether, moreover, its label sets are just the scores that exceed ``thresholds_``."""
-    has_own_margins = _depth(model, "decision_function") < _depth(model, "predict")
-    return has_threshold_rules(model) and not has_own_margins
-
-
-def last_step(model: Any) -> Any:
-    """The estimator that ends a pipeline or has won a search, or else ``model``."""
-    if hasattr(model, "predict_scores"):
-        return model
-    if hasattr(model, "named_steps"):
-        return last_step(model.steps[-1][1])
-    return last_step(model.best_estimator_) if hasattr(model, "best_estimator_") else model
+    """Whether ``predict_grid`` stands for the model, whose label sets follow ``thresholds_``."""
+    mirrored = ("fit", "predict", "predict_scores", "decision_function")
+    unchanged = 0 <= _depth(model, "predict_grid") <= min(_depth(model, name) for name in mirrored)
+    return unchanged and _depth(model, "decision_function") >= _depth(model, "predict")
 
 
 def declares(estimator: Any, tag: str) -> bool:
@@ -88,7 +74,7 @@ def fit(
     offered = {"groups": groups, "label_names": label_names}
     extras = {prefix + k: deepcopy(v) for k, v in offered.items() if k in asked and v is not None}
     target: Any = Y.astype(int)
-    if label_names and len(X.shape) == 1 and hasattr(type(last), "predict_grid"):
+    if label_names and len(X.shape) == 1 and is_ours(last):
         # Our methods on texts read the names from the columns.
         import pandas as pd
 
@@ -101,17 +87,17 @@ def predict(model: Any, X: Matrix, Y_train: Labels) -> Output:
     if last_step(model) is not model and hasattr(last_step(model), "predict_scores"):
         model, X = opened(model, X)
     name = scoring_method(model)
-    scores = _as_matrix(model, name, X, Y_train)
+    scores = as_matrix(model, name, X, Y_train)
     if predicts_by_thresholds(model):
         return Output(scores, scores > model.thresholds_)
     if name != "predict" and hasattr(model, "predict"):
-        return Output(scores, _as_matrix(model, "predict", X, Y_train) > 0.5)
+        return Output(scores, as_matrix(model, "predict", X, Y_train) > 0.5)
     return Output(scores, scores > SCORING_METHODS[name])
 
 
 def probabilities(model: Any, X: Matrix, Y_train: Labels) -> Floats:
     """Each label's probability, from a model that has ``predict_proba``."""
-    return _as_matrix(model, "predict_proba", X, Y_train)
+    return as_matrix(model, "predict_proba", X, Y_train)
 
 
 def scoring_method(model: Any) -> str:
@@ -122,10 +108,16 @@ def scoring_method(model: Any) -> str:
 def opened(model: Any, X: Matrix) -> tuple[Any, Matrix]:
     """The fitted ``last_step``, and ``X`` as it reaches that one."""
     inner, X = innermost(model, as_accepted(model, X))
-    return inner, np.array(X, dtype=object) if isinstance(X, list) else X
+    return inner, as_rows(X)
 
 
-def _as_matrix(model: Any, name: str, X: Matrix, Y_train: Labels) -> Floats:
+def as_rows(X: MatrixLike) -> Matrix:
+    """``X`` with a shape, which a list of texts lacks."""
+    return np.array(X, dtype=object) if isinstance(X, list) else X
+
+
+def as_matrix(model: Any, name: str, X: Matrix, Y_train: Labels) -> Floats:
+    """What a prediction method returns, with a column for each label."""
     values = getattr(model, name)(as_accepted(model, X))
     if name == "predict_proba":
         values = _positive_class(values, Y_train)

@@ -1,32 +1,25 @@
 """Choosing hyper-parameters by cross-validation."""
 
-import inspect
 import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from labelfold.errors import LabelfoldError
 from labelfold.metrics.metric import ARGUMENTS, Metric
-from labelfold.selection.predictions import fit, predict, predicts_by_thresholds, probabilities
-from labelfold.typing import Floats, Integers, Labels, Matrix
+from labelfold.numerics.thresholds import tune_thresholds
+from labelfold.selection.fitting import Fold, fit_fold
+from labelfold.selection.held_out import of_learnt_labels
+from labelfold.selection.predictions import predict, predicts_by_thresholds, probabilities
+from labelfold.selection.thresholded import label_thresholds
+from labelfold.selection.wrappers import for_scores_only
+from labelfold.typing import Booleans, Floats
 
 logger = logging.getLogger(__name__)
 
 Candidate: TypeAlias = dict[str, Any]
-
-
-class Fold(NamedTuple):
-    """Rows to fit on, with their groups, and rows to judge by."""
-
-    X_train: Matrix
-    Y_train: Labels
-    X_valid: Matrix
-    Y_valid: Labels
-    groups: Integers | None = None
-    label_names: list[str] | None = None
 
 
 def list_candidates(
@@ -55,13 +48,17 @@ def cross_validate(
     candidates: Sequence[Candidate],
     folds: Iterable[Fold],
     metric: Metric,
+    rule: float | str | None = None,
 ) -> tuple[Floats, int]:
     """The metric for each candidate and fold, and the index of the best candidate.
 
     A candidate that raises or diverges on a fold gets NaN there and loses. Ties go to the earlier.
+    A threshold ``rule`` replaces the candidates' own. If it tunes, it does so on each fold's
+    held-out rows, which flatters all candidates alike and costs no fit.
     """
     errors: list[Exception] = []
-    values = np.array([list(_judge(build, candidates, fold, metric, errors)) for fold in folds]).T
+    judged = (_judge(build, candidates, fold, metric, rule, errors) for fold in folds)
+    values = np.array([list(each) for each in judged]).T
     totals = _informative(values).sum(axis=1)
     if np.isnan(values).all() or np.isnan(totals).all():
         if errors:
@@ -89,15 +86,17 @@ def _judge(
     candidates: Sequence[Candidate],
     fold: Fold,
     metric: Metric,
+    rule: float | str | None,
     errors: list[Exception],
 ) -> Iterator[float]:
     takes = ARGUMENTS[metric.takes][1]
-    shared = _shared_outputs(build, candidates, fold, takes)
+    wanted = "scores" if takes == "predictions" and rule is not None else takes
+    shared = _shared_outputs(build, candidates, fold, wanted)
     for candidate in candidates:
         try:
             output = next(shared, None)
             if output is None:
-                output = _separate_output(build(candidate), fold, takes)
+                output = _separate_output(build(candidate), fold, wanted)
             if not np.isfinite(output).all():
                 raise FloatingPointError("Its scores are not finite.")
         except Exception as error:
@@ -105,7 +104,15 @@ def _judge(
             errors.append(error.with_traceback(None))
             yield math.nan
         else:
+            if rule is not None and wanted != takes:
+                output = _label_sets(output, rule, fold)
             yield metric.measure({"Y": fold.Y_valid, "Y_train": fold.Y_train, takes: output})
+
+
+def _label_sets(scores: Floats, rule: float | str, fold: Fold) -> Booleans:
+    learnt = of_learnt_labels(scores, fold.Y_train)
+    cuts = tune_thresholds(rule, fold.Y_valid, learnt) if isinstance(rule, str) else rule
+    return scores > label_thresholds(cuts, fold.Y_train)
 
 
 def _shared_outputs(
@@ -114,15 +121,15 @@ def _shared_outputs(
     """The first candidates' outputs, for as long as the method can share work between them."""
     # A parameter that every candidate sets may be one that the constructor requires.
     model = build({k: v for k, v in candidates[0].items() if all(k in each for each in candidates)})
-    # ``predict_grid`` knows no probabilities, groups or label names, which go with texts.
-    wants_groups = fold.groups is not None and "groups" in inspect.signature(model.fit).parameters
+    # ``predict_grid`` knows no probabilities or label names, which go with texts.
     on_texts = len(fold.X_train.shape) == 1
-    if takes == "probabilities" or wants_groups or on_texts or not predicts_by_thresholds(model):
+    if takes == "probabilities" or on_texts or not predicts_by_thresholds(model):
         return
     as_sets = takes == "predictions"
+    grouped = {"groups": fold.groups} if as_sets and fold.groups is not None else {}
     try:
         for scores, thresholds in model.predict_grid(
-            fold.X_train, fold.Y_train, fold.X_valid, candidates, with_thresholds=as_sets
+            fold.X_train, fold.Y_train, fold.X_valid, candidates, with_thresholds=as_sets, **grouped
         ):
             yield scores > thresholds if as_sets and np.isfinite(scores).all() else scores
     except Exception:
@@ -131,7 +138,7 @@ def _shared_outputs(
 
 
 def _separate_output(model: Any, fold: Fold, takes: str) -> np.ndarray:
-    fit(model, fold.X_train, fold.Y_train, fold.groups, fold.label_names)
+    model = fit_fold(model if takes == "predictions" else for_scores_only(model), fold)
     if takes == "probabilities":
         return probabilities(model, fold.X_valid, fold.Y_train)
     return getattr(predict(model, fold.X_valid, fold.Y_train), takes)

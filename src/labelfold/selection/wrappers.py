@@ -22,3 +22,24 @@ def innermost(model: Any, X: MatrixLike) -> tuple[Any, MatrixLike]:
         if hasattr(step, "transform"):
             X = step.transform(X)
     return innermost(last, X)
+
+
+def last_step(model: Any) -> Any:
+    """The estimator that ends a pipeline or has won a search, or else ``model``."""
+    if hasattr(model, "predict_scores"):
+        return model
+    if hasattr(model, "named_steps"):
+        return last_step(model.steps[-1][1])
+    return last_step(model.best_estimator_) if hasattr(model, "best_estimator_") else model
+
+
+def is_ours(model: Any) -> bool:
+    """Whether the model is, or ends in, a subclass of ``MultiLabelClassifier``."""
+    return hasattr(type(last_step(model)), "predict_grid")
+
+
+def for_scores_only(model: Any) -> Any:
+    """The unfitted model, changed so that it spends no fits on a threshold that nobody uses."""
+    if is_ours(model) and isinstance(last_step(model).threshold, str):
+        last_step(model).threshold = 0.5
+    return model

@@ -15,15 +15,28 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 
 from labelfold.features.text_rows import beside_text, is_text
 from labelfold.methods.shared.inputs import canonical_rows, read_target, read_texts, vector_width
+from labelfold.methods.shared.parameters import group_codes
+from labelfold.numerics.constant_labels import (
+    CONSTANT_THRESHOLD,
+    varying_labels,
+    widen,
+    with_constant_labels,
+)
 from labelfold.numerics.labels import as_labels
-from labelfold.numerics.thresholds import Threshold, check_threshold, tune_thresholds
-from labelfold.typing import Floats, Labels, Matrix, MatrixLike
+from labelfold.numerics.thresholds import (
+    HELD_OUT_RULES,
+    Threshold,
+    check_threshold,
+    tune_thresholds,
+)
+from labelfold.selection.held_out import gather_folds, threshold_folds
+from labelfold.typing import Floats, Integers, Labels, Matrix, MatrixLike
 
 
 class GridScores(NamedTuple):
     """One candidate's scores on the new rows, and a way to get those on the training rows.
 
-    ``training`` is called only if a threshold is tuned, and before the next candidate is drawn.
+    ``training`` is called only if a threshold needs it, and before the next candidate is drawn.
     """
 
     new: Floats
@@ -37,8 +50,9 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     they must not change, and deal only with the labels that vary in the training rows. A label
     that is never positive ranks last and is never predicted; one that always is ranks first.
 
-    A method may take a ``threshold`` parameter: a number, ``"global_f1"`` for one threshold tuned
-    on the training rows, or ``"per_label_f1"`` for one per label.
+    A method may take a ``threshold`` parameter: a number, ``"global_f1"`` for one tuned
+    threshold, or ``"per_label_f1"`` for one per label. Both tune on held-out scores, which cost up
+    to three more fits. With the suffix ``_in_sample`` they tune on the fitted rows' own scores.
 
     A method that sets ``_takes_text`` gets `Texts` in place of a matrix if it is given strings.
 
@@ -55,6 +69,10 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     threshold: Threshold = 0.5
     # Whether there is anything to fit when every label is constant.
     _fits_without_labels: ClassVar[bool] = False
+    # Whether ``_training_scores`` come from models that have not seen the row, so no folds are due.
+    _holds_rows_out: ClassVar[bool] = False
+    # Parameters that spare those folds work which the known labels' scores do not depend on.
+    _fold_params: ClassVar[Mapping[str, Any]] = {}
     _takes_text: ClassVar[bool] = False
     _takes_numbers: ClassVar[bool] = True
     _fitted_on_text = False
@@ -84,7 +102,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         return Y
 
     def _training_scores(self, X: Matrix) -> Floats:
-        """The scores on which thresholds are tuned."""
+        """The scores of the rows that were fitted."""
         return self._predict_scores(X)
 
     def _grid_scores(
@@ -102,18 +120,25 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
             else:
                 yield GridScores(model._predict_scores(X_new), partial(model._training_scores, X))
 
-    def fit(self, X: MatrixLike, y: MatrixLike) -> Self:
-        """Fit on features ``X`` of shape (n, d) and a label matrix ``y`` of shape (n, q)."""
-        return self._fit_with(X, y)
+    def fit(self, X: MatrixLike, y: MatrixLike, groups: MatrixLike = None) -> Self:
+        """Fit on features ``X`` of shape (n, d) and a label matrix ``y`` of shape (n, q).
 
-    def _fit_with(self, X: MatrixLike, y: MatrixLike, **arguments: Any) -> Self:
+        Rows with the same value in ``groups`` are held out together when a threshold is tuned.
+        """
+        return self._fit_with(X, y, held_together=groups)
+
+    def _fit_with(
+        self, X: MatrixLike, y: MatrixLike, held_together: MatrixLike = None, **arguments: Any
+    ) -> Self:
         """All that ``fit`` does, for a method whose ``_fit`` takes further ``arguments``."""
         X, Y = self._prepare(X, y)
+        groups = group_codes(held_together, len(Y))
         if Y.shape[1] or self._fits_without_labels:
             self._fit(X, Y, **arguments)
-        self.thresholds_ = self._choose_thresholds(
-            self.threshold, Y, partial(self._training_scores, X)
-        )
+        scores = partial(self._training_scores, X)
+        if self._needs_folds:
+            scores = partial(_next_usable, self._fold_scores(X, Y, groups, [self]), scores)
+        self.thresholds_ = self._choose_thresholds(self.threshold, Y, scores)
         return self
 
     def predict_scores(self, X: MatrixLike) -> Floats:
@@ -144,12 +169,13 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         candidates: Iterable[Mapping[str, Any]],
         *,
         with_thresholds: bool = True,
+        groups: MatrixLike = None,
     ) -> Iterator[tuple[Floats, Floats | None]]:
         """Yield the scores on ``X_new`` and the thresholds that each candidate would get.
 
-        The result equals that of ``clone(self).set_params(**candidate).fit(X, Y)``, but methods
-        share work between candidates. A candidate that diverges yields NaN. Thresholds are None
-        unless ``with_thresholds``. This estimator is left as it was.
+        The result equals that of ``clone(self).set_params(**candidate).fit(X, Y, groups)``, but
+        methods share work between candidates. A candidate that diverges yields NaN. Thresholds are
+        None unless ``with_thresholds``. This estimator is left as it was.
         """
         models = [clone(self).set_params(**clone(dict(c), safe=False)) for c in candidates]
         if not models:
@@ -159,25 +185,56 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         shared = clone(models[0])
         X, Y = shared._prepare(X, Y)
         X_new = shared._validate_features(X_new, reset=False)
-        if Y.shape[1]:
-            results = shared._grid_scores(X, Y, X_new, models)
-        else:
-            results = (GridScores(np.empty((X_new.shape[0], 0)), lambda: Y) for _ in models)
-        for model, result in zip(models, results, strict=True):
+        groups = group_codes(groups, len(Y))
+        folds = {
+            rule: shared._fold_scores(X, Y, groups, alike)
+            for rule in HELD_OUT_RULES
+            if (alike := [each for each in models if each.threshold == rule and each._needs_folds])
+        }
+        for model, result in zip(models, shared._any_grid_scores(X, Y, X_new, models), strict=True):
+            thresholds = None
+            if with_thresholds:
+                scores = result.training if result else partial(np.full, Y.shape, np.nan)
+                if model._needs_folds:
+                    scores = partial(_next_usable, folds[model.threshold], scores)
+                thresholds = shared._choose_thresholds(model.threshold, Y, scores)
             if result is None:
                 failed = np.full((X_new.shape[0], shared.n_labels_), np.nan)
                 yield failed, failed[0].copy() if with_thresholds else None
-                continue
-            thresholds = None
-            if with_thresholds:
-                thresholds = shared._choose_thresholds(model.threshold, Y, result.training)
-            yield shared._add_constant_labels(result.new), thresholds
+            else:
+                yield shared._add_constant_labels(result.new), thresholds
+
+    def _any_grid_scores(
+        self, X: Matrix, Y: Labels, X_new: Matrix, models: Sequence[Self]
+    ) -> Iterator[GridScores | None]:
+        if Y.shape[1]:
+            return self._grid_scores(X, Y, X_new, models)
+        return (GridScores(np.empty((X_new.shape[0], 0)), lambda: Y) for _ in models)
+
+    @property
+    def _needs_folds(self) -> bool:
+        return self.threshold in HELD_OUT_RULES and not self._holds_rows_out
+
+    def _fold_scores(
+        self, X: Matrix, Y: Labels, groups: Integers | None, models: Sequence[Self]
+    ) -> Iterator[Floats]:
+        """The held-out scores of each model in turn. All have the same threshold rule."""
+        copies = [clone(model).set_params(**self._fold_params) for model in models]
+
+        def of_fold(train: Integers, held: Integers) -> Iterator[Floats]:
+            shared = clone(copies[0])
+            rows, labels = shared._prepare(X[train], Y[train])
+            for result in shared._any_grid_scores(rows, labels, X[held], copies):
+                diverged = np.full((len(held), labels.shape[1]), np.nan)
+                yield shared._widen(result.new if result else diverged)
+
+        parts = threshold_folds(str(models[0].threshold), Y, groups)
+        folds = [of_fold(*fold) for fold in parts]
+        for _ in models:
+            yield gather_folds(Y, parts, map(next, folds))
 
     def _widen(self, values: np.ndarray, fill: Any = 0) -> np.ndarray:
-        """Spread the last axis of ``values`` from the varying labels over all labels."""
-        wide = np.full((*values.shape[:-1], self.n_labels_), fill, dtype=values.dtype)
-        wide[..., self.varying_labels_] = values
-        return wide
+        return widen(values, self.varying_labels_, fill)
 
     @property
     def _varying_names(self) -> list[str] | None:
@@ -213,7 +270,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
             self.classes_ = np.tile([0, 1], (self.n_labels_, 1))
         Y = self._complete_labels(Y)
         self._always_positive = Y.all(axis=0)
-        self.varying_labels_ = Y.any(axis=0) & ~self._always_positive
+        self.varying_labels_ = varying_labels(Y)
         return X, np.ascontiguousarray(Y[:, self.varying_labels_])
 
     def _check_new_rows(self, X: MatrixLike) -> Matrix:
@@ -250,17 +307,10 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
             cuts = tune_thresholds(threshold, Y, training_scores())
         else:
             cuts = np.full(Y.shape[1], float(threshold))
-        return self._widen(cuts, fill=0.5)
+        return self._widen(cuts, fill=CONSTANT_THRESHOLD)
 
     def _add_constant_labels(self, scores: Floats) -> Floats:
-        if self.varying_labels_.all():
-            return scores
-        # -1 and 2 wherever that suffices, so that such a label ties across rows.
-        lowest = scores.min(axis=1, initial=0, keepdims=True)
-        highest = scores.max(axis=1, initial=1, keepdims=True)
-        last = np.where(lowest > -1, -1, 2 * lowest)
-        first = np.where(highest < 2, 2, 2 * highest)
-        return self._widen(scores, fill=np.where(self._always_positive, first, last))
+        return with_constant_labels(scores, self.varying_labels_, self._always_positive)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -271,3 +321,9 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         tags.classifier_tags.multi_label = True
         tags.classifier_tags.multi_class = False
         return tags
+
+
+def _next_usable(held_out: Iterator[Floats], in_sample: Callable[[], Floats]) -> Floats:
+    """On a handful of rows no fold may learn any label, and then the fitted rows must do."""
+    scores = next(held_out)
+    return in_sample() if np.isnan(scores).all() else scores

@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from labelfold.files import atomic_path
+from labelfold.numerics.thresholds import tune_thresholds
 from labelfold.pipeline.cache.receipts import facts_of
+from labelfold.pipeline.config.schema import Params
 from labelfold.pipeline.job import Job, digest
 from labelfold.pipeline.settings import Run
 from labelfold.pipeline.steps.shared.cost import Cost
@@ -15,16 +17,17 @@ from labelfold.pipeline.steps.shared.training import Features, Training
 from labelfold.pipeline.store.arrays import write_arrays
 from labelfold.pipeline.store.layout import MODEL
 from labelfold.pipeline.store.versions import read_json
+from labelfold.selection.fitting import fit_fold, fitted, score_folds, unwrapped
+from labelfold.selection.held_out import threshold_folds
 from labelfold.selection.predictions import (
     as_accepted,
-    fit,
-    last_step,
     opened,
     predict,
     probabilities,
     scoring_method,
 )
 from labelfold.selection.thresholded import Thresholded, threshold_rule
+from labelfold.selection.wrappers import last_step
 
 _TOP_FEATURES = 20
 _UNTUNED = {
@@ -49,14 +52,16 @@ def run(job: Job[Run]) -> dict[str, Any]:
     features, n_features = training.features(training.train, training.test, Y)
 
     with Cost() as fitting:
-        fit(model, features.train, Y, training.groups(training.train), training.label_names)
+        groups = training.groups(training.train)
+        model = fitted(model, features.train, Y, groups, training.label_names)
+        model = _under_study_rule(model, training, tuned)
     with Cost() as predicting:
         arrays = predict(model, features.test, Y)._asdict()
     if scoring_method(last_step(model)) == "predict_proba":
         arrays["probabilities"] = arrays["scores"]
     elif hasattr(model, "predict_proba"):
         arrays["probabilities"] = probabilities(model, features.test, Y)
-    estimator = model.estimator if isinstance(model, Thresholded) else model
+    estimator = unwrapped(model)
     if hasattr(last_step(estimator), "predict_latent"):
         arrays |= _discoveries(estimator, features)
     ids = training.unlabelled.row_ids
@@ -89,8 +94,20 @@ def mark_failed(job: Job[Run], cause: str) -> dict[str, Any]:
     return {"files": files, "seed": job.settings.seed, "code": digest(job.code), "failure": cause}
 
 
-def _discoveries(fitted: Any, features: Features) -> dict[str, np.ndarray]:
-    (model, train), (_, test) = opened(fitted, features.train), opened(fitted, features.test)
+def _under_study_rule(model: Any, training: Training, tuned: Params) -> Any:
+    """The fitted model with the study's threshold, which every method gets by the same steps."""
+    rule, Y = training.settings.threshold, training.Y
+    if not isinstance(rule, str):
+        return model if rule is None else Thresholded(model, rule, rule, Y)
+    parts = threshold_folds(rule, Y, training.groups(training.train))
+    held_out = score_folds(
+        lambda fold: fit_fold(training.model(tuned), fold), training.folds(parts)
+    )
+    return Thresholded(model, rule, tune_thresholds(rule, *held_out), Y)
+
+
+def _discoveries(outer: Any, features: Features) -> dict[str, np.ndarray]:
+    (model, train), (_, test) = opened(outer, features.train), opened(outer, features.test)
     arrays = {
         "latent": np.asarray(model.predict_latent(as_accepted(model, test))) == 1,
         "latent_train": np.asarray(model.predict_latent(as_accepted(model, train))) == 1,
@@ -102,8 +119,8 @@ def _discoveries(fitted: Any, features: Features) -> dict[str, np.ndarray]:
         arrays["latent_confidence"] = np.asarray(model.latent_confidence_, float)
     if hasattr(model, "top_features"):
         names = features.names or None
-        if model is not fitted:
-            names = _names_after(fitted, names)
+        if model is not outer:
+            names = _names_after(outer, names)
         arrays["top_features"] = np.array(json.dumps(model.top_features(_TOP_FEATURES, names)))
     if hasattr(model, "latent_names_"):
         arrays["latent_names"] = np.array(model.latent_names_, str)

@@ -14,7 +14,8 @@ from labelfold.pipeline.store.dataset import read_stored_dataset
 from labelfold.pipeline.store.records import write_records
 from labelfold.pipeline.store.split import Split
 from labelfold.selection.baselines import random_labels
-from labelfold.selection.predictions import fit, predict
+from labelfold.selection.fitting import fitted
+from labelfold.selection.predictions import predict
 from labelfold.typing import Booleans
 
 
@@ -44,10 +45,11 @@ def _references(
     if ceiling := job.settings.ceiling:
         training = Training.on(replace(ceiling, seed=seed), dataset, split, job.needs["embed"])
         features, _ = training.features(split.train, split.test, training.Y)
-        model = training.model({})
         # The one place where hidden labels are fitted: that is what makes this a ceiling.
         hidden = dataset.Y[np.ix_(split.train, split.hidden)]
         names = [dataset.label_names[label] for label in split.hidden]
-        fit(model, features.train, hidden, training.groups(split.train), names)
+        model = fitted(
+            training.model({}), features.train, hidden, training.groups(split.train), names
+        )
         on_train, on_test = (predict(model, X, hidden) for X in (features.train, features.test))
         yield "ceiling", on_train.predictions, on_test.predictions

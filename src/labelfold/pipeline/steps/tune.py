@@ -3,7 +3,6 @@
 import json
 import logging
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,8 @@ from labelfold.pipeline.steps.shared.cost import Cost
 from labelfold.pipeline.steps.shared.training import Training
 from labelfold.pipeline.store.records import write_records
 from labelfold.pipeline.store.versions import write_json
-from labelfold.selection.search import Fold, count_failed, cross_validate, list_candidates
+from labelfold.selection.held_out import Parts
+from labelfold.selection.search import count_failed, cross_validate, list_candidates
 from labelfold.selection.seeds import derive_seed
 from labelfold.selection.splits import split_rows
 
@@ -29,8 +29,10 @@ def run(job: Job[Search]) -> dict[str, Any]:
     untuned = _has_defaults(training)
     candidates = list_candidates(grid, settings.tuning.candidates, seed, untuned=untuned)
     with Cost() as cost:
-        folds = _folds(training, settings.tuning.folds)
-        values, best = cross_validate(training.model, candidates, folds, settings.metric)
+        folds = training.folds(_parts(training, settings.tuning.folds))
+        values, best = cross_validate(
+            training.model, candidates, folds, settings.metric, settings.threshold
+        )
     logger.info("Best of %d candidates: %s", len(candidates), candidates[best])
     records = (
         {"candidate": index, "params": json.dumps(candidates[index]), "fold": fold, "value": value}
@@ -63,9 +65,6 @@ def _has_defaults(training: Training) -> bool:
     return True
 
 
-def _folds(training: Training, n_folds: int) -> Iterator[Fold]:
-    rows, Y, seed = training.train, training.Y, derive_seed(training.settings.seed, "folds")
-    for kept, held in split_rows(Y, n_folds, seed, groups=training.groups(rows)):
-        features, _ = training.features(rows[kept], rows[held], Y[kept])
-        groups = training.groups(rows[kept])
-        yield Fold(features.train, Y[kept], features.test, Y[held], groups, training.label_names)
+def _parts(training: Training, n_folds: int) -> Parts:
+    seed = derive_seed(training.settings.seed, "folds")
+    return split_rows(training.Y, n_folds, seed, groups=training.groups(training.train))

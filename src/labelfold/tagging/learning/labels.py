@@ -39,7 +39,7 @@ class FeatureModel:
         """A model that gives these rows the labels in the columns of ``members``."""
         encoder = FeatureEncoder(rows.raw_names)
         X = encoder.fit_transform(rows.raw)
-        model = RidgeRelevance(penalty=0.1, threshold="per_label_f1")
+        model = RidgeRelevance(penalty=0.1, threshold="per_label_f1_in_sample")
         return cls.scaled(encoder, model.fit(X, members.astype(np.int8)), X)
 
     def log_odds(self, rows: Rows) -> Floats:

@@ -19,8 +19,8 @@ _DAMAGE = {
     "rows": "{} of the rows are kept.",
 }
 _THRESHOLDS = {
-    "global_f1": "one threshold for all labels, tuned for F1 on the training rows",
-    "per_label_f1": "a threshold for each label, tuned for F1 on the training rows",
+    "global_f1": "one threshold for all labels, tuned for F1 on held-out scores",
+    "per_label_f1": "a threshold for each label, tuned for F1 on held-out scores",
 }
 
 

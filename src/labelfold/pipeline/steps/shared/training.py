@@ -1,6 +1,7 @@
 """What tuning and fitting share: the rows of a split, preprocessing, and the estimator."""
 
 import random
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -18,8 +19,10 @@ from labelfold.pipeline.settings import Run
 from labelfold.pipeline.store.arrays import read_arrays
 from labelfold.pipeline.store.dataset import read_stored_dataset
 from labelfold.pipeline.store.split import Split
-from labelfold.selection.predictions import as_accepted, declares, last_step
-from labelfold.selection.thresholded import with_threshold
+from labelfold.selection.fitting import Fold
+from labelfold.selection.held_out import Parts
+from labelfold.selection.predictions import as_accepted, declares
+from labelfold.selection.wrappers import for_scores_only, last_step
 from labelfold.typing import Integers, Labels, Matrix
 
 
@@ -97,6 +100,15 @@ class Training:
         is_common = shared.names and self.settings.method.input != "embeddings"
         return own, len(shared.names) if is_common else None
 
+    def folds(self, parts: Parts) -> Iterator[Fold]:
+        """Divisions of the training rows, each with preprocessing of its own."""
+        for kept, held in parts:
+            rows, Y = self.train[kept], self.Y[kept]
+            features, _ = self.features(rows, self.train[held], Y)
+            yield Fold(
+                features.train, Y, features.test, self.Y[held], self.groups(rows), self.label_names
+            )
+
     def entry(self, candidate: Params) -> Params:
         """The estimator's config entry with a candidate's parameters."""
         counted = self.settings.method.hidden_count
@@ -104,11 +116,11 @@ class Training:
         return with_params(self.settings.method, {**given, **candidate})
 
     def model(self, candidate: Params) -> Any:
-        """The unfitted estimator with a candidate's parameters, under the study's threshold."""
+        """The unfitted estimator with a candidate's parameters."""
         embeds = self._reads_texts and self.unlabelled.vectors is None
         embedder = self.settings.embedder if embeds else None
         model = build(self.entry(candidate), self.settings.seed, embedder)
-        return with_threshold(model, self.settings.threshold, self.settings.seed)
+        return model if self.settings.threshold is None else for_scores_only(model)
 
     @cached_property
     def _specimen(self) -> Any:

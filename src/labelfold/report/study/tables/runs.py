@@ -54,9 +54,10 @@ def fairness_table(study: StudyResults) -> Table:
         rows.append(cells(study.titles[method], rules or MISSING, *(search if tuned else untuned)))
     header = ["Method", "Threshold", "Candidates", "Grid size", "Failed candidates"]
     note = (
-        "The threshold turns scores into labels. It is a fixed number, one tuned for F1 on the "
-        "training rows (global_f1), one for each label (per_label_f1), or the method's own way to "
-        "predict. Candidates are counted per split."
+        "The threshold turns scores into labels. It is a fixed number, one tuned for F1 on "
+        "held-out scores (global_f1), one for each label (per_label_f1), the same on the scores of "
+        "the fitted rows (in_sample), or the method's own way to predict. Candidates are counted "
+        "per split."
     )
     title = "Thresholds and tuning"
     return Table("fairness", title, header, rows, note=note, n_labels=2)
