@@ -41,14 +41,14 @@ def test_neighbours_far_from_the_origin():
 
 @pytest.mark.parametrize(("k", "smoothing"), [(1, 1), (10, 1), (7, 0.3)])
 def test_mlknn_matches_the_leave_one_out_transcription(data, k, smoothing):
-    X, Y, X_new = data
-    model = MLkNN(k, smoothing=smoothing, threshold="per_label_f1").fit(sparse.csr_array(X), Y)
+    (X, Y, X_new), rule = data, "per_label_f1_in_sample"
+    model = MLkNN(k, smoothing=smoothing, threshold=rule).fit(sparse.csr_array(X), Y)
     own = reference.neighbor_counts(normalize(X), Y, k)
     new = reference.neighbor_counts(normalize(X), Y, k, normalize(X_new))
     expected = reference.posteriors(own, Y, new, k, smoothing)
     np.testing.assert_allclose(model.predict_scores(X_new), expected)
     left_out = reference.posteriors(own, Y, own, k, smoothing)
-    np.testing.assert_allclose(model.thresholds_, tune_thresholds("per_label_f1", Y, left_out))
+    np.testing.assert_allclose(model.thresholds_, tune_thresholds(rule, Y, left_out))
 
 
 @pytest.mark.parametrize("positions", [[0, 1, 10, 11], [1, 1, 10, 10]])
@@ -84,7 +84,8 @@ def test_kram_is_ridge_on_the_counts_with_and_without_each_label(data):
     rows = augmented(X, reference.neighbor_counts(X, Y, 5))
     new_rows = augmented(X_new, reference.neighbor_counts(X, Y, 5, X_new))
     expected = Ridge().fit(rows, Y)
-    model = KRAM(n_neighbors=5, count_weight=5 * np.sqrt(2)).fit(sparse.csr_array(X), Y)
+    model = KRAM(n_neighbors=5, count_weight=5 * np.sqrt(2), threshold="global_f1_in_sample")
+    model.fit(sparse.csr_array(X), Y)
     np.testing.assert_allclose(model.predict_scores(X_new), expected.predict(new_rows), atol=1e-9)
     cuts = tune_thresholds("global_f1", Y, expected.predict(rows))
     np.testing.assert_allclose(model.thresholds_, cuts)

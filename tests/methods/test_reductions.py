@@ -173,8 +173,9 @@ def test_cocoa_balances_three_classes_and_averages_the_present_one():
         np.testing.assert_allclose(scores[:, label], expected)
 
 
-def test_cocoa_cuts_where_training_f1_is_highest():
-    model = COCOA(KNeighborsClassifier(), n_partners=1, random_state=0).fit(X, Y)
+def test_cocoas_published_rule_cuts_where_training_f1_is_highest():
+    rule = "per_label_f1_in_sample"
+    model = COCOA(KNeighborsClassifier(), n_partners=1, threshold=rule, random_state=0).fit(X, Y)
     for y, scores, predicted in zip(
         Y.T, model.predict_scores(X).T, model.predict(X).T, strict=True
     ):

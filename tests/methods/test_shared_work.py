@@ -34,7 +34,10 @@ GRIDS = {
         {"n_latent": [0, 2], "init": ["ridge", "random"], "random_state": [0, 1], "max_iter": [3]},
     ],
 }
-COMMON = {"normalize": [True, False], "threshold": [0.3, "global_f1", "per_label_f1", "global_f1_in_sample"]}
+COMMON = {
+    "normalize": [True, False],
+    "threshold": [0.3, "global_f1", "per_label_f1", "global_f1_in_sample"],
+}
 
 
 @pytest.fixture(params=GRIDS)

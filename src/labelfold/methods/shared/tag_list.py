@@ -44,13 +44,15 @@ class TagListClassifier(MultiLabelClassifier):
         candidates: Iterable[Mapping[str, Any]],
         *,
         with_thresholds: bool = True,
+        groups: MatrixLike = None,
     ) -> Iterator[tuple[Floats, Floats | None]]:
         """Yield the scores on ``X_new`` and the ``thresholds_`` that each candidate would get.
 
         Each is a whole fit, which keeps the labels' names.
         """
+        grouped = {} if groups is None else {"groups": groups}
         for candidate in candidates:
-            model = clone(self).set_params(**candidate).fit(X, Y)
+            model = clone(self).set_params(**candidate).fit(X, Y, **grouped)
             yield model.predict_scores(X_new), model.thresholds_ if with_thresholds else None
 
     def _complete_labels(self, Y: Labels) -> Labels:

@@ -13,6 +13,7 @@ from labelfold.pipeline.config.estimators import build, entries_in, with_params
 from labelfold.pipeline.config.schema import OwnMetric, Recipe
 from labelfold.pipeline.config.study import Study
 from labelfold.selection.predictions import SCORING_METHODS
+from labelfold.selection.wrappers import last_step
 
 
 def check_classes(study: Study) -> None:
@@ -36,7 +37,8 @@ def _check_method(study: Study, method: Recipe, place: str) -> None:
     if method.hidden_count:
         varied[method.hidden_count] = 1
     estimator = _construct(with_params(method, varied), place)
-    if not hasattr(estimator, "fit") or not any(hasattr(estimator, m) for m in SCORING_METHODS):
+    scores = any(hasattr(last_step(estimator), name) for name in SCORING_METHODS)
+    if not hasattr(estimator, "fit") or not scores:
         raise ConfigError(
             f"{method.class_} in {place} needs fit, and one of {', '.join(SCORING_METHODS)}."
         )
