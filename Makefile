@@ -40,7 +40,7 @@ test-lowest:
 bench: $(VENV)/.peers
 	$(BIN)/python -m benchmarks $(CASES) $(if $(CORPORA),--corpora $(CORPORA))
 
-reproduce: $(VENV)/.base
+reproduce: $(VENV)/.torch
 	$(BIN)/snakemake --cores $(CORES) dlcl --config budget=quick 'budgets={quick: {splits: 10}}'
 	$(BIN)/snakemake --cores $(CORES) dlcl_whole_grid --config budget=full
 	$(BIN)/snakemake --cores $(CORES) demo cocoa reliab benchmark \
@@ -63,7 +63,7 @@ $(VENV)/.base: pyproject.toml envs/requirements.txt
 	@$(INSTALL) --editable .
 	@touch $@
 
-$(addprefix $(VENV)/.,test lint bench docs slurm): $(VENV)/.%: $(VENV)/.base
+$(addprefix $(VENV)/.,test lint bench docs slurm torch): $(VENV)/.%: $(VENV)/.base
 	@echo "Installing the $* tools into $(VENV)"
 	@$(INSTALL) --editable '.[$*]'
 	@touch $@

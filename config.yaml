@@ -66,6 +66,17 @@ methods:
   rml: {title: RML, class: labelfold.methods.RML}
   lift: {title: LIFT, class: labelfold.methods.LIFT}
   lsml: {title: LSML, class: labelfold.methods.LSML, grid: {start_penalty: [1, 2, 4, 8]}}
+  # These two need the extra `torch`.
+  clif:
+    title: CLIF
+    class: labelfold.methods.CLIF
+    params: {threshold: global_f1} # on the rows that it holds out; its paper has 0.5
+    grid: {graph_weight: [0, 0.01, 0.1, 1], n_layers: [1, 2, 3]}
+  dela:
+    title: DELA
+    class: labelfold.methods.DELA
+    params: {threshold: global_f1}
+    grid: {kl_weight: [0.0001, 0.001, 0.01, 0.1, 1], dropout: [0, 0.5, 0.7]}
   frequency: {title: Label frequency, class: labelfold.methods.LabelFrequency}
   br_logistic: {title: BR (logistic), class: labelfold.methods.BinaryRelevance}
   chain: {title: Chain, class: labelfold.methods.ClassifierChain}
@@ -256,11 +267,11 @@ studies:
 
   benchmark:
     title: Which method to start with
-    description: Every method as it comes, untuned, on six small datasets.
+    description: Every method as it comes, untuned, on six small datasets. Needs the extra `torch`.
     datasets: [emotions, scene, yeast, medical, enron, slashdot]
     methods:
       [kernel_stack, br, br_logistic, chain, ecc, stacking, clr, powerset, rakel, mlknn, kram, llsf,
-       lsml, lift, rml, cocoa, reliab, dlcl, guided, forest]
+       lsml, lift, rml, cocoa, reliab, dlcl, guided, forest, clif, dela]
     splits: {kind: stratified, folds: 5}
     metrics: [average_precision, ranking_loss, macro_auc, micro_f1, macro_f1, subset_accuracy]
 

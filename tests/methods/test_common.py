@@ -15,8 +15,10 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from labelfold import methods
 from labelfold.data import load_dataset
 
-# Fewer members only: everything else is the default.
+# Fewer members and smaller networks only: everything else is the default.
 SMALLER = {"EnsembleOfChains": {"n_chains": 3}, "Calibrated": {"n_folds": 2}}
+NETWORK = {"n_hidden": 32, "n_components": 8, "max_iter": 4, "learning_rate": 0.02}
+SMALLER |= dict.fromkeys(["CLIF", "DELA"], NETWORK | {"batch_size": 32})
 
 
 def build(name):

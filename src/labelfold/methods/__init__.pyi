@@ -3,7 +3,9 @@ from .calibrated import Calibrated as Calibrated
 from .calibrated_ranking import CalibratedLabelRanking as CalibratedLabelRanking
 from .chain import ClassifierChain as ClassifierChain
 from .chain_ensemble import EnsembleOfChains as EnsembleOfChains
+from .clif import CLIF as CLIF
 from .cocoa import COCOA as COCOA
+from .dela import DELA as DELA
 from .dlcl import DLCL as DLCL
 from .guided_discovery import GuidedDiscovery as GuidedDiscovery
 from .kernel_stack import KernelStack as KernelStack

@@ -1,0 +1,1 @@
+"""The networks of CLIF and DELA. Only this package imports torch."""
