@@ -1,56 +1,19 @@
-import json
 import pickle
+import shutil
+from fnmatch import fnmatch
 
 import numpy as np
-import onnx
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from tokenizers import Tokenizer, models, pre_tokenizers
 
 from labelfold.errors import ConfigError, DownloadError, LabelfoldError
 from labelfold.features import SentenceEmbedder
-from labelfold.features.models import files
+from labelfold.features.models import files, sentence_model
 from labelfold.features.models.onnx_model import OnnxModel
-
-WORDS = ["unknown", "card", "lost", "parcel", "late"]
-TABLE = np.random.default_rng(0).normal(size=(len(WORDS), 4)).astype(np.float32)
-TEXTS = ["card lost", "late parcel lost", "parcel late", "card"]
-
-
-def write_model(folder, table=TABLE, mixes_rows=False, **settings):
-    """A model whose token vectors are the rows of ``table``."""
-    nodes = [helper.make_node("Gather", ["table", "input_ids"], ["tokens"])]
-    if mixes_rows:
-        nodes.append(helper.make_node("ReduceMax", ["tokens"], ["largest"]))
-        nodes.append(helper.make_node("Add", ["tokens", "largest"], ["shifted"]))
-    ids = helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["rows", "length"])
-    output = helper.make_tensor_value_info(nodes[-1].output[0], TensorProto.FLOAT, None)
-    graph = helper.make_graph(
-        nodes, "m", [ids], [output], [numpy_helper.from_array(table, "table")]
-    )
-    (folder / "1_Pooling").mkdir(parents=True, exist_ok=True)
-    model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
-    onnx.save(model, folder / "model.onnx")
-    tokenizer = Tokenizer(models.WordLevel({word: i for i, word in enumerate(WORDS)}, "unknown"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.enable_padding(length=8)
-    tokenizer.save(str(folder / "tokenizer.json"))
-    for name, content in settings.items():
-        path = "1_Pooling/config" if name == "pooling" else name
-        (folder / f"{path}.json").write_text(json.dumps(content))
-    return folder
-
-
-def expected(pool, table=TABLE):
-    vectors = np.array([pool(table[[WORDS.index(w) for w in text.split()]]) for text in TEXTS])
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-
-
-def mean(tokens):
-    return tokens.mean(axis=0)
+from tests.features.tiny_models import TABLE, TEXTS, expected, mean, write_model
 
 
 @pytest.mark.parametrize(
@@ -64,6 +27,13 @@ def mean(tokens):
         ({"pooling": {"pooling_mode_max_tokens": True}}, lambda tokens: tokens.max(axis=0)),
         ({"pooling": {"pooling_mode": "lasttoken"}}, lambda tokens: tokens[-1]),
         ({"sentence_bert_config": {"max_seq_length": 2}}, lambda tokens: mean(tokens[:2])),
+        ({"tokenizer_config": {"model_max_length": 2}}, lambda tokens: mean(tokens[:2])),
+        ({"tokenizer_config": {"model_max_length": 1e30}}, mean),
+        ({"inputs": {"input_ids": (TensorProto.INT32, ["rows", "length"])}}, mean),
+        ({"inputs": {"input_ids": (TensorProto.INT64, [1, "length"])}}, mean),
+        ({"inputs": {"attention_mask": (TensorProto.FLOAT, ["rows", "length"])}}, mean),
+        ({"inputs": {"past_key_values.0.key": (TensorProto.FLOAT, ["rows", 2, "past", 4])}}, mean),
+        ({"external": "weights.bin"}, mean),
     ],
 )
 def test_the_models_own_settings_are_followed(tmp_path, settings, pool):
@@ -96,6 +66,55 @@ def test_a_broken_cache_costs_only_time(tmp_path):
         assert_allclose(embedder.transform(TEXTS), expected(mean), atol=1e-6)
 
 
+@pytest.mark.parametrize("threads", ["1,1", " 2 ", "0", "many", ""])
+def test_any_number_of_threads_that_openmp_takes_or_ignores(tmp_path, monkeypatch, threads):
+    monkeypatch.setenv("OMP_NUM_THREADS", threads)
+    found = SentenceEmbedder(write_model(tmp_path), cache=False).transform(TEXTS)
+    assert_allclose(found, expected(), atol=1e-6)
+
+
+def test_html_gives_the_vector_of_what_it_shows(tmp_path):
+    pages = [f"<div><p hidden>late</p><p>{text}</p></div>" for text in TEXTS]
+    assert_allclose(SentenceEmbedder(write_model(tmp_path)).transform(pages), expected(), atol=1e-6)
+
+
+def test_a_prefix_has_its_own_cached_vectors(tmp_path):
+    embedder = SentenceEmbedder(write_model(tmp_path / "model"), cache=tmp_path / "cache")
+    embedder.transform(TEXTS)
+    found = embedder.set_params(prefix="late ").transform(TEXTS)
+    assert_allclose(found, expected(texts=[f"late {text}" for text in TEXTS]), atol=1e-6)
+
+
+def test_a_pickle_refuses_other_weights_beside_the_graph(tmp_path):
+    embedder = SentenceEmbedder(write_model(tmp_path, external="weights.bin"))
+    embedder.transform(TEXTS)
+    pickled = pickle.dumps(embedder)
+    (tmp_path / "weights.bin").write_bytes((TABLE**2).tobytes())
+    with pytest.raises(ConfigError, match="files differ"):
+        pickle.loads(pickled).transform(TEXTS)
+
+
+def test_a_model_of_the_hub_keeps_its_revision_and_gets_its_external_weights(tmp_path, monkeypatch):
+    def snapshot_download(name, revision, allow_patterns, **_):
+        commit = revision or head
+        snapshot = tmp_path / "snapshots" / commit
+        snapshot.mkdir(parents=True, exist_ok=True)
+        for path in (tmp_path / commit).glob("*.*"):
+            if any(fnmatch(path.name, pattern) for pattern in allow_patterns):
+                shutil.copy(path, snapshot)
+        return snapshot
+
+    monkeypatch.setattr("huggingface_hub.snapshot_download", snapshot_download)
+    write_model(tmp_path / "first", external="weights.bin")
+    write_model(tmp_path / "second", table=TABLE**2)
+    embedder, head = SentenceEmbedder("someone/moving", cache=False), "first"
+    embedder.transform(["card"])
+    head = "second"
+    sentence_model._first_of.cache_clear()
+    assert_allclose(pickle.loads(pickle.dumps(embedder)).transform(TEXTS), expected(), atol=1e-6)
+    assert_allclose(embedder.fit_transform(TEXTS), expected(table=TABLE**2), atol=1e-6)
+
+
 def test_empty_and_broken_texts(tmp_path):
     embedder = SentenceEmbedder(write_model(tmp_path))
     assert embedder.transform([]).shape == (0, 4)
@@ -113,6 +132,11 @@ def test_faults_name_the_way_out(tmp_path, monkeypatch):
     )
     with pytest.raises(ConfigError, match="dense layer"):
         SentenceEmbedder(dense).transform(TEXTS)
+    further = write_model(tmp_path / "further", inputs={"task_id": (TensorProto.INT64, [])})
+    with pytest.raises(ConfigError, match="needs the input 'task_id'"):
+        SentenceEmbedder(further).transform(TEXTS)
+    with pytest.raises(ConfigError, match="Did you mean 'mean'"):
+        SentenceEmbedder(further, pooling="means").transform(TEXTS)
     monkeypatch.setattr("huggingface_hub.snapshot_download", offline)
     with pytest.raises(DownloadError, match=r"(?s)No route.*give a folder"):
         SentenceEmbedder("someone/model").transform(TEXTS)

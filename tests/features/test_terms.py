@@ -1,3 +1,4 @@
+import pickle
 import re
 from itertools import pairwise
 
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from labelfold.features import TermVectorizer
+from labelfold.features import TermVectorizer, tokens
 from labelfold.features.languages import is_english
 from labelfold.features.words import locate_tokens, split_terms, split_tokens
 
@@ -101,6 +102,82 @@ def test_the_quick_way_for_ascii_gives_the_same_tokens(text):
 
 def test_code_in_angle_brackets_is_not_markup():
     assert split_terms('<p>Vec<String> <a href="x">link</a><br/>') == ["vec", "string", "link"]
+
+
+@pytest.mark.parametrize("name", ["de", "German", "de-CH", "de_DE"])
+def test_a_language_may_be_given_by_its_code(name):
+    assert list(TermVectorizer(language=name).fit(["Häuser. Haus"]).vocabulary_) == ["haus"]
+
+
+def test_stemming_is_turned_off_only_on_purpose():
+    assert list(TermVectorizer(language="none").fit(["cards"]).vocabulary_) == ["cards"]
+    with pytest.raises(ValueError, match="Did you mean 'german'"):
+        TermVectorizer(language="germn").fit(["Haus"])
+
+
+def test_turkish_capitals_give_the_terms_of_their_small_letters():
+    small = ["bu iade için bir ışık yok ve çok ıslak"]
+    capitals = ["BU İADE İÇİN BİR IŞIK YOK VE ÇOK ISLAK"]
+    terms = TermVectorizer().fit(capitals)
+    assert terms.vocabulary_ == TermVectorizer(language="tr").fit(small).vocabulary_
+    assert {"iade", "ışık"} < set(terms.get_feature_names_out())
+
+
+def test_a_word_that_was_broken_at_a_soft_hyphen_is_one_word():
+    text = "The deliv\xad\r\nery pass\xadword"
+    assert split_terms(text) == ["the", "delivery", "password"]
+    spans = TermVectorizer().fit(["delivery. password"]).spans(text)
+    assert [text[start:end] for start, end, _ in spans] == ["deliv\xad\r\nery", "pass\xadword"]
+
+
+def test_html_gives_the_terms_of_what_it_shows():
+    pages = [f"<html><style>p {{color: red}}</style><p>{text}</p></html>" for text in TEXTS]
+    assert TermVectorizer().fit(pages).vocabulary_ == TermVectorizer().fit(TEXTS).vocabulary_
+
+
+DUTCH = ["de betalingen zijn niet gelukt", "ik heb mijn bestellingen teruggestuurd"]
+
+
+@pytest.mark.parametrize("then", ["dutch_porter", "german"])
+def test_another_stemmer_of_the_same_name_gives_the_same_terms(monkeypatch, then):
+    """PyStemmer 3 gave the name "dutch" to a new algorithm, and kept the old one."""
+    new, installed = [*DUTCH, "betaling"], Stemmer.Stemmer
+    with monkeypatch.context() as patch:
+        patch.setattr(Stemmer, "Stemmer", lambda _, size: installed(then, size))
+        terms = TermVectorizer().fit(DUTCH)
+        counts, pickled = terms.count(new).toarray(), pickle.dumps(terms)
+    assert terms.vocabulary_ != TermVectorizer().fit(DUTCH).vocabulary_
+    assert counts[-1].sum() == 1
+    assert_allclose(pickle.loads(pickled).count(new).toarray(), counts)
+
+
+@pytest.mark.parametrize(
+    ("text", "function_word", "subject"),
+    [
+        ("Ich habe mein Recht nicht bekommen", "ich", "recht"),
+        ("Pouvez-vous me dire où est mon retour", "vous", "retour"),
+        ("No puedo entrar en mi cuenta", "puedo", "cuenta"),
+        ("Tôi rất thích phòng này và sẽ quay lại", "tôi", "phòng"),
+        ("我的订单还没有到, 一, 这是为什么", "一", "订单"),
+    ],
+)
+def test_a_minoritys_function_words_are_no_subjects(text, function_word, subject):
+    terms = TermVectorizer().fit(["My son is in the war, and he will die"] * 40 + [text] * 2)
+    topical = dict(zip(terms.get_feature_names_out(), terms.topical_, strict=True))
+    assert not topical[function_word]
+    assert all(topical[word] for word in (subject, "son", "war", "die"))
+
+
+def test_shared_tokens_split_each_text_once_and_change_nothing(monkeypatch):
+    def work():
+        terms = TermVectorizer().fit(TEXTS[:2])
+        return np.vstack([terms.transform(X).toarray() for X in (TEXTS[::-1], [], TEXTS * 2)])
+
+    alone, split = work(), []
+    monkeypatch.setattr(tokens, "split_tokens", lambda t: split.append(t) or split_tokens(t))
+    with tokens.shared_tokens():
+        assert_allclose(work(), alone)
+    assert split == TEXTS
 
 
 def test_missing_and_wordless_texts():
