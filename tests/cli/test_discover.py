@@ -189,7 +189,7 @@ def test_the_smallest_file(tmp_path, method):
 
 
 def test_too_many_tags_are_refused(monkeypatch):
-    monkeypatch.setattr("labelfold.tagging.job._MAX_LABEL_CELLS", 2999)
+    monkeypatch.setattr("labelfold.tagging.commands.discover._MAX_LABEL_CELLS", 2999)
     with pytest.raises(LabelfoldError, match="600 rows by 5 tags"):
         labelfold(TICKETS)
 
@@ -213,8 +213,8 @@ def test_labels_removed_from_medical_lead_the_list(mirror):
         Y = data.Y.copy()
         Y[tuple(removed.T)] = 0
         words.join(pd.DataFrame(Y).add_prefix("tag_")).to_csv("medical.csv", index=False)
-        labelfold("discover medical.csv --labels tag_* --method nmf --n-latent 1 --out out")
-        top = table("out/missing_labels.csv").head(50)
+        labelfold(f"discover medical.csv --labels tag_* --method nmf --n-latent 1 --out o{seed}")
+        top = table(f"o{seed}/missing_labels.csv").head(50)
         hits.append(data.Y[top["row"] - 1, top["label"].str[4:].astype(int)].sum())
         assert not Y[top["row"] - 1, top["label"].str[4:].astype(int)].any()
     assert np.mean(hits) >= 42

@@ -14,7 +14,7 @@ from labelfold.methods import KMeansDiscovery, PhraseDiscovery
 from labelfold.methods.phrase_discovery import LabelMaker, TextLabel, sample, score_labels
 from labelfold.metrics import matched_f1
 from labelfold.metrics.latent.matching import pairwise_f1
-from labelfold.tagging.folder.archive import read_archive, write_archive
+from labelfold.tagging.store.records import read_record, write_record
 
 # Each subject's name, and the words that come with it.
 SUBJECTS = {
@@ -164,8 +164,8 @@ def test_avoided_subjects_do_not_return_under_any_name(model, data):
 
 
 def test_labels_and_models_survive_storage(model, data, tmp_path):
-    write_archive(tmp_path / "labels.npz", {"labels": model.latent_labels_})
-    (labels,) = read_archive(tmp_path / "labels.npz", "labels")
+    write_record(tmp_path / "labels", model.latent_labels_)
+    labels = read_record(tmp_path / "labels")
     assert labels == model.latent_labels_
     scores = model.predict_latent_scores(data[0])
     np.testing.assert_array_equal(

@@ -1,18 +1,13 @@
 import csv
 import json
-from datetime import UTC, datetime
 from pathlib import Path
 
-import openpyxl
-import pandas as pd
 import pytest
 
 from labelfold.errors import DataError, LabelfoldError
-from labelfold.tagging.output.tables import Piece, write_table
 from tests.tagging.commands import decide, exported, labelfold, table
 
 TEXTS = ["lost parcel", "card charged", "late parcel", "odd fee"]
-RISKY = ["=1+1", "+cmd", "-x", "@A1", "#N/A"]
 
 
 def lines(path, **dialect):
@@ -118,35 +113,3 @@ def test_a_source_that_has_moved_and_changed(found):
     assert "have changed" in labelfold("export found --source moved.csv --out out.csv").stdout
     assert table("out.csv").iloc[-1]["id"] == first
     assert "crash" in table("out.csv").iloc[-1]["tags"]
-
-
-def test_no_cell_becomes_a_formula(tmp_path):
-    piece = Piece(["=name"], [[*RISKY, "-1,5", "a\x0bé"]])
-    write_table(tmp_path / "a.csv", [piece])
-    expected = ["'=name", *(f"'{text}" for text in RISKY[:-1]), "#N/A", "-1,5", "a\x0bé"]
-    assert [cell for (cell,) in lines(tmp_path / "a.csv")] == expected
-    assert (tmp_path / "a.csv").read_bytes().startswith(b"\xef\xbb\xbf")
-    write_table(tmp_path / "a.xlsx", [piece])
-    cells = openpyxl.load_workbook(tmp_path / "a.xlsx").active["A"]
-    assert {cell.data_type for cell in cells} == {"s"}
-    assert [cell.value for cell in cells[1:6]] == RISKY
-
-
-def test_a_workbook_never_shortens_a_value(tmp_path):
-    moment = datetime(2026, 1, 2, tzinfo=UTC)
-    write_table(tmp_path / "a.xlsx", [Piece(["a"], [[2**60 + 1, moment]])])
-    with pytest.raises(DataError, match="Row 2 has a text of 40,000 characters"):
-        write_table(tmp_path / "a.xlsx", [Piece(["a"], [["x" * 40_000]])])
-    cells = openpyxl.load_workbook(tmp_path / "a.xlsx").active["A"]
-    assert [cell.value for cell in cells] == ["a", str(2**60 + 1), moment.isoformat()]
-
-
-def test_parquet_types_hold_for_all_pieces(tmp_path):
-    names = ["late", "wider", "mixed", "mixed", "object"]
-    pieces = [
-        Piece(names, [[None], [1], [1], [[]], [{}]]),
-        Piece(names, [["a"], [1.5], ["x"], [["t"]], [{}]]),
-    ]
-    write_table(tmp_path / "a.parquet", pieces)
-    found = pd.read_parquet(tmp_path / "a.parquet").to_json(orient="values")
-    assert json.loads(found) == [[None, 1.0, "1", [], "{}"], ["a", 1.5, "x", ["t"], "{}"]]

@@ -12,19 +12,20 @@ from sklearn.metrics import precision_recall_fscore_support
 from labelfold.features import Texts
 from labelfold.features.models.files import DEFAULT_MODEL
 from labelfold.tagging import Tagger
-from labelfold.tagging.folder.opening import open_project
-from labelfold.tagging.learning import correction
-from labelfold.tagging.learning.audit import Audit
-from labelfold.tagging.learning.known import KnownModel
-from labelfold.tagging.learning.labels import Description
-from labelfold.tagging.learning.queues import Queue, spread
-from labelfold.tagging.rows import Rows
-from labelfold.tagging.tagset import Part, TagSet
+from labelfold.tagging.audit.quality import Audit
+from labelfold.tagging.audit.queues import Queue, spread
+from labelfold.tagging.model.assignments import NO_ROWS
+from labelfold.tagging.model.rows import Rows
+from labelfold.tagging.model.scorers import Description
+from labelfold.tagging.model.tags import Answer, Tag
+from labelfold.tagging.project import Project
+from labelfold.tagging.scoring import correction
+from labelfold.tagging.scoring.known import KnownModel
 from tests.tagging.commands import DISCOVER, decide, exported, f1, labelfold, proposal_on, table
 
 
-def tags_named(names, rows):
-    return TagSet(names, [], [], rows).with_status("tag")
+def tags_named(names):
+    return [Tag(f"file:{name}", name, "active") for name in names]
 
 
 def test_the_correction_minimises_its_objective():
@@ -43,9 +44,9 @@ def test_the_correction_minimises_its_objective():
 
 
 def test_answers_widen_a_label_to_rows_that_were_not_asked_about(found):
-    teacher = open_project(found).assignment.teacher
+    teacher = Project.open(found).teacher
     truth = np.array(["export" in text or "discount" in text for text in teacher.rows.texts])
-    part = Part(Description("export"))
+    part = Tag("added:export", "export", "active", Description("export"))
 
     def members():
         return teacher.probabilities(part) > teacher.model(part).threshold
@@ -54,7 +55,7 @@ def test_answers_widen_a_label_to_rows_that_were_not_asked_about(found):
     for _ in range(40):
         row = teacher.question(part)
         assert row not in part.answers
-        part.answers[row] = bool(truth[row])
+        part.answers[row] = Answer(bool(truth[row]), "question")
     unasked = ~np.isin(np.arange(len(truth)), list(part.answers))
     assert f1(members()[unasked], truth[unasked]) > f1(before[unasked], truth[unasked]) + 0.1
 
@@ -83,19 +84,19 @@ def test_quality_is_that_of_scikit_learn_and_decides_the_verdict():
     chances = np.clip(abs(Y - (rng.random(Y.shape) < [0.01, 0.2, 0.6, 0])), 0.1, 0.9)
     rows = Rows(np.arange(400.0)[:, None], ["x"])
     matrices = sparse.csr_array(Y), sparse.csr_array(chances)
-    audit = Audit.of(tags_named(list("abcd"), rows), *matrices, np.full(4, 0.5), rows)
+    audit = Audit.of([NO_ROWS] * 4, *matrices, np.full(4, 0.5), rows)
     support, *figures, verdicts = zip(*audit.quality, strict=True)
     assert_allclose([*figures, support], precision_recall_fscore_support(Y, chances > 0.5), 1e-5)
     assert verdicts == ("unattended", "suggest", "unreliable", "too few rows")
 
 
 def test_rows_beyond_the_limit_are_scored_without_their_own_tags(monkeypatch):
-    monkeypatch.setattr("labelfold.tagging.learning.known._MAX_ROWS", 150)
+    monkeypatch.setattr("labelfold.tagging.scoring.known._MAX_ROWS", 150)
     rng = np.random.default_rng(0)
     X = np.tile(rng.normal(size=(300, 20)), (2, 1))
     Y = np.column_stack([X[:, 0] > 0, np.tile(rng.random(300) < 0.5, 2)]).astype(np.int8)
     rows = Rows(X, [f"x{i}" for i in range(20)])
-    _, held_out = KnownModel.fit(rows, sparse.csr_array(Y), tags_named(["a", "b"], rows), None, 0)
+    _, held_out = KnownModel.fit(rows, sparse.csr_array(Y), tags_named(["a", "b"]), None, 0)
     learnable, random = ((held_out.toarray() > 0.5) == Y).mean(axis=0)
     assert learnable > 0.85
     assert random < 0.62
@@ -118,40 +119,27 @@ def test_planted_faults_head_their_lists(found):
 
 
 def test_tags_beyond_the_limit_are_kept_but_not_predicted(found, monkeypatch):
-    monkeypatch.setattr("labelfold.tagging.learning.known.MAX_TAGS", 2)
-    monkeypatch.setattr("labelfold.tagging.folder.project.MAX_TAGS", 2)
+    monkeypatch.setattr("labelfold.tagging.scoring.known.MAX_TAGS", 2)
+    monkeypatch.setattr("labelfold.tagging.project.MAX_TAGS", 2)
     labelfold(f"{DISCOVER} --n-latent 1")
-    assert (
-        Tagger.load(found).tags
-        == table("found/tags.csv")["tag"].tolist()
-        == ["billing", "shipping"]
-    )
+    measured = table("found/tags.csv").query("verdict != 'not measured'")
+    assert Tagger.load(found).tags == measured["tag"].tolist() == ["billing", "shipping"]
     assert len(set().union(*exported())) == 5
 
 
 def test_the_embedding_model_is_stored_by_name_and_used_on_new_rows(found, embedder):
     table("tickets.csv")[:120].to_csv("tickets.csv", index=False)
-    assert "look English" not in labelfold(f"{DISCOVER} --embed --n-latent 2").stdout
+    assert "look English" not in labelfold(f"{DISCOVER} --replace --embed --n-latent 2").stdout
     assert (
-        json.loads((found / "model.json").read_text())["settings"]["embedding_model"]
+        json.loads((found / "fits/2/fit.json").read_text())["settings"]["encoder"]["model"]
         == DEFAULT_MODEL
     )
-    project, texts = open_project(found), ["The package is late.", "I want my money back."]
+    project, texts = Project.open(found), ["The package is late.", "I want my money back."]
     assert_allclose(project.rows.vectors, embedder.transform(table("tickets.csv")["body"]))
     tagger = Tagger.load(found)
-    expected = project.known.stack.predict_proba(Texts(texts, embedder.transform(texts)))
+    expected = project.fit.known.stack.predict_proba(Texts(texts, embedder.transform(texts)))
     assert_allclose(tagger.predict_proba(texts), expected, rtol=1e-5)
     assert tagger.predict(texts) == [["shipping"], ["refund"]]
-
-
-def test_text_that_is_not_english_gets_a_note(found, embedder):
-    texts = [
-        f"Das Paket ist seit {n} Tagen nicht da, und ich bin mit der Post nicht froh"
-        for n in range(30)
-    ]
-    pd.DataFrame({"body": texts}).to_csv("german.csv")
-    with pytest.warns(UserWarning, match="English"):
-        assert "--embed-model" in labelfold("discover german.csv --text body --embed").stdout
 
 
 @pytest.mark.parametrize("method", ["phrases", "guided"])

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from html import unescape
 
 import pytest
+from labelfold.tagging.folder.decisions import DecisionFile
 from playwright.sync_api import expect
 
 from labelfold.errors import ConfigError
-from labelfold.tagging.folder.decisions import DecisionFile
 from labelfold.tagging.views.review.pages import PAGES
 from labelfold.tagging.views.review.passages import Marker
 from labelfold.tagging.views.review.server import create_app

@@ -11,6 +11,7 @@ from labelfold.cli.apply import apply
 from labelfold.cli.describe import describe
 from labelfold.cli.discover import discover
 from labelfold.cli.export import export
+from labelfold.cli.history import history, restore
 from labelfold.cli.init import init
 from labelfold.cli.review import review
 from labelfold.cli.run import run
@@ -23,6 +24,8 @@ app.command()(discover)
 app.command()(review)
 app.command()(apply)
 app.command()(export)
+app.command()(history)
+app.command()(restore)
 app.command()(describe)
 
 

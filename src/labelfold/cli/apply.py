@@ -32,10 +32,9 @@ def apply(
     """Tag the rows of a file with a folder's model and decisions, and report new subjects."""
     from tqdm import tqdm
 
-    from labelfold.tagging.output.apply import ApplySettings, apply_tags
-    from labelfold.tagging.views.console import summarize_applied
+    from labelfold.tagging.commands.apply import ApplySettings, apply_tags
 
     settings = ApplySettings(min_precision, at_least_one, probabilities, jobs)
     with tqdm(desc="Tagging", unit=" rows", delay=2, disable=None) as bar:
         result = apply_tags(folder, file, out, options, settings, bar.update)
-    typer.echo(f"{summarize_applied(result)}\nWrote {out}")
+    typer.echo(f"{result}\nWrote {out}")

@@ -10,7 +10,7 @@ from labelfold.cli import reading
 @reading.with_reading_options
 def describe(file: reading.File, *, options: dict[str, Any]) -> None:
     """Print how a file is read, and its statistics."""
-    from labelfold.tagging.inputs import read_input
-    from labelfold.tagging.views.summary import summarize
+    from labelfold.tagging.commands.describe import summarize
+    from labelfold.tagging.commands.inputs import read_input
 
     typer.echo(summarize(read_input(file, options)))

@@ -43,6 +43,14 @@ def discover(
     seed: Annotated[
         int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="The random seed.")
     ] = 0,
+    tag_list: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A table: tag, and any of name, description, parent."),
+    ] = None,
+    replace: Annotated[
+        bool,
+        typer.Option("--replace", help="Fit even if most of the folder's rows or tags are lost."),
+    ] = False,
     *,
     options: dict[str, Any],
 ) -> None:
@@ -50,22 +58,19 @@ def discover(
     if n_latent != "auto" and not (n_latent.isdecimal() and int(n_latent)):
         raise typer.BadParameter("it must be 'auto' or a positive number.", param_hint="--n-latent")
 
-    from labelfold.features.models.files import DEFAULT_MODEL
-    from labelfold.tagging.folder.project import Settings
-    from labelfold.tagging.job import discover_labels
-    from labelfold.tagging.views.console import summarize_findings
+    from labelfold.tagging.commands.discover import Embedding, discover_labels
+    from labelfold.tagging.store.fit import Settings
     from labelfold.tagging.views.page import REPORT
 
-    settings = Settings(
-        options=options,
-        method=method,
-        n_latent=None if n_latent == "auto" else int(n_latent),
-        seed=seed,
-        embedding_model=embed_model or (DEFAULT_MODEL if embed else None),
-    )
+    n_wanted = None if n_latent == "auto" else int(n_latent)
     report = discover_labels(
-        file, out, settings, apply=apply, progress=lambda step: typer.echo(step, err=True)
+        file,
+        out,
+        Settings(options=options, method=method, n_latent=n_wanted, seed=seed),
+        embedding=Embedding(embed_model) if embed or embed_model else None,
+        tag_list=tag_list,
+        apply=apply,
+        replace=replace,
+        progress=lambda step: typer.echo(step, err=True),
     )
-    typer.echo(
-        f"\n{summarize_findings(report)}\nOpen {out / REPORT}, or run: labelfold review {out}"
-    )
+    typer.echo(f"\n{report}\nOpen {out / REPORT}, or run: labelfold review {out}")

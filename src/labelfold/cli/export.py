@@ -21,7 +21,6 @@ def export(
     ] = None,
 ) -> None:
     """Write your own table with the corrected and the new tags."""
-    from labelfold.tagging.output.export import export_table
-    from labelfold.tagging.views.console import summarize_export
+    from labelfold.tagging.commands.export import export_table
 
-    typer.echo(f"{summarize_export(export_table(folder, out, source))}\nWrote {out}")
+    typer.echo(f"{export_table(folder, out, source)}\nWrote {out}")

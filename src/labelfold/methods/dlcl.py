@@ -148,6 +148,10 @@ class DLCL(LabelDiscoverer):
     def _predict_scores(self, X: Matrix) -> Floats:
         return self._scale(X) @ self._weights
 
+    def latent_margins(self) -> tuple[Scaling, LinearModel]:
+        """A scaling, and a linear model on it that is positive for a discovered label's rows."""
+        return self._scale, LinearModel(self.latent_coef_.T, -self.latent_thresholds_)
+
     def _predict_latent_scores(self, X: Matrix) -> Floats:
         return self._scale(X) @ self.latent_coef_.T
 

@@ -11,6 +11,7 @@ from labelfold.numerics.guided.merit import burstiness, choose
 from labelfold.numerics.guided.residual_patterns import label_effects
 from labelfold.numerics.guided.residual_topics import count_topics
 from labelfold.numerics.guided.search import GuidedSearch
+from labelfold.numerics.ridge import LinearModel
 from labelfold.numerics.scaling import Scaling
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Labels, Matrix, Seed
@@ -92,6 +93,10 @@ class GuidedDiscovery(LabelDiscoverer):
 
     def _predict_scores(self, X: Matrix) -> Floats:
         return self._known.scores(self._weigh(X))
+
+    def latent_margins(self) -> tuple[Scaling, LinearModel]:
+        """A scaling, and a linear model on it that is positive for a discovered label's rows."""
+        return self._weigh, LinearModel(self._latent_weights.T, -self.latent_thresholds_)
 
     def _predict_latent_scores(self, X: Matrix) -> Floats:
         return self._weigh(X) @ self._latent_weights.T

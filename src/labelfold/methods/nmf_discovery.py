@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from labelfold.methods.shared.discoverer import LabelDiscoverer
 from labelfold.methods.shared.parameters import check_integer, check_number
-from labelfold.numerics.ridge import RidgeProblem
+from labelfold.numerics.ridge import LinearModel, RidgeProblem
 from labelfold.numerics.scaling import Scaling
 from labelfold.numerics.thresholds import Threshold
 from labelfold.numerics.two_means import two_means_cuts
@@ -89,6 +89,11 @@ class NMFDiscovery(LabelDiscoverer):
 
     def _predict_scores(self, X: Matrix) -> Floats:
         return self._linear.scores(self._weigh(X))[:, : self._n_known]
+
+    def latent_margins(self) -> tuple[Scaling, LinearModel]:
+        """A scaling, and a linear model on it that is positive for a discovered label's rows."""
+        intercept = self._linear.scores(np.zeros((1, self.n_features_in_)))[0, self._n_known :]
+        return self._weigh, LinearModel(self.latent_coef_.T, intercept - self.latent_thresholds_)
 
     def _predict_latent_scores(self, X: Matrix) -> Floats:
         return self._linear.scores(self._weigh(X))[:, self._n_known :]

@@ -16,11 +16,10 @@ from labelfold.data.tables.table import Column, Table
 from labelfold.errors import DataError
 from labelfold.features import Texts
 from labelfold.features.texts import as_texts
-from labelfold.tagging.assignment import names_by_row
-from labelfold.tagging.folder.decisions import DecisionFile
-from labelfold.tagging.folder.opening import open_project
-from labelfold.tagging.predictor import ROWS_PER_CHUNK, Predictor
-from labelfold.tagging.rows import Rows
+from labelfold.tagging.model.assignments import names_by_row
+from labelfold.tagging.model.rows import Rows
+from labelfold.tagging.project import Project
+from labelfold.tagging.scoring.predictor import ROWS_PER_CHUNK, Predictor
 from labelfold.typing import MatrixLike
 
 
@@ -46,12 +45,10 @@ class Tagger:
 
         A decision that cannot be followed gives a warning.
         """
-        folder = Path(folder).expanduser()
-        project = open_project(folder)
-        tagset = project.tags_after(DecisionFile(folder).read())
-        for problem in tagset.problems + project.outdated(tagset):
-            warnings.warn(problem, stacklevel=2)
-        return cls(Predictor(project, project.predictable(tagset)))
+        project = Project.open(Path(folder).expanduser())
+        for warning in project.warnings:
+            warnings.warn(warning, stacklevel=2)
+        return cls(project.predictor())
 
     def predict(
         self, X: MatrixLike, *, min_precision: float | None = None, at_least_one: bool = False
@@ -73,7 +70,7 @@ class Tagger:
         names = []
         for rows in self._as_rows(X).chunks(ROWS_PER_CHUNK):
             predicted = self._predictor.predict(rows, min_precision, at_least_one).predicted
-            names += names_by_row(sparse.csr_array(predicted), self.tags)
+            names += names_by_row(predicted, self.tags)
         return names
 
     def predict_proba(self, X: MatrixLike) -> pd.DataFrame:

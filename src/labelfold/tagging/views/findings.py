@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from labelfold.tagging.folder.project import Project
-from labelfold.tagging.learning.audit import Quality
-from labelfold.tagging.tagset import Tag, TagSet
+from labelfold.tagging.model.tags import Tag
+from labelfold.tagging.project import Project
 from labelfold.typing import Integers
 
 _N_EXAMPLES = 5
@@ -67,17 +66,13 @@ class LabelFacts:
 class Findings:
     """The tags, the proposals, and what is left of the audit's findings."""
 
-    def __init__(self, project: Project, tagset: TagSet) -> None:
-        self.project, self.tagset = project, tagset
-        self.rows, self.assignment = project.rows, project.assignment
-        self.tags = tagset.with_status("tag")
-        self.proposals = tagset.with_status("proposed")
-        self.assignment.prepare(self.tags + self.proposals)
-
-    @cached_property
-    def Y(self) -> sparse.csr_array:
-        """Rows by ``tags``."""
-        return self.assignment.matrix(self.tags)
+    def __init__(self, project: Project) -> None:
+        self.project, self.rows, self.quality = project, project.rows, project.quality
+        self.tags, self.proposals = project.tags, project.proposals
+        teacher = project.teacher
+        # One pass over the texts is faster than one for each.
+        teacher.scoring.prepare(teacher.scorer(tag.scorer) for tag in self.proposals)
+        self.Y = sparse.csr_array(project.assigned > 0, dtype=np.int8)
 
     @cached_property
     def support(self) -> dict[Tag, int]:
@@ -88,10 +83,10 @@ class Findings:
 
     def example(self, row: int) -> Example:
         names = [tag.name for tag in self.tags_of(row)]
-        return Example(self.rows.key(row), self.rows.content(row), names)
+        return Example(self.rows.handle(row), self.rows.content(row), names)
 
     def describe(self, tag: Tag) -> LabelFacts:
-        members, proposal = self.assignment.members(tag), tag.proposal
+        members, proposal = self.project.members(tag), tag.proposal
         return LabelFacts(
             tag=tag,
             words=proposal.words if proposal else [],
@@ -104,9 +99,11 @@ class Findings:
 
     def ranked_members(self, tag: Tag) -> Integers:
         """A label's distinct rows, the strongest first."""
-        members = self.assignment.members(tag)
+        members = self.project.members(tag)
         members = members[np.unique(self.rows.originals[members], return_index=True)[1]]
-        return members[np.argsort(-self.assignment.probabilities(tag)[members], kind="stable")]
+        if not tag.scored:
+            return members
+        return members[np.argsort(-self.project.probabilities(tag)[members], kind="stable")]
 
     def examples(self, tag: Tag) -> list[Example]:
         """Members at even steps of rank, since the strongest alone would flatter the label."""
@@ -115,23 +112,14 @@ class Findings:
         return [self.example(row) for row in ranked[steps]]
 
     @cached_property
-    def quality(self) -> dict[Tag, Quality]:
-        """The figures of the last fit, the most frequent tag first."""
-        audited = zip(self._audited, self.project.audit.quality, strict=True)
-        figures: dict[Tag, Quality] = {}
-        for tag, quality in sorted(audited, key=lambda pair: -pair[1].support):
-            if tag:
-                figures.setdefault(tag, quality)
-        return figures
-
-    @cached_property
     def synonyms(self) -> list[SynonymPair]:
-        """The pairs that are still two tags."""
+        """The pairs that are still two tags, and that nobody has dismissed."""
         return [
             SynonymPair(tag, other, pair.score, pair.n_shared)
-            for pair in self.project.audit.synonyms
-            if (tag := self._audited[pair.tag]) and (other := self._audited[pair.other])
-            if tag is not other
+            for pair in self.project.fit.audit.synonyms
+            if (tag := self.project.audited[pair.tag])
+            and (other := self.project.audited[pair.other])
+            if tag is not other and {tag.id, other.id} not in self.project.tagset.dismissed
         ]
 
     @cached_property
@@ -140,9 +128,11 @@ class Findings:
         return {kind: list(self._queue(kind)) for kind in ("missing", "wrong")}
 
     def _queue(self, kind: str) -> Iterator[Suspect]:
-        queue, Y = getattr(self.project.audit, kind), self.Y
+        queue, Y = getattr(self.project.fit.audit, kind), self.Y
         places = {tag: j for j, tag in enumerate(self.tags)}
-        columns = np.array([places[tag] if tag else -1 for tag in self._audited], int)[queue.tags]
+        columns = np.array([places[tag] if tag else -1 for tag in self.project.audited], int)[
+            queue.tags
+        ]
         if not (columns >= 0).any():
             return
         is_open = (columns >= 0) & (Y[queue.rows, columns] == (kind == "wrong"))
@@ -152,11 +142,6 @@ class Findings:
         ):
             if row not in answered[j]:
                 yield Suspect(row, self.tags[j], score)
-
-    @cached_property
-    def _audited(self) -> list[Tag | None]:
-        found = map(self.tagset.find, self.project.audit.tags)
-        return [tag if tag and tag.status == "tag" else None for tag in found]
 
     def _related(self, label: Tag, members: Integers) -> list[RelatedTag]:
         inside, overall = self.Y[members].sum(axis=0), np.array(list(self.support.values()))

@@ -1,18 +1,18 @@
 """The CSV files of ``labelfold discover``, safe to open in a spreadsheet."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from labelfold.tagging.assignment import names_by_row
-from labelfold.tagging.folder.project import Project
-from labelfold.tagging.output.tables import Piece, write_table
-from labelfold.tagging.predictor import ROWS_PER_CHUNK, Predictor
-from labelfold.tagging.rows import Rows
-from labelfold.tagging.tagset import Tag, TagSet
+from labelfold.data.tables.writing import write_table, write_with_columns
+from labelfold.tagging.model.assignments import names_by_row
+from labelfold.tagging.model.rows import Rows
+from labelfold.tagging.model.tags import Tag
+from labelfold.tagging.project import Project
+from labelfold.tagging.scoring.predictor import ROWS_PER_CHUNK
 from labelfold.tagging.views.findings import Findings
 
 APPLIED = "applied.csv"
@@ -30,104 +30,71 @@ _JOIN = "; ".join
 
 def write_sheets(out: Path, findings: Findings) -> None:
     """Write every sheet but that of the new rows."""
-    _write(
-        out / "new_labels.csv",
+    labels = (
         [
-            "label",
-            "top_words",
-            "size",
-            "untagged",
-            "confidence",
-            "related_tags",
-            "name",
-            "doubtful",
-        ],
-        (
-            (
-                label.tag.id,
-                _JOIN(label.words),
-                label.size,
-                label.n_untagged,
-                round(label.confidence, 3),
-                _JOIN(tag.name for tag in label.related),
-                label.tag.name,
-                int(label.doubtful),
-            )
-            for label in map(findings.describe, findings.proposals)
-        ),
+            label.tag.handle,
+            _JOIN(label.words),
+            label.size,
+            label.n_untagged,
+            label.confidence,
+            _JOIN(tag.name for tag in label.related),
+            label.tag.name,
+            int(label.doubtful),
+        ]
+        for label in map(findings.describe, findings.proposals)
     )
-    _write(
-        out / "tags.csv",
-        ["tag", "support", "precision", "recall", "f1", "verdict"],
-        (
-            (
-                tag.name,
-                q.support,
-                round(q.precision, 3),
-                round(q.recall, 3),
-                round(q.f1, 3),
-                q.verdict,
-            )
-            for tag, q in findings.quality.items()
-        ),
-    )
-    _write(
-        out / "synonyms.csv",
-        ["tag", "synonym", "score", "rows_with_both"],
-        ((p.tag.name, p.other.name, round(p.score, 3), p.n_shared) for p in findings.synonyms),
-    )
+    header = "label top_words size untagged confidence related_tags name doubtful"
+    _write(out / "new_labels.csv", header, labels)
+    tags = ([tag.name, *quality] for tag, quality in findings.quality.items())
+    _write(out / "tags.csv", "tag support precision recall f1 verdict", tags)
+    pairs = ([p.tag.name, p.other.name, p.score, p.n_shared] for p in findings.synonyms)
+    _write(out / "synonyms.csv", "tag synonym score rows_with_both", pairs)
     rows, known = findings.rows, names_by_row(findings.Y, [tag.name for tag in findings.tags])
-    for kind in ("missing", "wrong"):
-        _write(
-            out / f"{kind}_labels.csv",
-            [rows.key_name, "label", "score", "known_tags", *["text"] * bool(rows.text_names)],
-            (
-                (rows.key(row), tag.name, round(score, 4), _JOIN(known[row]), *_text(rows, row))
-                for row, tag, score in findings.suspects[kind]
-            ),
+    header = f"{rows.handle_name} label score known_tags{' text' * bool(rows.text_names)}"
+    for kind, suspects in findings.suspects.items():
+        lines = (
+            [rows.handle(row), tag.name, score, _JOIN(known[row]), rows.content(row)]
+            for row, tag, score in suspects
         )
-    members = findings.assignment.matrix(findings.proposals)
-    pieces = _assignments(rows, "known_tags", known, findings.proposals, members)
-    write_table(out / "assignments.csv", pieces)
+        _write(out / f"{kind}_labels.csv", header, lines, digits=4)
+    members = findings.project.sources(findings.proposals)
+    _write_rows(out / "assignments.csv", rows, {"known_tags": known}, findings.proposals, members)
 
 
-def write_applied(out: Path, project: Project, tagset: TagSet, rows: Rows) -> None:
+def write_applied(out: Path, project: Project, rows: Rows) -> None:
     """Write the sheet of the new rows."""
-    tags, proposals = project.predictable(tagset), tagset.with_status("proposed")
-    predictor = Predictor(project, tags + proposals)
-    chunks = (predictor.predict(chunk).predicted for chunk in rows.chunks(ROWS_PER_CHUNK))
-    predicted = sparse.vstack(list(map(sparse.csr_array, chunks)), format="csr", dtype=np.int8)
-    known = names_by_row(predicted[:, : len(tags)], [tag.name for tag in tags])
-    pieces = _assignments(rows, "predicted_tags", known, proposals, predicted[:, len(tags) :])
-    write_table(out / APPLIED, pieces)
+    predictor = project.predictor(with_proposals=True)
+    n_tags = len(predictor.names) - len(project.proposals)
+    chunks = [predictor.predict(chunk).predicted for chunk in rows.chunks(ROWS_PER_CHUNK)]
+    predicted = sparse.vstack(chunks, format="csr")
+    known = {"predicted_tags": names_by_row(predicted[:, :n_tags], predictor.names)}
+    _write_rows(out / APPLIED, rows, known, project.proposals, predicted[:, n_tags:])
 
 
-def _assignments(
+def _write_rows(
+    path: Path,
     rows: Rows,
-    heading: str,
-    tags: list[list[str]],
+    tags: dict[str, list[list[str]]],
     proposals: Sequence[Tag],
     members: sparse.csr_array,
-) -> Iterator[Piece]:
-    """One line for each row: its ``tags`` under the heading, and its new labels, in two forms."""
-    ids = [tag.id for tag in proposals]
-    names = [rows.key_name, heading, "new_labels", *ids, *["text"] * bool(rows.text_names)]
-    for start in range(0, len(rows), ROWS_PER_CHUNK):
+) -> None:
+    """One line for each row: its ``tags``, and its new labels in two forms."""
+    handles = [tag.handle for tag in proposals]
+
+    def columns(start: int) -> dict[str, list[Any]]:
         span = range(start, min(start + ROWS_PER_CHUNK, len(rows)))
         flags = members[span.start : span.stop]
-        columns = [
-            list(map(rows.key, span)),
-            [_JOIN(tags[row]) for row in span],
-            list(map(_JOIN, names_by_row(flags, ids))),
-            *flags.toarray().T.tolist(),
-            *zip(*(_text(rows, row) for row in span), strict=True),
-        ]
-        yield Piece(names, columns)
+        return {
+            rows.handle_name: list(map(rows.handle, span)),
+            **{name: [_JOIN(lists[row]) for row in span] for name, lists in tags.items()},
+            "new_labels": list(map(_JOIN, names_by_row(flags, handles))),
+            **dict(zip(handles, (flags > 0).astype(np.int8).toarray().T.tolist(), strict=True)),
+            **({"text": list(map(rows.content, span))} if rows.text_names else {}),
+        }
+
+    write_with_columns(path, ((None, columns(at)) for at in range(0, len(rows), ROWS_PER_CHUNK)))
 
 
-def _text(rows: Rows, row: int) -> list[str]:
-    return [rows.content(row)] if rows.text_names else []
-
-
-def _write(path: Path, names: list[str], lines: Iterable[Sequence[Any]]) -> None:
-    write_table(path, [Piece(names, list(zip(*lines, strict=True)))])
+def _write(path: Path, header: str, lines: Iterable[list[Any]], digits: int = 3) -> None:
+    cells = [[round(v, digits) if isinstance(v, float) else v for v in line] for line in lines]
+    write_table(path, {name: [line[j] for line in cells] for j, name in enumerate(header.split())})

@@ -8,8 +8,8 @@ import numpy as np
 from werkzeug.datastructures import MultiDict
 from werkzeug.exceptions import NotFound
 
-from labelfold.tagging.discovery.discoverers import confidence_meaning
-from labelfold.tagging.learning.audit import VERDICTS
+from labelfold.tagging.audit.quality import VERDICTS
+from labelfold.tagging.fitting.discoverers import confidence_meaning
 from labelfold.tagging.tagset import Tag
 from labelfold.tagging.views.findings import Findings
 from labelfold.tagging.views.review.passages import LONG, SHORT, Marker

@@ -1,1 +1,0 @@
-"""Finding new labels, and keeping their identity from one fit to the next."""

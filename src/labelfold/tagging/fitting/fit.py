@@ -1,0 +1,108 @@
+"""Fit the models of a project whose table has arrived, and make further fits from a stored one."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+import numpy as np
+from scipy import sparse
+
+from labelfold import __version__
+from labelfold.features.tokens import shared_tokens
+from labelfold.tagging.audit.quality import Audit
+from labelfold.tagging.fitting import discoverers, identity
+from labelfold.tagging.fitting.arrival import carried
+from labelfold.tagging.model.assignments import Source
+from labelfold.tagging.model.matching import identify
+from labelfold.tagging.model.tags import Tag
+from labelfold.tagging.project import Project
+from labelfold.tagging.scoring.known import KnownModel, most_frequent
+from labelfold.tagging.store.fit import Fit
+from labelfold.tagging.store.folder import Folder
+from labelfold.typing import Integers
+
+Progress = Callable[[str], None]
+
+
+@shared_tokens()
+def fit_models(
+    project: Project, groups: Integers | None, progress: Progress
+) -> tuple[Fit, list[str]]:
+    """The fit with its proposals, its model of the known tags and its audit, and advice."""
+    settings, rows = project.fit.settings, project.rows
+    progress(f"Discovering labels in {len(rows):,} rows with {settings.method}")
+    # With spare proposals, one that has slipped a few places can stay on the list.
+    is_first = not any(each.proposal for each in project.fit.definitions)
+    found = _find(project, 0 if is_first else settings.n_latent or discoverers.N_TO_REVIEW)
+    fit = project.fit.changed(definitions=identity.renew(project, found.candidates, found.n_wanted))
+    Y, tags, usable = _evidence(project)
+    if tags:
+        progress(f"Checking {len(tags):,} known tags on held-out rows")
+        rows, groups = rows.take(usable), None if groups is None else groups[usable]
+        known, held_out = KnownModel.fit(rows, Y, tags, settings.embedder(), settings.seed, groups)
+        answered = [np.flatnonzero(np.isin(usable, list(tag.answered))) for tag in tags]
+        audit = Audit.of(answered, Y, held_out, known.stack.thresholds_, rows)
+        fit = fit.changed(known=known, audit=audit.among(usable))
+    return fit, found.advice
+
+
+def save(folder: Folder, fit: Fit, **facts: object) -> Project:
+    """Make a fit the folder's present one. Hold ``folder.fitting``."""
+    handles = [each.proposal.handle for each in fit.definitions if each.proposal]
+    numbers = [int(handle.removeprefix("new_")) for handle in handles]
+    last = max([0, *numbers, *(summary.last_proposal for summary in folder.history())])
+    at = datetime.now(UTC).isoformat(timespec="seconds")
+    facts = {"at": at, "last_proposal": last, "restores": None, "labelfold": __version__} | facts
+    fit = folder.add(fit.summarized(**facts))
+    folder.keep_private(folder.decisions.path)
+    return Project.reading(folder, fit)
+
+
+def restore(folder: Folder, present: Project | None, number: int) -> Project:
+    """Save a copy of an earlier fit. It takes over the proposals that were decided on since."""
+    fit = folder.load(number)
+    if present:
+        ids = {each.id for each in fit.definitions}
+        decided = [d for d in present.fit.definitions if present.tagset.by_id[d.id].decided]
+        later = [each for each in decided if each.proposal and each.id not in ids]
+        places = identify(fit.rows, present.rows)[1]
+        fit = fit.changed(definitions=fit.definitions + carried(later, present.fit, fit, places))
+    return save(folder, fit, restores=number)
+
+
+def propose_more(project: Project, n_more: int = 10) -> Project:
+    """Save a fit with further proposals, which are sought in the light of the decisions."""
+    with project.folder.fitting():
+        project = project.refreshed()
+        listed = [each for each in identity.open_proposals(project) if project.tagset.find(each.id)]
+        found = identity.fresh(project, _find(project, n_more + len(listed)).candidates, listed)
+        numbered = enumerate(found[:n_more], start=identity.last_number(project) + 1)
+        more = [identity.define(each, f"new_{number}") for number, each in numbered]
+        if not more:
+            return project
+        return save(project.folder, project.fit.changed(definitions=project.fit.definitions + more))
+
+
+def _find(project: Project, spare: int) -> discoverers.Found:
+    Y, tags = most_frequent(sparse.csr_array(project.assigned > 0, dtype=np.int8), project.tags)
+    names, settled = [tag.name for tag in tags], identity.settled_scorers(project)
+    return discoverers.find_labels(project.fit.settings, project.rows, Y, names, settled, spare)
+
+
+def _evidence(project: Project) -> tuple[sparse.csr_array, list[Tag], Integers]:
+    """What the file and people say of the tags that can be learnt, and of which rows.
+
+    A row whose tags are all predictions that were fed back says nothing.
+    """
+    base = project.fit.version.base
+
+    def is_learnt(tag: Tag) -> bool:
+        n_own = len(base.rows_of(tag.id, Source.FILE))
+        return tag.scorer is None or n_own > len(project.members(tag.root)) / 2
+
+    Y = sparse.csr_array(project.assigned > Source.MODEL, dtype=np.int8)
+    support, is_guessed = Y.sum(axis=0), np.zeros(len(project.rows), bool)
+    columns = [j for j, t in enumerate(project.tags) if support[j] and any(map(is_learnt, t.group))]
+    for tag in (each for j in columns for each in project.tags[j].group if each.scorer is None):
+        is_guessed[base.rows_of(tag.id, Source.MODEL)] = True
+    usable = np.flatnonzero(~is_guessed | (Y.sum(axis=1) > 0))
+    return *most_frequent(Y[usable][:, columns], [project.tags[j] for j in columns]), usable

@@ -1,1 +1,0 @@
-"""The models behind tags and proposals, and what they say about the known tags."""

@@ -1,0 +1,176 @@
+"""Versions of the user's table: those that were fitted, and those that were exported.
+
+Decisions are always replayed on a *base*: the file's tags as they were before any decision. A table
+that comes back gets the base of the version that it stems from, and each difference from that
+version is the user's edit. So a decision takes effect once, and can be undone after any fit.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from labelfold.data.tables.cells import spelling_key
+from labelfold.tagging.model.assignments import NO_ROWS, Assignments, Source, Statement
+from labelfold.tagging.model.decisions import Decision
+from labelfold.tagging.model.rows import Rows
+from labelfold.tagging.model.tags import checksum, free_id
+from labelfold.tagging.model.tagset import TagSet
+from labelfold.typing import Integers
+
+
+class Shown(NamedTuple):
+    """The tags that a table shows: its rows' keys, and a matrix of its rows by the ``names``."""
+
+    keys: Sequence[str]
+    names: list[str]
+    tags: sparse.csr_array
+
+    def hashes(self) -> Integers:
+        """A number for each row, which is the same for the same set of names."""
+        weights = [int(checksum(spelling_key(name)), 16) >> 16 for name in self.names]
+        return (self.tags > 0).astype(np.int64) @ np.array(weights, np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Version:
+    """A table, and what its tags meant.
+
+    Attributes
+    ----------
+    meanings : dict
+        For each name, the ids that it stood for: a tag's, then those merged into it.
+    overruled : list
+        Pairs of a row and the token of an answer that an edit in the file overrules there.
+    retired : list of str
+        The ids that there were at the export. A name that has no meaning is none of these.
+    decisions : list of str
+        The tokens of the decisions that the table already contains.
+    reading : dict
+        For an export whose tags are in other columns than its source's, how to read it.
+    """
+
+    shown: Shown
+    meanings: dict[str, list[str]]
+    base: Assignments
+    overruled: list[tuple[int, str]] = field(default_factory=list)
+    retired: list[str] = field(default_factory=list)
+    decisions: list[str] = field(default_factory=list)
+    reading: dict[str, Any] = field(default_factory=dict)
+
+
+def trace(
+    shown: Shown,
+    rows: Rows,
+    versions: Sequence[Version],
+    tagset: TagSet,
+    decisions: Sequence[Decision],
+) -> tuple[Version, int]:
+    """Find the base of a table, whose matrix holds a ``Source``. ``versions`` has the oldest first.
+
+    Also returns on how many rows the user has edited the tags.
+    """
+    empty = Shown([], [], sparse.csr_array((0, 0), dtype=np.int8))
+    origin, places = _origin(shown, versions or [Version(empty, {}, Assignments.of([], 0))])
+    meanings = _meanings(shown.names, origin, tagset)
+    (known,) = np.nonzero(places >= 0)
+    moving = sparse.csr_array(
+        (np.ones(len(known), np.int8), (known, places[known])), (len(rows), len(origin.shown.keys))
+    )
+    inherited = Assignments(origin.base.ids, (moving @ origin.base.sources).tocsc())
+    changes = list(_differences(shown, meanings, moving @ origin.shown.tags, origin))
+    edits: dict[str, set[int]] = {}
+    for tag_id, changed, _ in changes:
+        edits.setdefault(tag_id, set()).update(changed[places[changed] >= 0].tolist())
+
+    now_at = dict(zip(places[known].tolist(), known.tolist(), strict=True))
+    overruled = {(now_at[row], token) for row, token in origin.overruled if row in now_at}
+    for decision in decisions:
+        for row in (row for key in decision.rows.values() for row in rows.with_key(key)):
+            if any(row in edits.get(tag_id, ()) for tag_id in decision.tags[decision.label]):
+                overruled.add((row, decision.token))
+    base = Assignments.of([*inherited.statements, *changes], len(rows))
+    version = Version(shown, meanings, base, sorted(overruled), origin.retired, origin.decisions)
+    return version, len(set().union(*edits.values()))
+
+
+def _origin(shown: Shown, versions: Sequence[Version]) -> tuple[Version, Integers]:
+    """The version that is most like a table, and the place in it of each row, or -1.
+
+    Two versions are compared on the rows that both have. The newer one wins a tie.
+    """
+    names, best = set(map(spelling_key, shown.names)), None
+    for version in reversed(versions):
+        places = _pair(shown, version.shown)
+        cells = np.where(places < 0, np.nan, _n_differences(shown, version.shown, places))
+        rest = (places < 0).sum(), len(names - set(map(spelling_key, version.meanings)))
+        if best is None or (np.nansum(cells - best[2]), *rest) < (0, *best[3]):
+            best = version, places, cells, rest
+    assert best is not None
+    return best[:2]
+
+
+def _pair(shown: Shown, earlier: Shown) -> Integers:
+    """Rows with one key are paired by their tags, and then in their order."""
+    now, then = (
+        pd.DataFrame({"key": pd.array(each.keys, "str"), "tags": each.hashes()}).reset_index()
+        for each in (shown, earlier)
+    )
+    places = np.full(len(now), -1)
+    for by in (["key", "tags"], ["key"]):
+        now, then = (each.assign(turn=each.groupby(by).cumcount()) for each in (now, then))
+        pairs = now.merge(then, on=[*by, "turn"])
+        places[pairs["index_x"]] = pairs["index_y"]
+        now = now[~now["index"].isin(pairs["index_x"])]
+        then = then[~then["index"].isin(pairs["index_y"])]
+    return places
+
+
+def _n_differences(shown: Shown, earlier: Shown, places: Integers) -> Integers:
+    if not len(earlier.keys):
+        return np.zeros(len(places), int)
+    column = {spelling_key(name): j for j, name in enumerate(earlier.names)}
+    pairs = [(i, column[k]) for i, k in enumerate(map(spelling_key, shown.names)) if k in column]
+    own, others = np.array(pairs, int).reshape(-1, 2).T
+    now, then = shown.tags > 0, earlier.tags[places] > 0
+    both = now[:, own].multiply(then[:, others]).sum(axis=1)
+    return now.sum(axis=1) + then.sum(axis=1) - 2 * both
+
+
+def _meanings(names: Sequence[str], origin: Version, tagset: TagSet) -> dict[str, list[str]]:
+    """A name means what it did in the origin, or else the tag that has it now, or a new tag."""
+    present = {tag.name: [each.id for each in tag.group] for tag in tagset.with_state("active")}
+    known = {spelling_key(n): ids for n, ids in [*present.items(), *origin.meanings.items()]}
+    meanings, retired = dict(origin.meanings), set(origin.retired)
+    for name in names:
+        meanings[name] = known.setdefault(spelling_key(name), [free_id("file", name, retired)])
+    return meanings
+
+
+def _differences(
+    shown: Shown, meanings: dict[str, list[str]], before: sparse.csr_array, origin: Version
+) -> Iterator[Statement]:
+    """What a table says that its origin, whose tags are ``before`` in its order, did not."""
+    now, then = (
+        Assignments.of(
+            (
+                each._replace(tag_id=meanings[each.tag_id][0])
+                for each in Assignments(names, tags.tocsc()).statements
+            ),
+            len(shown.keys),
+        )
+        for names, tags in ((shown.names, shown.tags), (origin.shown.names, before))
+    )
+
+    def members(assignments: Assignments, tag_id: str) -> Integers:
+        return np.concatenate([NO_ROWS, *(assignments.rows_of(tag_id, each) for each in Source)])
+
+    for name in origin.shown.names:
+        ids = meanings[name]
+        lost = np.setdiff1d(members(then, ids[0]), members(now, ids[0]))
+        yield from (Statement(tag_id, lost, Source.DENIED) for tag_id in ids)
+    for tag_id, rows, source in now.statements:
+        yield Statement(tag_id, np.setdiff1d(rows, members(then, tag_id)), source)

@@ -1,1 +1,0 @@
-"""What ``labelfold apply`` and ``labelfold export`` write."""

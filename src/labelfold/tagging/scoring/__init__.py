@@ -1,0 +1,1 @@
+"""The models that score tags, and the one function that turns their scores into tags."""

@@ -1,0 +1,1 @@
+"""The folder on disk: its format, its lock and its migrations."""
