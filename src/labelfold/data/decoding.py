@@ -1,5 +1,6 @@
 """From bytes to text, in the encodings that editors and spreadsheets write."""
 
+import codecs
 import re
 from pathlib import Path
 
@@ -7,15 +8,9 @@ from charset_normalizer import CharsetMatch, from_bytes
 
 from labelfold.errors import DataError
 
-# In order of preference. Other legacy encodings cannot be told apart with certainty.
-_ENCODINGS = {
-    "utf_8": "UTF-8",
-    "utf_16": "UTF-16",
-    "utf_32": "UTF-32",
-    "cp1252": "Windows-1252",
-    "utf_16_le": "UTF-16-LE",
-    "utf_16_be": "UTF-16-BE",
-}
+# Other legacy encodings cannot be told apart with certainty.
+_NARROW = ["utf_8", "cp1252"]
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
 # Windows-1252 takes nearly any bytes. These runs are what it makes of other scripts and of UTF-8.
 _GARBLED = re.compile(rb"[\x80-\xff]{3,}|[\xc2-\xdf][\x80-\xbf]")
 _WAY_OUT = "Save the file as UTF-8, or name its encoding with the `encoding` option."
@@ -32,28 +27,26 @@ def decode_text(raw: bytes, path: Path, encoding: str | None = None) -> tuple[st
 
 
 def find_encoding(raw: bytes, path: Path, named: str | None) -> tuple[str, list[str]]:
-    """The ``named`` encoding, or else that of ``raw``, and a note on the choice."""
-    choices = list(_ENCODINGS)
-    if named is not None:
-        try:
-            mark = "".encode(named)
-        except LookupError as error:
-            raise undecodable(path, named, error) from None
-        if len(mark) not in (2, 4) or not raw:
-            return named, []
-        # UTF-16 and UTF-32 leave the byte order to a mark, which the file may lack.
-        choices = [f"utf_{8 * len(mark)}{order}" for order in ("", "_le", "_be")]
-    # The library's own choice goes by looks, and takes some valid UTF-8 for Windows-1252.
-    readings = filter(_is_text, from_bytes(raw, cp_isolation=choices, threshold=float("inf")))
-    best = min(readings, key=lambda reading: choices.index(reading.encoding), default=None)
-    if best is None:
+    """A codec that keeps the byte order mark of ``raw`` as a character, and a note on it."""
+    try:
+        given = named and codecs.lookup(named).name.replace("-", "_").removesuffix("_sig")
+    except LookupError as error:
+        raise undecodable(path, str(named), error) from None
+    if not raw or raw.startswith(codecs.BOM_UTF8):
+        return "utf_8", []
+    if given and given not in ("utf_16", "utf_32"):
+        return given, []
+    choices = [e for e in _NARROW + _WIDE * (b"\0" in raw) if e.startswith(given or "")]
+    readings = from_bytes(raw, cp_isolation=choices or _WIDE[:1], threshold=float("inf"))
+    if (best := next(filter(_is_text, readings), None)) is None:
         expected = named or "one Unicode encoding or Windows-1252"
         raise DataError(f"{path} is not text in {expected}, or is full of NUL bytes. {_WAY_OUT}")
-    if named or best.encoding == "utf_8":
-        return best.encoding, []
-    text = str(best).removeprefix("\ufeff")
-    start = max(first.start() - 15, 0) if (first := re.search(r"[^\0-\x7f]", text)) else 0
-    return best.encoding, [f"Read as {_ENCODINGS[best.encoding]}: {text[start : start + 30]!r}."]
+    codec = best.encoding + ("_le" if raw[0] == 0xFF else "_be") * best.bom
+    if named or codec == "utf_8":
+        return codec, []
+    start = max(first.start() - 15, 0) if (first := re.search(r"[^\0-\x7f]", str(best))) else 0
+    name = codec.upper().replace("_", "-").replace("CP", "Windows-")
+    return codec, [f"Read as {name}: {str(best)[start : start + 30]!r}."]
 
 
 def undecodable(path: Path, encoding: str, cause: Exception) -> DataError:
@@ -72,12 +65,8 @@ def split_lines(text: str) -> list[str]:
 
 
 def _is_text(reading: CharsetMatch) -> bool:
-    """In the wrong width or byte order, a text fills with NULs or loses its separators."""
+    """The library also offers readings that are garbled, or full of NULs."""
     raw, text = reading.raw, str(reading)
-    if reading.encoding == "cp1252":
-        n_high = len(raw) - len(raw.decode("ascii", "ignore"))
-        if sum(map(len, _GARBLED.findall(raw))) > 0.4 * n_high:
-            return False
-    is_unmarked_and_wide = reading.encoding.endswith(("_le", "_be"))
-    has_separators = not is_unmarked_and_wide or re.search("[\r\n,:]", text)
-    return bool(has_separators) and text.count("\0") <= max(len(text) / 20, 2)
+    n_garbled = sum(map(len, _GARBLED.findall(raw))) if reading.encoding == "cp1252" else 0
+    n_high = len(raw) - len(raw.decode("ascii", "ignore"))
+    return n_garbled <= 0.4 * n_high and text.count("\0") <= max(len(text) / 20, 2)

@@ -9,7 +9,7 @@ import sys
 import traceback
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -44,31 +44,41 @@ def format_suffix(path: Path) -> str:
 
 def read_bytes(path: Path, max_layers: int = 1) -> bytes:
     """A file's content, unpacked if it is gzip, bzip2 or xz, and at most ``MAX_BYTES`` long."""
-    with _open(path) as file:
+    content = io.BytesIO()
+    with open_unpacked(path, max_layers) as stream:
         check_size(path, path.stat().st_size)
-        raw = file.read()
-    for _ in range(max_layers):
-        if opener := _opener(raw):
-            raw = _decompress(path, raw, opener)
-    if _opener(raw):
-        raise DataError(f"{path}: the file is compressed several times over. Unpack it first.")
-    return raw
+        while chunk := stream.read(CHUNK_BYTES):
+            check_size(path, content.tell() + len(chunk))
+            content.write(chunk)
+    return content.getvalue()
 
 
 @contextmanager
-def open_unpacked(path: Path) -> Iterator[BinaryIO]:
+def open_unpacked(path: Path, max_layers: int = 1) -> Iterator[BinaryIO]:
     """A file's content as a stream, of any length."""
-    with _open(path) as file:
-        if opener := _opener(file.peek()):
-            with _unpacking(path, file, opener) as stream:
-                yield stream
-        else:
-            yield file
+    with ExitStack() as stack:
+        try:
+            stream: Any = stack.enter_context(path.open("rb"))
+        except FileNotFoundError:
+            raise DataError(f"{path}: there is no such file.") from None
+        except OSError as error:
+            raise DataError(f"{path}: cannot be read: {error.strerror}.") from error
+        layers = 0
+        try:
+            while opener := _opener(stream.peek(10)):
+                if (layers := layers + 1) > max_layers:
+                    raise DataError(f"{path} is compressed several times over. Unpack it first.")
+                stream = stack.enter_context(opener(stream))
+            yield stream
+        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+            if not layers:
+                raise
+            raise DataError(f"{path}: the archive is damaged or cut short: {error}.") from error
 
 
 @contextmanager
 def within_memory(path: Path) -> Iterator[None]:
-    """Turn running out of memory into an error that names the file."""
+    """Turn running out of memory, or of stack, into an error that names the file."""
     try:
         yield
     except MemoryError as error:
@@ -77,6 +87,8 @@ def within_memory(path: Path) -> Iterator[None]:
         raise DataError(
             f"{path}: there is not enough memory to read it. Use a part of it, or more memory."
         ) from None
+    except RecursionError:
+        raise DataError(f"{path}: the values are nested too deeply.") from None
 
 
 def check_size(path: Path, n_bytes: int) -> None:
@@ -118,30 +130,3 @@ def check_dense_cells(path: Path, rows: int, columns: int, what: str = "labels")
 
 def _opener(raw: bytes) -> Callable[[BinaryIO], Any] | None:
     return next((opener for marks, opener in _OPENERS.items() if raw.startswith(marks)), None)
-
-
-def _open(path: Path) -> io.BufferedReader:
-    try:
-        return path.open("rb")
-    except FileNotFoundError:
-        raise DataError(f"{path}: there is no such file.") from None
-    except OSError as error:
-        raise DataError(f"{path}: cannot be read: {error.strerror}.") from error
-
-
-@contextmanager
-def _unpacking(path: Path, packed: BinaryIO, opener: Callable[[BinaryIO], Any]) -> Iterator[Any]:
-    try:
-        with opener(packed) as stream:
-            yield stream
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-        raise DataError(f"{path}: the compressed file is damaged or cut short: {error}.") from error
-
-
-def _decompress(path: Path, raw: bytes, opener: Callable[[BinaryIO], Any]) -> bytes:
-    content = io.BytesIO()
-    with _unpacking(path, io.BytesIO(raw), opener) as stream:
-        while chunk := stream.read(CHUNK_BYTES):
-            check_size(path, content.tell() + len(chunk))
-            content.write(chunk)
-    return content.getvalue()

@@ -50,7 +50,8 @@ def share_labels(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
         columns = [positions[name.casefold()] for name in part.label_names]
         Y = np.zeros((len(part.Y), len(names)), dtype=np.int8)
         Y[:, columns] = part.Y
-        if (from_model := part.from_model) is not None:
+        from_model = None
+        if part.from_model is not None:
             from_model = np.zeros_like(Y)
             from_model[:, columns] = part.from_model
         own = {name.casefold(): name for name in part.label_names}

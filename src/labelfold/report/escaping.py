@@ -2,19 +2,13 @@
 
 import re
 
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+from labelfold.formulas import guarded
+
+csv_cell = guarded
+
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 # An underscore inside a word is no emphasis in Markdown, so "stackex_cs" stays readable.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])")
-
-
-def csv_cell(text: str) -> str:
-    """Put an apostrophe before text that a spreadsheet would run as a formula.
-
-    Plain numbers such as "-1" are left alone. Quoting is the CSV writer's job.
-    """
-    risky = text.startswith(("\t", "\r")) or text.lstrip().startswith(tuple("=+-@＝＋－＠"))
-    return "'" + text if risky and not _NUMBER.fullmatch(text) else text
 
 
 def one_line(text: str) -> str:

@@ -52,11 +52,13 @@ def test_parts_share_their_numbering(read, tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("1 1:1\n0.5 1:1", "line 2: expected svmlight labels"),
-        ("1 1:1\n1 1:0,5", "line 2: expected index:value.*'1:0,5'"),
-        ("1 qid:3 1:1", "line 1: expected index:value.*'qid:3'"),
-        ("1 1:1 1:2", "line 1: a feature index occurs twice"),
-        ("1 99999999999:1", "line 1: the index 99,999,999,999 is past the limit"),
+        ("1 1:1\n0.5 1:1", "line 2: expected svmlight's labels"),
+        ("1 1:1\n\n1 1:0,5\n1 1:1", "line 3: .*'0,5'"),
+        ("1 qid:3 1:1", "line 1: expected svmlight's .*qid:3"),
+        ("1 1:1 1:2", "line 1: .*unique"),
+        ("1 99999999999:1", "line 1: .*too large"),
+        ("1 999999999:1", "columns are more than the limit"),
+        ("1 2 2\n1 2:1", "contains 3 features"),
         ("1 99999999999 2\n1 1:1", "columns are more than the limit"),
         ("3 2 2\n1 1:1", "declares 3 rows, but 1 follow"),
         ("1 2 2\n2 1:1", "line 2: the label 2 is not among"),

@@ -109,6 +109,26 @@ def test_a_text_of_two_lines_gets_no_warning():
     assert "quote" not in notes(data)
 
 
+def test_sharepoints_separator():
+    data = read("sharepoint.csv")
+    assert (data.Y.tolist(), data.label_names) == (Y, NAMES)
+
+
+@pytest.mark.parametrize("labels", ["topic", "topic.taxonomy"])
+def test_leaves_of_a_taxonomy_are_paths(labels, tags_of):
+    assert tags_of(read("labelstudio_taxonomy.json", labels)) == [
+        ["Hardware/Other"],
+        ["Software/Other"],
+        ["Hardware/Screen"],
+        ["Hardware/Screen", "Software/Crash"],
+    ]
+
+
+def test_a_text_that_was_cut_within_an_emoji():
+    texts = read("cut_emoji.jsonl", "tags").texts
+    assert (len(texts), texts[4][-7:]) == (30, "happy \ufffd")
+
+
 def test_a_styled_cell_is_no_content():
     assert read("styled_last_cell.xlsx", "tags", "body").texts == ["hello there", "bye now"]
 

@@ -16,6 +16,7 @@ from hypothesis.extra.numpy import arrays
 from labelfold.data import read_dataset
 from labelfold.data.tables.own import read_own_table
 from labelfold.errors import DataError
+from tests.data.tables.awkward import export
 
 NAMES = ["billing", "c#", "log-in", "naïve", "x", "z_9"]
 
@@ -127,9 +128,13 @@ def test_tags_are_written_back_as_they_are_read(folder, tags_of, way):
     write, options = AS_TEXT[way]
     options = {"labels": "y", "text": "text"} | options
     own = read_own_table(save(folder / "t.csv", [write(np.array([1, 1, 0, 0, 0, 0]))]), options)
-    assert own.tag_cell(NAMES[:2]).replace("', '", "' '") == own.columns[1][0]
+    export(own, folder / "out.csv", [NAMES[1:3]])
+    cell = pd.read_csv(folder / "out.csv")["y"][0].replace("', '", "' '")
+    assert cell == write(np.array([0, 1, 1, 0, 0, 0]))
     awkward = [["a, b"], ["a <b>", 'say "c"'], ["1 2"], ["[a]", "sous vide"], []]
-    data = read_dataset(save(folder / "t.csv", list(map(own.tag_cell, awkward))), **options)
+    own = read_own_table(save(folder / "t.csv", [cell] * len(awkward)), options)
+    export(own, folder / "out.csv", awkward)
+    data = read_dataset(folder / "out.csv", **options)
     assert tags_of(data) == awkward
 
 

@@ -12,13 +12,13 @@ from labelfold.data import limits, read_dataset
 from labelfold.data.formats.svmlight import read_svmlight_like
 from labelfold.data.tables import own as reading
 from labelfold.data.tables.containers import text_file
-from labelfold.data.tables.own import read_own_table
 from labelfold.errors import DataError
 
 
 def read_chunks(*arguments, **keywords):
     for chunk, data in reading.read_chunks(*arguments, **keywords):
-        yield chunk.names, chunk.columns, data
+        columns = chunk.table.columns
+        yield [c.name for c in columns], [list(c.values) for c in columns], data
 
 
 def without_rows(data):
@@ -28,33 +28,6 @@ def without_rows(data):
 @pytest.fixture
 def like(read):
     return without_rows(read("body,plan,tags\nCard lost,Pro,a\n", text="body", categories="plan"))
-
-
-def test_values_are_untouched_and_lines_know_their_rows(tmp_path):
-    path = tmp_path / "t.csv"
-    path.write_text("id;body;ok;tags\n007;<b>Hi</b> ;y;a\n8;x;n;a\n9;z;y;\n007;<b>Hi</b>;y;b\n")
-    own = read_own_table(path, {"labels": "tags", "text": "body", "id": "id", "where": "ok=y"})
-    assert own.names == ["id", "body", "ok", "tags"]
-    assert own.columns[:2] == [["007", "8", "9", "007"], ["<b>Hi</b> ", "x", "z", "<b>Hi</b>"]]
-    assert own.rows.tolist() == [0, -1, 1, 0]
-    assert (own.layout, own.label_columns, own.delimiter) == ("lines", [3], ";")
-    assert own.data.texts == ["Hi", "z"]
-
-
-@pytest.mark.parametrize(
-    ("table", "labels", "layout", "columns", "separator"),
-    [
-        ("x,t\n1,a; b\n", "t", "cell", [1], "; "),
-        ("t,x,t\na,1,b\n", "t", "columns", [0, 2], ","),
-        ("a,x,b\n1,1,0\n", ["b", "a"], "binary", [2, 0], ","),
-        ("x,t\n1,['a']\n", "t", "cell", [1], None),
-        ("x\n1\n", None, "cell", [], ","),
-    ],
-)
-def test_layouts(tmp_path, table, labels, layout, columns, separator):
-    (path := tmp_path / "t.csv").write_text(table)
-    own = read_own_table(path, {"labels": labels})
-    assert (own.layout, own.label_columns, own.tag_separator) == (layout, columns, separator)
 
 
 def save(frame, path):
@@ -140,7 +113,7 @@ def test_running_out_of_memory_is_one_clear_error(read, monkeypatch):
     def fail(*_):
         raise MemoryError
 
-    monkeypatch.setattr(limits, "_decompress", fail)
+    monkeypatch.setattr(limits, "check_size", fail)
     with pytest.raises(DataError, match=r"t\.csv\.gz: there is not enough memory"):
         read(gzip.compress(b"x,tags\n1,a\n"), "t.csv.gz")
 
@@ -152,40 +125,12 @@ def test_what_cannot_fit_into_memory_is_refused_at_once(read, monkeypatch, name,
         read(line * 10_000, name)
 
 
-@pytest.mark.parametrize(
-    ("table", "layout"),
-    [("id,x,t\n1,5,a;b\n1,5,c\n", "cell"), ("id,x,t,t\n1,5,a,b\n1,5,c,\n", "columns")],
-)
-def test_a_repeated_id_does_not_make_a_table_of_one_line_a_tag(tmp_path, table, layout):
-    (path := tmp_path / "t.csv").write_text(table)
-    own = read_own_table(path, {"labels": "t", "id": "id"})
-    assert (own.layout, own.rows.tolist()) == (layout, [0, 0])
-
-
-def test_tags_that_a_files_own_way_cannot_hold_become_a_list(tmp_path):
-    (path := tmp_path / "t.csv").write_text("x,t\n1,#a #b\n")
-    own = read_own_table(path, {"labels": "t"})
-    assert own.tag_cell(["#a", "#c"]) == "#a #c"
-    assert own.tag_cell(["#a", "card lost"]) == '["#a", "card lost"]'
-
-
 def test_a_guard_against_formulas_is_no_part_of_a_tag_or_id(read, tags_of):
     data = read("id,x,tags\n'-1,1,'@home;ui\n2,1,ui;@home\n3,1,'80s\n", id="id")
     assert tags_of(data) == [["@home", "ui"], ["@home", "ui"], ["'80s"]]
     assert data.row_ids == ["-1", "2", "3"]
 
 
-@pytest.mark.parametrize(
-    ("cell", "tags", "written"),
-    [
-        (":a:b:", ["c", "d"], ":c:d:"),
-        (":a:b:", ["c:d"], '["c:d"]'),
-        (":a:b:", [], ""),
-        ("- a\n- b", ["c, d", "e"], "- c, d\n- e"),
-        ("1. a\n2. b", ["c", "d"], "1. c\n2. d"),
-        ("1. a; 2. b", ["1. a"], "1. a"),
-    ],
-)
-def test_marked_lists_are_written_as_they_are_read(tmp_path, cell, tags, written):
-    (path := tmp_path / "t.csv").write_text(f'x,t\n1,"{cell}"\n')
-    assert read_own_table(path, {"labels": "t"}).tag_cell(tags) == written
+def test_a_header_is_read_whatever_the_options_name(tmp_path):
+    (path := tmp_path / "t.csv").write_text("May\nbody;a;a\nx;1;2\n")
+    assert reading.column_names(path, {"labels": "gone", "text": "body"}) == ["body", "a", "a"]

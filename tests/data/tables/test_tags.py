@@ -62,7 +62,7 @@ def test_every_way_to_write_tags_in_one_column(read, tags_of):
         ('[{"label": "a", "answer": "reject"}, {"label": "b", "answer": "accept"}]', ["b"]),
         ('{"totalCount": 1, "edges": [{"node": {"name": "a"}}]}', ["a"]),
         ('[{"start": 0, "end": 4, "text": "card", "labels": ["a"]}]', ["a"]),
-        ('[{"taxonomy": [["a", "b"], ["c"]]}]', ["a", "b", "c"]),
+        ('[{"taxonomy": [["a", "b"], ["c"]]}]', ["a/b", "c"]),
         ('[[0, 4, "a"], [5, 9, "b"]]', ["a", "b"]),
         ('[["a", 1], ["b", 0]]', ["a"]),
         ('{"name": 0, "price": 1}', ["price"]),

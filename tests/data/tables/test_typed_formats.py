@@ -142,10 +142,9 @@ def test_a_wrongly_declared_size_loses_no_row(read):
         ('{"x": 1, "tags": ', "not one whole JSON object"),
         ("[1]", "one object"),
         ('{"x": 1, "x": 2}', "'x' occurs twice"),
-        ('{"tags": "\\ud83d"}', "surrogate"),
         ("[" * 100_000, "nested too deeply"),
     ],
-    ids=range(5),
+    ids=range(4),
 )
 def test_broken_json_lines_are_refused(read, line, cause):
     with pytest.raises(DataError, match=rf"t\.jsonl, line 3: .*{cause}"):

@@ -32,20 +32,13 @@ def _spellings(stems: tuple[str, ...], part: str) -> list[str]:
     return [form.format(part=part, stem=stem) for stem in stems for form in forms]
 
 
-_WANTED = {
-    *(name for part in ("", "train", "test") for name in _spellings(_FEATURES + _LABELS, part)),
-    *_FEATURE_NAMES,
-    *_LABEL_NAMES,
-}
-
-
 class _Variables:
     """A file's variables. Those that are never taken are reported as unused."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.values, others = load_variables(path, _WANTED)
-        self.unused = [*self.values, *others]
+        self.values = load_variables(path)
+        self.unused = list(self.values)
 
     def find(self, spellings: list[str] | tuple[str, ...]) -> str | None:
         found = [name for name in self.values if name.lower() in spellings]
@@ -62,8 +55,9 @@ class _Variables:
     def take_matrix(self, name: str) -> MatrixLike:
         self.unused.remove(name)
         value = self.values[name]
-        if value.ndim != 2 or value.dtype.kind not in "biuf":
+        if getattr(value, "ndim", 0) != 2 or value.dtype.kind not in "biuf":
             raise DataError(f"{self.path}: {name!r} is not a matrix of real numbers.")
+        check_dimensions(self.path, max(value.shape), min(value.shape))
         if sparse.issparse(value):
             value = value.tocsc()
             try:

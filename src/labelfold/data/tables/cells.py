@@ -8,9 +8,13 @@ from datetime import date, datetime, time
 from decimal import Decimal
 from typing import TypeAlias
 
+from labelfold.formulas import unguarded
+
 # Trimmed text, which is empty for a blank; a number that the format stored as one; or a list.
 Cell: TypeAlias = "str | int | float | tuple[Cell, ...]"
 
+# JSON can spell half of a surrogate pair, which no encoding can.
+SURROGATE = re.compile("[\ud800-\udfff]")
 _CODE = re.compile(r"(\+?1|-1|0)([.,]0*)?([eE][+-]?0+)?")
 _TICKS = frozenset("xX✓✔")
 _BOXES = {"checked": 1, "unchecked": 0, "selected": 1, "not selected": 0}
@@ -36,14 +40,16 @@ def clean(text: str) -> str:
     text = text.replace("\0", "")
     if text.isascii():
         return text.strip()
-    return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip().strip("\u200b\ufeff")
+    text = unicodedata.normalize("NFC", SURROGATE.sub("\ufffd", text))
+    return text.replace("\xa0", " ").strip().strip("\u200b\ufeff")
 
 
 def to_cell(value: object) -> Cell:
     """The cell for a value from a format that has types."""
     match value:
         case str():
-            return clean(value)
+            # In every format, so that a row stays the same wherever an export has taken it.
+            return unguarded(text) if (text := clean(value))[:1] == "'" else text
         case None:
             return ""
         case bool():
@@ -61,7 +67,7 @@ def to_cell(value: object) -> Cell:
         case date() | time():
             return value.isoformat()
         case bytes():
-            return clean(value.decode(errors="backslashreplace"))
+            return to_cell(value.decode(errors="backslashreplace"))
     return str(value)
 
 
@@ -71,11 +77,6 @@ def as_text(cell: Cell) -> str:
         parts = dict(cell).values() if isinstance(cell, Fields) else cell
         return ", ".join(map(as_text, parts))
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
-
-
-def unguarded(text: str) -> str:
-    """``text`` without the apostrophe that keeps a spreadsheet from taking it for a formula."""
-    return text[1:] if re.match(r"'[=+@-]", text) and not text.endswith("'") else text
 
 
 def as_truth(cell: Cell) -> int | None:

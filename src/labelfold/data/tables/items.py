@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from labelfold.data.options import Conditions, as_list
-from labelfold.data.tables.cells import Cell, as_text, fold, listed, shown, to_cell, unguarded
+from labelfold.data.tables.cells import Cell, as_text, fold, listed, shown, to_cell
 from labelfold.data.tables.kinds import is_named_as_id
 from labelfold.data.tables.table import Column, Table
 from labelfold.errors import DataError
@@ -85,7 +85,7 @@ def read_keys(table: Table, option: str, columns: list[Column]) -> list[str] | N
         return None
     if "" in (column := only(table, option, columns)).cells:
         raise table.error(column, "", f"the {option.removesuffix('s')} is blank.")
-    return [unguarded(as_text(cell)) for cell in column.cells]
+    return list(map(as_text, column.cells))
 
 
 class Items:

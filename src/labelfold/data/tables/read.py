@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -32,8 +33,8 @@ from labelfold.typing import Integers
 
 
 @dataclass(frozen=True)
-class Reading:
-    """A table, the dataset that it gave, and what links the two.
+class OwnTable:
+    """A user's table, untouched, the dataset that it gave, and what links the two.
 
     Attributes
     ----------
@@ -49,11 +50,17 @@ class Reading:
     labels: TableLabels
     label_columns: list[Column]
     keys: dict[str, list[str]]
+    settings: ReadOptions
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keywords of ``read_dataset`` with which it was read."""
+        return self.settings.given()
 
 
 def read_tables(
     paths: list[Path], tests: list[Path], options: ReadOptions, *, needs_labels: bool = True
-) -> Reading:
+) -> OwnTable:
     """Read tables and those of the test part, if any. With ``labels=[]`` there are no labels."""
     if options.labels is None and format_suffix(paths[0]) in PLAIN_TEXT and not options.columns:
         # Only fastText lines come here, and their columns are known.
@@ -72,7 +79,7 @@ def read_tables(
     return replace(train, data=with_partitions(data, paths[0], **keys))
 
 
-def _read(paths: list[Path], options: ReadOptions, train: Reading | None) -> Reading:
+def _read(paths: list[Path], options: ReadOptions, train: OwnTable | None) -> OwnTable:
     conditions = parse_conditions(options.where)
     filtered = [condition.column for condition in conditions]
     whole = lines = open_table(paths, wanted_names(options) + filtered, options)
@@ -127,7 +134,7 @@ def _read(paths: list[Path], options: ReadOptions, train: Reading | None) -> Rea
     )
     rows = np.full(len(whole.places), -1)
     rows[kept] = items.numbers
-    return Reading(whole, data, rows, labels, roles["labels"], keys)
+    return OwnTable(whole, data, rows, labels, roles["labels"], keys, options)
 
 
 def _choose_features(

@@ -3,6 +3,7 @@
 from itertools import combinations
 
 from labelfold.data.options import ReadOptions, as_list
+from labelfold.data.tables.labels.added import added_columns
 from labelfold.data.tables.labels.read import stem
 from labelfold.data.tables.table import Column, Table
 from labelfold.errors import DataError
@@ -31,10 +32,12 @@ def assign_roles(table: Table, options: ReadOptions) -> dict[str, list[Column]]:
             column = min(shared, key=lambda column: column.position)
             raise DataError(f"{table.path}: {column} is named under both {role!r} and {other!r}.")
     taken = {column for columns in in_full.values() for column in columns}
-    roles = {}
+    roles, added = {}, set(added_columns(table.columns))
     for role in ("ignore", *_ROLES):
         own = set(in_full[role])
-        roles[role] = [c for c in table.find_all(named[role]) if c in own or c not in taken]
+        found = [c for c in table.find_all(named[role]) if c in own or c not in taken]
+        # 'tag*' does not mean 'tags_from_model'.
+        roles[role] = [c for c in found if c in own or c not in added] or found
         taken.update(roles[role])
         if named[role] and not roles[role]:
             raise DataError(f"{table.path}: other options take all columns that {role!r} names.")

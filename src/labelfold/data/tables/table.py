@@ -68,6 +68,12 @@ class Table:
         Each row's file, if there are several.
     is_piece : bool
         Whether the file has more rows than these, which may hold keys that these lack.
+    headers : list of int
+        The places of the header and of its repeats.
+    left_out : list of str
+        What else the file holds, which a table in another format will lack.
+    source : object or None
+        What the format's writer needs to edit the file.
     """
 
     path: Path
@@ -79,6 +85,9 @@ class Table:
     class_names: dict[str, list[str]] = field(default_factory=dict)
     files: Sequence[Path] = ()
     is_piece: bool = False
+    headers: list[int] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+    source: Any = None
 
     @cached_property
     def leaves(self) -> list[Column]:

@@ -3,10 +3,11 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from functools import cached_property
+from itertools import chain, islice, tee
 from math import inf
+from typing import NamedTuple
 
 from labelfold.data.limits import MAX_BYTES, format_suffix
 from labelfold.data.sources import PLAIN_TEXT
@@ -16,7 +17,7 @@ from labelfold.data.tables.containers.layout import (
     Row,
     build_tables,
     find_header,
-    split_header,
+    is_given_header,
 )
 from labelfold.data.tables.containers.request import Request
 from labelfold.data.tables.containers.text_file import TextFile
@@ -30,22 +31,34 @@ _HEAD_CHARACTERS = 2**21
 _SAMPLE_ROWS = 1000
 
 
+class Record(NamedTuple):
+    """The number of a record's first line, how many it has, its text and its values."""
+
+    place: int
+    n_lines: int
+    text: str
+    values: list[str]
+
+
 class _OpenQuote(Exception):
     """A quoted field, which starts at the line in ``args``, does not end with a quote."""
 
 
 @dataclass(frozen=True)
-class _Dialect:
-    delimiter: str
-    quote: str | None
+class Dialect:
+    """What separates fields, what encloses them, and what escapes that unless it is doubled."""
+
+    delimiter: str = ","
+    quote: str | None = '"'
     escape: str | None = None
 
-    def rows(self, lines: Iterable[str], *, strict: bool = True) -> Iterator[Row]:
-        """The rows that are not blank."""
+    def records(self, lines: Iterable[str], *, strict: bool = True) -> Iterator[Record]:
+        """All records, blank ones too. A quote opens a field also after spaces."""
         lines = iter(lines)
         first = next(lines, "")
+        parsed, kept = tee(chain(["\n" if _EXCEL_HINT.fullmatch(first) else first], lines))
         reader = csv.reader(
-            chain(["\n" if _EXCEL_HINT.fullmatch(first) else first], lines),
+            parsed,
             delimiter=self.delimiter,
             quotechar=self.quote,
             escapechar=self.escape,
@@ -55,68 +68,87 @@ class _Dialect:
         )
         start = 1
         try:
-            for fields in reader:
-                if (row := Row(start, fields)).n_filled:
-                    yield row
+            for values in reader:
+                text = "".join(islice(kept, reader.line_num + 1 - start))
+                yield Record(start, reader.line_num + 1 - start, text, values)
                 start = reader.line_num + 1
         except csv.Error as error:
             raise _OpenQuote(start) from error
 
+    def rows(self, lines: Iterable[str], *, strict: bool = True) -> Iterator[Row]:
+        """The rows that are not blank, with the leading spaces that the csv module skips."""
+        for place, _, text, values in self.records(lines, strict=strict):
+            if strict and (text[:1] == " " or f"{self.delimiter} " in text):
+                for index, field in enumerate(self.fields(text)):
+                    if field[:1] == " " and (rest := field.lstrip(" "))[:1] != self.quote:
+                        values[index] = " " * (len(field) - len(rest)) + values[index]
+            if (row := Row(place, values)).n_filled:
+                yield row
+
+    def fields(self, text: str) -> list[str]:
+        """A record's fields as they are written, quotes included."""
+        return self._field.findall(self.delimiter + text)
+
+    @cached_property
+    def _field(self) -> re.Pattern[str]:
+        end, q = re.escape(self.delimiter), self.quote
+        escape, escaped = (r"\\", r"|\\.") if self.escape else ("", "")
+        quoted = rf"(?:[ \0]*{q}(?:[^{q}{escape}]+|{q}{q}{escaped})*+{q})?" if q else ""
+        return re.compile(rf"{end}({quoted}(?:[^{end}\r\n{escape}]+{escaped})*+)", re.S)
+
     def fits(self, lines: Iterable[str]) -> bool:
         """Whether every quoted field is closed."""
         try:
-            return all(self.rows(lines))
+            return all(self.records(lines))
         except _OpenQuote:
             return False
+
+
+class DelimitedFile(NamedTuple):
+    """A table's ``source``."""
+
+    lines: TextFile
+    dialect: Dialect
 
 
 def parse_delimited(request: Request, lines: TextFile) -> Iterator[Table]:
     """Split lines into a table whose header holds the wanted names."""
     notes = list(lines.notes)
-    with _long_fields():
-        dialect = _find_dialect(request, lines, notes)
+    # The csv module's limit, which a long text exceeds, can only be set for the whole process.
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+    dialect = _find_dialect(request, lines, notes)
+    delimiter, source = dialect.delimiter, DelimitedFile(lines, dialect)
 
-        def check(header: Row, body: list[Row]) -> None:
-            _check_widths(request, header, body, dialect.delimiter)
-            notes.extend(_note_hidden_rows(header, body, dialect.delimiter))
+    def check(header: Row, body: list[Row]) -> None:
+        _check_widths(request, header, body, delimiter)
+        notes.extend(_note_hidden_rows(header, body, delimiter))
 
-        try:
-            header, body = split_header(request, dialect.rows(lines), "line", notes)
-            if len(header.cells) > 1:
-                notes.append(f"Fields are separated by {_DELIMITERS[dialect.delimiter]}.")
-            for table in build_tables(request, header, body, "line", notes, check):
-                yield replace(table, delimiter=dialect.delimiter)
-        except _OpenQuote as error:
-            raise DataError(
-                f"{request.path}, line {error}: a field starts with a quote that is not closed at "
-                'its end. A quote inside a quoted field must be doubled (""). '
-                "If no field is quoted, set the option 'quote' to none."
-            ) from None
-
-
-@contextmanager
-def _long_fields() -> Iterator[None]:
-    """Lift the csv module's process-wide limit, which a long text exceeds."""
-    previous = csv.field_size_limit(MAX_BYTES)
+    if delimiter in _DELIMITERS and lines.contains(delimiter):
+        notes.append(f"Fields are separated by {_DELIMITERS[delimiter]}.")
+    like = Table(request.path, [], [], "line", notes, delimiter, source=source)
     try:
-        yield
-    finally:
-        csv.field_size_limit(previous)
+        yield from build_tables(request, dialect.rows(lines), like, check)
+    except _OpenQuote as error:
+        raise DataError(
+            f"{request.path}, line {error}: a field starts with a quote that is not closed at "
+            'its end. A quote inside a quoted field must be doubled (""). '
+            "If no field is quoted, set the option 'quote' to none."
+        ) from None
 
 
-def _find_dialect(request: Request, lines: TextFile, notes: list[str]) -> _Dialect:
+def _find_dialect(request: Request, lines: TextFile, notes: list[str]) -> Dialect:
     if (quote := request.options.quote) not in _QUOTES:
         raise DataError(f"{request.path}: quote must be \", ' or none, not {quote!r}.")
     if len(request.given_header) == 1 and format_suffix(request.path) in PLAIN_TEXT:
         # Each line is one value, and no line holds a NUL.
-        return _Dialect("\0", None)
+        return Dialect("\0", None)
     head, size = [], 0
     for line in lines:
         head.append(line[:_HEAD_CHARACTERS])
         if (size := size + len(line)) > _HEAD_CHARACTERS:
             break
     hint = _EXCEL_HINT.fullmatch(head[0])
-    dialects = [_Dialect(each, _QUOTES[quote]) for each in (hint[1] if hint else _DELIMITERS)]
+    dialects = [Dialect(each, _QUOTES[quote]) for each in (hint[1] if hint else _DELIMITERS)]
     dialect = max(dialects, key=lambda candidate: _merit(request, head, candidate))
     if rows := list(islice(dialect.rows(head, strict=False), _SAMPLE_ROWS)):
         # Python shares its strings of one character.
@@ -138,7 +170,7 @@ def _find_dialect(request: Request, lines: TextFile, notes: list[str]) -> _Diale
     return dialect
 
 
-def _merit(request: Request, head: list[str], dialect: _Dialect) -> tuple[float, bool, float, int]:
+def _merit(request: Request, head: list[str], dialect: Dialect) -> tuple[float, bool, float, int]:
     """Prefer the separator that reveals the wanted names, then one that gives even rows."""
     if not (rows := list(islice(dialect.rows(head, strict=False), HEAD_ROWS))):
         return 0, False, 0, 0
@@ -146,22 +178,24 @@ def _merit(request: Request, head: list[str], dialect: _Dialect) -> tuple[float,
         most = inf if request.last_repeats else width
         fit = sum(width <= len(row.cells) <= most for row in rows) / len(rows)
         # A text may hold any separator but a tab.
-        return fit, dialect.delimiter == "\t", 0, 0
+        return fit + is_given_header(rows[0], request.given_header), dialect.delimiter == "\t", 0, 0
     rows = rows[find_header(rows, request.wanted) :]
     width = len(rows[0].cells)
     evenness = sum(len(row.cells) == width for row in rows) / len(rows)
     return rows[0].count_names(request.wanted), width > 1, evenness, width
 
 
-def _stray_quote(dialect: _Dialect, lines: TextFile) -> int | None:
+def _stray_quote(dialect: Dialect, lines: TextFile) -> int | None:
     """The line which shows that a TSV file has no quoting, as many programs write it."""
     if not lines.contains('"'):
         return None
     joined = None
     try:
-        for row in dialect.rows(lines):
-            if any("\t" in value and ("\n" in value or "\r" in value) for value in row.values):
-                joined = joined or row.place
+        for place, n_lines, _, values in dialect.records(lines):
+            if n_lines > 1 and any(
+                "\t" in value and re.search("[\r\n]", value) for value in values
+            ):
+                joined = joined or place
     except _OpenQuote as error:
         return error.args[0]
     is_even = joined and len({line.count("\t") for line in lines if line.strip()}) == 1

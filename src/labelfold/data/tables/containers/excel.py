@@ -7,14 +7,17 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
+from openpyxl.cell.text import Text
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.escape import unescape
+from openpyxl.xml.constants import SHARED_STRINGS
+from openpyxl.xml.functions import iterparse
 
 from labelfold.data.limits import check_size, read_bytes
 from labelfold.data.tables.cells import Uncomputed, fold, listed
-from labelfold.data.tables.containers.layout import HEAD_ROWS, Row, build_tables, split_header
+from labelfold.data.tables.containers.layout import HEAD_ROWS, Row, build_tables
 from labelfold.data.tables.containers.request import Request
 from labelfold.data.tables.table import Table, check_shape
 from labelfold.errors import DataError, suggest
@@ -27,6 +30,25 @@ _RECALCULATES = re.compile(rb"""fullCalcOnLoad=["'](?:1|true)""")
 _STRICT = re.compile(rb"""(?<=["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
 
 
+class Sheet(NamedTuple):
+    """A table's ``source``: the workbook, and the names of the sheet's part and the book's."""
+
+    content: bytes
+    part: str
+    book_part: str
+
+
+class _Reader(ExcelReader):
+    def read_strings(self) -> None:
+        """openpyxl's own way drops "x005F_", after which "_x0020_" cannot be told from a space."""
+        if found := self.package.find(SHARED_STRINGS):
+            with self.archive.open(found.PartName[1:]) as part:
+                for _, node in iterparse(part):
+                    if node.tag.endswith("}si"):
+                        self.shared_strings.append(Text.from_tree(node).content)
+                        node.clear()
+
+
 def parse_excel(request: Request) -> Iterator[Table]:
     """The named sheet, or else the only visible one that has the wanted columns."""
     path = request.path
@@ -37,12 +59,12 @@ def parse_excel(request: Request) -> Iterator[Table]:
     try:
         # openpyxl warns of styles and extensions, which do not change any value.
         with warnings.catch_warnings(action="ignore"):
-            rows, notes = _read_sheet(request, _as_transitional(request, content))
+            rows, like = _read_sheet(request, content)
     except (DataError, MemoryError):
         raise
     except Exception as error:  # A damaged workbook raises zip, XML, key and value errors.
         raise DataError(f"{path} is not an xlsx workbook, or is damaged: {error}") from error
-    return build_tables(request, *split_header(request, iter(rows), "row", notes), "row", notes)
+    return build_tables(request, iter(rows), like)
 
 
 def _as_transitional(request: Request, content: bytes) -> bytes:
@@ -59,38 +81,40 @@ def _as_transitional(request: Request, content: bytes) -> bytes:
     return converted.getvalue()
 
 
-def _read_sheet(request: Request, content: bytes) -> tuple[list[Row], list[str]]:
-    book, sheets = _open(content, data_only=False)
+def _read_sheet(request: Request, original: bytes) -> tuple[list[Row], Table]:
+    book, sheets = _open(content := _as_transitional(request, original), data_only=False)
     name = _choose_sheet(request, sheets)
-    notes = []
+    part = next(link.target for sheet, link in book.parser.find_sheets() if sheet.name == name)
+    source = Sheet(original, part, book.parser.workbook_part_name)
+    notes, left_out = [], ["styles"]
     if others := [repr(other) for other in sheets if other != name]:
         notes.append(f"Read sheet {name!r}, and not {listed(others)}.")
+        left_out.append("the other sheets")
     formulas: set[str] = set()
     rows, width = [], 1
     for row in _rows(sheets[name], formulas):
         rows.append(row)
         check_shape(request.path, len(rows), width := max(width, len(row.cells)))
     if formulas:
-        recalculates = _RECALCULATES.search(book.archive.read(book.parser.workbook_part_name))
+        recalculates = _RECALCULATES.search(book.archive.read(source.book_part))
         saved = _open(content, data_only=True)[1][name]
         rows = _with_saved_values(rows, saved, formulas, zero_is_unsaved=bool(recalculates))
         notes.append(f"{len(formulas):,} formulas are read as the values saved with them.")
-    if merged := _merged_ranges(book, name):
+        left_out.append("the formulas behind values")
+    # A read-only sheet does not list them.
+    if merged := _MERGED_RANGE.findall(book.archive.read(part)):
         notes.append(
             "Merged cells have their value in the first cell, and the others are blank: "
-            f"{listed(merged)}. If it holds for them all, unmerge them and fill it in."
+            f"{listed(map(bytes.decode, merged))}. If it holds for them all, unmerge and fill them."
         )
-    return rows, notes
-
-
-def _merged_ranges(book: ExcelReader, name: str) -> list[str]:
-    # A read-only sheet does not list them.
-    part = next(link.target for sheet, link in book.parser.find_sheets() if sheet.name == name)
-    return [found.decode() for found in _MERGED_RANGE.findall(book.archive.read(part))]
+    if request.piece_rows:
+        # All pieces have the header's width, and a value may stand under no name.
+        rows = [Row(row.place, [*row.values, *[None] * (width - len(row.values))]) for row in rows]
+    return rows, Table(request.path, [], [], "row", notes, left_out=left_out, source=source)
 
 
 def _open(content: bytes, *, data_only: bool) -> tuple[ExcelReader, dict[str, Any]]:
-    book = ExcelReader(io.BytesIO(content), read_only=True, data_only=data_only, keep_links=False)
+    book = _Reader(io.BytesIO(content), read_only=True, data_only=data_only, keep_links=False)
     book.read()
     for sheet in book.wb.worksheets:
         # Some programs declare a wrong size, which would cut the table short.
@@ -151,6 +175,11 @@ def _with_saved_values(
 
 
 def _value(cell: Any) -> Any:
-    # The format writes a carriage return as _x000D_.
     value = cell.value
-    return unescape(value) if isinstance(value, str) and "_x00" in value else value
+    if isinstance(value, str) and "_x" in value:
+        # The format writes a carriage return as _x000D_, and may write an emoji as two halves.
+        return unescape(value).encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+    if type(value) is int and value >= 0 and re.fullmatch("00+", cell.number_format):
+        # A code, such as 00501, that is stored as a number.
+        return padded if (padded := str(value).zfill(len(cell.number_format)))[0] == "0" else value
+    return value

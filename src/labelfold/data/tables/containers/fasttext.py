@@ -30,4 +30,6 @@ def parse_fasttext(request: Request, lines: TextFile) -> Iterator[Table]:
         if line.strip()
     )
     notes = [*lines.notes, "Read as fastText lines, with the columns 'labels' and 'text'."]
-    return build_tables(request, Row(0, _COLUMNS), rows, "line", notes)
+    return build_tables(
+        request, rows, Table(request.path, [], [], "line", notes), header=Row(0, _COLUMNS)
+    )

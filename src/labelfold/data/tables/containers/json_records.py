@@ -3,10 +3,10 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from labelfold.data.limits import check_size, format_suffix
 from labelfold.data.sources import JSON_LINES
@@ -18,13 +18,20 @@ from labelfold.errors import DataError, suggest
 
 Record: TypeAlias = dict[str, Any]
 
-_SPACE = re.compile(r"\s*")
-_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_NOT_SPACE = re.compile(r"\S")
 _STARTS_OBJECT = re.compile(r'[\s\[]*\{\s*"[^"]*"\s*:')
 _STARTS_DOCUMENT = re.compile(r"\s*(\[\s*(\{.*)?|\{)\s*")
 # The keys of a wrapper's own tables are looked for this deep, and in this many of their rows.
 _MAX_DEPTH = 6
 _SAMPLE = 1000
+
+
+class JsonFile(NamedTuple):
+    """A table's ``source``, with the key of each column."""
+
+    lines: TextFile
+    request: Request
+    keys: list[str]
 
 
 def parse_json(request: Request, lines: TextFile) -> Iterator[Table]:
@@ -37,6 +44,7 @@ def parse_json(request: Request, lines: TextFile) -> Iterator[Table]:
         whole = None if request.piece_rows else list(_read_lines(request, lines))
     else:
         unit, whole = "record", list(enumerate(_read_documents(request, lines, notes), start=1))
+    is_wrapped = len(notes) > len(lines.notes)
 
     def records() -> Iterator[tuple[int, Record]]:
         return _read_lines(request, lines) if whole is None else iter(whole)
@@ -48,6 +56,7 @@ def parse_json(request: Request, lines: TextFile) -> Iterator[Table]:
     if gaps := [f"{name!r} on {n_rows - n:,}" for name, n in counts.items() if n < n_rows]:
         notes.append(f"Keys that some {unit}s lack are blank there: {listed(gaps)}.")
     remaining, names = records(), list(counts or request.wanted)
+    left_out, source = ["what is around the rows"] * is_wrapped, JsonFile(lines, request, names)
     piece = dict(islice(remaining, request.piece_rows))
     while True:
         check_shape(request.path, len(piece), len(names))
@@ -55,7 +64,9 @@ def parse_json(request: Request, lines: TextFile) -> Iterator[Table]:
             Column(name, position, [record.get(name) for record in piece.values()])
             for position, name in enumerate(names, start=1)
         ]
-        yield Table(request.path, columns, list(piece), unit, notes)
+        yield Table(
+            request.path, columns, list(piece), unit, notes, left_out=left_out, source=source
+        )
         if not (piece := dict(islice(remaining, request.piece_rows))):
             return
 
@@ -90,24 +101,27 @@ def _read_lines(request: Request, lines: TextFile) -> Iterator[tuple[int, Record
                     f"({error.msg.removesuffix(' at')} at character {error.pos + 1}). JSON Lines "
                     "has one {...} on each line, with no brackets, commas or comments between."
                 ) from None
-            _check_surrogates(line, value)
             record = _as_record(request, value)
         yield place, record
 
 
 def _read_documents(request: Request, lines: TextFile, notes: list[str]) -> Iterator[Record]:
-    """A file holds several documents if pages were saved one after another."""
-    text = "".join(lines).rstrip()
+    text = "".join(lines)
     check_size(request.path, len(text))
-    decoder, end = json.JSONDecoder(object_pairs_hook=_without_repeats), 0
     found: list[str] = []
     with _explained(str(request.path)):
-        while end < len(text):
-            start = _SPACE.match(text, end).end()  # type: ignore[union-attr]
-            document, end = decoder.raw_decode(text, start)
-            _check_surrogates(text[start:end], document)
-            yield from (_as_record(request, row) for row in _choose(request, document, found))
+        yield from (_as_record(request, row) for row in rows_in(request, text, found))
     notes += dict.fromkeys(found)
+
+
+def rows_in(
+    request: Request, text: str, notes: list[str], hook: Callable[[Any], Record] | None = None
+) -> Iterator[Any]:
+    """The rows of each document. A file holds several if pages were saved one after another."""
+    decoder, end = json.JSONDecoder(object_pairs_hook=hook or _without_repeats), 0
+    while start := _NOT_SPACE.search(text, end):
+        document, end = decoder.raw_decode(text, start.start())
+        yield from _choose(request, document, notes)
 
 
 def _choose(request: Request, document: Any, notes: list[str]) -> list[Any]:
@@ -208,12 +222,6 @@ def _without_repeats(pairs: Iterable[tuple[str, Any]]) -> Record:
     return record
 
 
-def _check_surrogates(text: str, value: Any) -> None:
-    # JSON can spell half of a surrogate pair, which no output could hold.
-    if _SURROGATE.search(text):
-        json.dumps(value, ensure_ascii=False).encode()
-
-
 @contextmanager
 def _explained(where: str) -> Iterator[None]:
     try:
@@ -223,8 +231,6 @@ def _explained(where: str) -> Iterator[None]:
     except json.JSONDecodeError as error:
         cause = f"{error.msg.removesuffix(' at')} at character {error.colno}"
         raise DataError(f"{where}, line {error.lineno}: not valid JSON ({cause}).") from None
-    except UnicodeEncodeError:
-        raise DataError(f"{where}: a text holds half of a surrogate pair.") from None
     except RecursionError:
         raise DataError(f"{where}: the values are nested too deeply.") from None
     except ValueError as error:

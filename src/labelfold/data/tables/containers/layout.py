@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice, zip_longest
 from statistics import multimode
 from typing import Any
@@ -47,39 +48,18 @@ def find_header(head: Sequence[Row], wanted: Collection[str]) -> int:
     return next(index for index, row in enumerate(head) if _width_as_header(row) >= usual)
 
 
-def split_header(
-    request: Request, rows: Iterator[Row], unit: str, notes: list[str]
-) -> tuple[Row, Iterator[Row]]:
-    """The header and the rows below it, of rows that are not blank."""
-    if not (head := list(islice(rows, HEAD_ROWS))):
-        raise DataError(f"{request.path} is empty.")
-    if names := request.given_header:
-        if [fold(as_text(cell)) for cell in head[0].cells] == list(map(fold, names)):
-            place = head.pop(0).place
-        else:
-            place, start = 0, listed(map(shown, head[0].cells), limit=3)
-            notes.append(f"The file has no header, so {unit} {head[0].place} is a row: {start}.")
-        rows, n_single = chain(head, rows), len(names) - 1
-        if request.last_repeats:
-            rows = (Row(r.place, [*r.values[:n_single], list(r.values[n_single:])]) for r in rows)
-        return Row(place, names), rows
-    if index := find_header(head, request.wanted):
-        above = listed((shown(_first_filled(row)) for row in head[:index]), limit=3)
-        place = head[index].place
-        notes.append(f"The header is {unit} {place}; left out what is above it: {above}.")
-    return head[index], chain(head[index + 1 :], rows)
-
-
 def build_tables(
     request: Request,
-    header: Row,
     rows: Iterator[Row],
-    unit: str,
-    notes: list[str],
+    like: Table,
     check: Callable[[Row, list[Row]], None] = lambda header, body: None,
+    header: Row | None = None,
 ) -> Iterator[Table]:
-    """Turn rows into columns, without repeats of the header and a last row of totals."""
-    rows = _without_header(header, rows, unit, notes)
+    """Fill ``like`` with the rows below the header, without its repeats and a row of totals."""
+    if header is None:
+        header, rows = _split_header(request, rows, like)
+    like.headers.extend(filter(None, [header.place]))
+    rows = _without_header(header, rows, like)
     body: list[Row] = []
     size = request.piece_rows
     while True:
@@ -88,28 +68,55 @@ def build_tables(
         if is_last := len(ahead := list(islice(rows, 2))) < 2:
             body += ahead
             if len(body) > 1 and _is_total(body[-1], body[:-1]):
-                notes.append(f"Left out {unit} {body.pop().place}, a row of totals.")
+                like.notes.append(f"Left out {like.unit} {body.pop().place}, a row of totals.")
+                like.left_out.append("the row of totals")
         if not body and not request.piece_rows:
             raise DataError(
-                f"{request.path} has a header at {unit} {header.place} but no rows below it."
+                f"{request.path} has a header at {like.unit} {header.place} but no rows below it."
             )
         check(header, body)
         columns = _transpose(header, body, keep_empty=bool(request.piece_rows))
-        yield Table(request.path, columns, [row.place for row in body], unit, notes)
+        yield replace(like, columns=columns, places=[row.place for row in body])
         if is_last:
             return
         body = ahead
 
 
-def _without_header(header: Row, rows: Iterator[Row], unit: str, notes: list[str]) -> Iterator[Row]:
-    repeats = []
+def is_given_header(row: Row, names: Sequence[str]) -> bool:
+    """Whether a row starts with the names of the option ``columns``. An export may add more."""
+    return [fold(as_text(cell)) for cell in row.cells[: len(names)]] == list(map(fold, names))
+
+
+def _split_header(request: Request, rows: Iterator[Row], table: Table) -> tuple[Row, Iterator[Row]]:
+    if not (head := list(islice(rows, HEAD_ROWS))):
+        raise DataError(f"{request.path} is empty.")
+    if names := request.given_header:
+        if is_given_header(head[0], names):
+            header = head.pop(0)
+        else:
+            header, start = Row(0, names), listed(map(shown, head[0].cells), limit=3)
+            place = f"{table.unit} {head[0].place}"
+            table.notes.append(f"The file has no header, so {place} is a row: {start}.")
+        rows, n_single = chain(head, rows), len(names) - 1
+        if request.last_repeats and header.n_filled == len(names):
+            rows = (Row(r.place, [*r.values[:n_single], list(r.values[n_single:])]) for r in rows)
+        return header, rows
+    if index := find_header(head, request.wanted):
+        above = listed((shown(_first_filled(row)) for row in head[:index]), limit=3)
+        place = f"{table.unit} {head[index].place}"
+        table.notes.append(f"The header is {place}; left out what is above it: {above}.")
+        table.left_out.append("what is above the header")
+    return head[index], chain(head[index + 1 :], rows)
+
+
+def _without_header(header: Row, rows: Iterator[Row], table: Table) -> Iterator[Row]:
     for row in rows:
         if row.cells == header.cells:
-            repeats.append(row.place)
+            table.headers.append(row.place)
         else:
             yield row
-    if repeats:
-        notes.append(f"Left out repeats of the header at {unit} {listed(repeats)}.")
+    if repeats := [place for place in table.headers if place != header.place]:
+        table.notes.append(f"Left out repeats of the header at {table.unit} {listed(repeats)}.")
 
 
 def _collect(request: Request, rows: Iterable[Row]) -> list[Row]:

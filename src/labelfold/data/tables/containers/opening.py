@@ -1,5 +1,6 @@
 """Open tables with the parser for their format."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -40,7 +41,16 @@ def parse(request: Request) -> Iterator[Table]:
         if reason and getattr(options, name) is not None
     ]
     for table in _parse(request, suffix):
+        if suffix in PARQUET + JSON:
+            table = replace(table, columns=_with_namesakes(table.columns))
         yield replace(table, notes=table.notes + notes, is_piece=bool(request.piece_rows))
+
+
+def _with_namesakes(columns: list[Column]) -> list[Column]:
+    """Where names must differ, an export writes a second "a" as "a__repeat2"."""
+    names = {column.name for column in columns}
+    firsts = (re.sub(r"__repeat\d+$", "", column.name) for column in columns)
+    return [replace(c, name=n) if n in names else c for c, n in zip(columns, firsts, strict=True)]
 
 
 def _parse(request: Request, suffix: str) -> Iterator[Table]:
@@ -84,7 +94,14 @@ def _stack(tables: list[Table], wanted: Collection[str]) -> Table:
     notes += [note for note, count in counts.items() if count == len(tables)]
     own = [f"{t.path.name}: {n}" for t in tables for n in t.notes if counts[n] < len(tables)]
     files = [table.path for table in tables for _ in table.places]
-    return replace(tables[0], columns=columns, places=places, notes=notes + own, files=files)
+    stacked = replace(tables[0], columns=columns, places=places, notes=notes + own, files=files)
+    # Parts of one Arrow table can be edited as one, and other files cannot.
+    schemas = [getattr(table.source, "schema", None) for table in tables]
+    if schemas[0] is None or any(schema != schemas[0] for schema in schemas):
+        return replace(stacked, source=None)
+    import pyarrow as pa
+
+    return replace(stacked, source=pa.concat_tables(table.source for table in tables))
 
 
 def _keyed(table: Table) -> dict[tuple[str, int], Column]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -34,49 +35,57 @@ def parse_parquet(request: Request) -> Iterator[Table]:
 
 
 def _whole(path: Path, file: pq.ParquetFile) -> Table:
-    values: list[list[Any]] = [[] for _ in file.schema_arrow]
-    n_bytes = 0
+    batches, n_bytes = [], 0
     for batch in file.iter_batches(_safe_batch_rows(path, file.metadata), use_threads=False):
-        for found, column in zip(values, batch.columns, strict=True):
-            if pa.types.is_dictionary(column.type):
-                column = column.cast(column.type.value_type)
-            limits.check_size(path, n_bytes := n_bytes + column.nbytes)
-            found += column.to_pylist(maps_as_pydicts="lossy")
-    if not values or not values[0]:
+        for column in batch.columns:
+            is_packed = pa.types.is_dictionary(column.type)
+            n_bytes += (column.dictionary_decode() if is_packed else column).nbytes
+            limits.check_size(path, n_bytes)
+        batches.append(batch)
+    if not sum(map(len, batches)):
         raise DataError(f"{path} has no rows.")
-    return _table(path, file.schema_arrow, values, 1)
+    return _table(path, pa.Table.from_batches(batches, file.schema_arrow), 1)
 
 
 def _pieces(path: Path, file: pq.ParquetFile, n_rows: int) -> Iterator[Table]:
     start = 1
     for batch in file.iter_batches(n_rows, use_threads=False):
-        values = [column.to_pylist(maps_as_pydicts="lossy") for column in batch.columns]
-        yield _table(path, file.schema_arrow, values, start)
+        yield _table(path, pa.Table.from_batches([batch], file.schema_arrow), start)
         start += len(batch)
     if start == 1:
-        yield _table(path, file.schema_arrow, [[] for _ in file.schema_arrow], start)
+        yield _table(path, file.schema_arrow.empty_table(), start)
 
 
-def _table(path: Path, schema: pa.Schema, values: list[list[Any]], start: int) -> Table:
+def _values(column: pa.ChunkedArray) -> list[Any]:
+    """Python has no time of day in nanoseconds, and no year past 9999. Those become text."""
+    if column.type != pa.time64("ns"):
+        with suppress(OverflowError, ValueError):
+            return column.to_pylist(maps_as_pydicts="lossy")
+    return column.cast(pa.string()).to_pylist()
+
+
+def _table(path: Path, source: pa.Table, start: int) -> Table:
+    schema = source.schema
     # pandas stores an index that has no name under a made-up one.
     names = ["" if name.startswith("__index_level_") else clean(name) for name in schema.names]
-    columns = [Column(name, i + 1, values[i]) for i, name in enumerate(names)]
+    columns = [Column(name, i + 1, _values(source[i])) for i, name in enumerate(names)]
     about = json.loads((schema.metadata or {}).get(b"huggingface", "{}"))
-    class_names = dict(_class_names(about.get("info", {}).get("features"), ""))
-    places = range(start, start + len(values[0]))
-    return Table(path, columns, places, "row", class_names=class_names)
+    labels = class_labels(about.get("info", {}).get("features"))
+    class_names = {name: list(map(str, label["names"])) for name, label in labels}
+    places = range(start, start + len(source))
+    return Table(path, columns, places, "row", class_names=class_names, source=source)
 
 
-def _class_names(feature: Any, path: str) -> Iterator[tuple[str, list[str]]]:
-    """The names of each ClassLabel, at any depth of lists and objects, by its dotted path."""
+def class_labels(feature: Any, path: str = "") -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each ClassLabel, at any depth of lists and objects, with its dotted path."""
     match feature:
-        case {"_type": "ClassLabel", "names": list(names)}:
-            yield path, list(map(str, names))
+        case {"_type": "ClassLabel", "names": list()}:
+            yield path, feature
         case {"_type": str(), "feature": inner} | [inner]:
-            yield from _class_names(inner, path)
+            yield from class_labels(inner, path)
         case dict():
             for name, inner in feature.items():
-                yield from _class_names(inner, f"{path}.{name}" if path else name)
+                yield from class_labels(inner, f"{path}.{name}" if path else name)
 
 
 def _safe_batch_rows(path: Path, metadata: pq.FileMetaData) -> int:

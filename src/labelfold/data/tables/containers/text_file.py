@@ -2,11 +2,9 @@
 
 import io
 import re
-from collections import deque
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from functools import partial
-from itertools import islice
 from typing import BinaryIO
 
 from labelfold.data.decoding import find_encoding, note_nuls, undecodable
@@ -35,25 +33,38 @@ class TextFile:
         self._content = None if request.piece_rows else read_bytes(self.path)
         self._n_lines = self._content.count(b"\n") if self._content else 0
         check_dimensions(self.path, self._n_lines, 1)
-        self._encoding, self.notes = find_encoding(
+        self.encoding, self.notes = find_encoding(
             self._sample(), self.path, request.options.encoding
         )
-        head = list(islice(((n, x) for n, x in self._numbered() if not x.isspace()), 1))
-        # JSON Lines has no header, so without rows it has nothing.
-        if not head and not (request.piece_rows and format_suffix(self.path) in JSON_LINES):
-            raise DataError(f"{self.path} is empty.")
         self._fence: tuple[int, ...] = ()
-        if head and _FENCE.fullmatch(head[0][1]):
-            [last] = deque(((n, x) for n, x in self._numbered() if not x.isspace()), maxlen=1)
-            if last != head[0] and _FENCE.fullmatch(last[1]):
-                self._fence = head[0][0], last[0]
-                self.notes.append("Left out the code fence around the table.")
+        filled = ((number, line) for number, line in enumerate(self) if line.strip())
+        first = next(filled, None)
+        # JSON Lines has no header, so without rows it has nothing.
+        if not first and not (request.piece_rows and format_suffix(self.path) in JSON_LINES):
+            raise DataError(f"{self.path} is empty.")
+        if (
+            first
+            and _FENCE.fullmatch(first[1])
+            and _FENCE.fullmatch((last := max(filled, default=(0, "")))[1])
+        ):
+            self._fence = first[0], last[0]
+            self.notes.append("Left out the code fence around the table.")
         if self._holds(b"\0"):
-            self.notes += note_nuls(sum(line.count("\0") for line in self._decoded()))
+            self.notes += note_nuls(sum(line.count("\0") for line in self.exact()))
 
     def __iter__(self) -> Iterator[str]:
-        for number, line in self._numbered():
-            yield "\n" if number in self._fence else line.replace("\0", "")
+        """The lines without NULs and the byte order mark. Those of a code fence are blank."""
+        for number, line in enumerate(self.exact()):
+            line = line.replace("\0", "")
+            yield "\n" if number in self._fence else line if number else line.removeprefix("\ufeff")
+
+    def exact(self) -> Iterator[str]:
+        """The lines that, in ``encoding``, are the file's bytes."""
+        with self._open() as stream:
+            try:
+                yield from io.TextIOWrapper(stream, self.encoding, newline="")
+            except UnicodeError as error:
+                raise undecodable(self.path, self.encoding, error) from None
 
     def contains(self, mark: str) -> bool:
         """Whether some line holds these ASCII characters."""
@@ -69,9 +80,6 @@ class TextFile:
         with self._open() as stream:
             return any(byte in block for block in iter(partial(stream.read, CHUNK_BYTES), b""))
 
-    def _numbered(self) -> Iterator[tuple[int, str]]:
-        return enumerate(self._decoded(), start=1)
-
     def _open(self) -> AbstractContextManager[BinaryIO]:
         return open_unpacked(self.path) if self._content is None else io.BytesIO(self._content)
 
@@ -84,23 +92,8 @@ class TextFile:
                     f"{self.path} is a zip archive. A workbook's name must end in .xlsx."
                 )
             if b"\n\0" in first or b"\0\n" in first:
-                # In UTF-16 and UTF-32, a whole number of characters ends at an even place.
-                return first[:-2] if len(first) == CHUNK_BYTES and _is_half(first[-2:]) else first
+                # UTF-16 must not be cut within a surrogate pair.
+                return first + stream.read(2 * any(0xD8 <= byte <= 0xDB for byte in first[-2:]))
             while block and block.isascii():
                 block = stream.read(CHUNK_BYTES)
             return block + stream.readline() if block else first
-
-    def _decoded(self) -> Iterator[str]:
-        with self._open() as stream:
-            lines = io.TextIOWrapper(stream, self._encoding, newline="")
-            try:
-                if first := lines.readline().removeprefix("\ufeff"):
-                    yield first
-                yield from lines
-            except UnicodeError as error:
-                raise undecodable(self.path, self._encoding, error) from None
-
-
-def _is_half(unit: bytes) -> bool:
-    """Whether two bytes may be the first of a surrogate pair."""
-    return any(0xD8 <= byte <= 0xDB for byte in unit)

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from labelfold.data.tables.cells import fold
-from labelfold.data.tables.labels.tags import Writing
-from labelfold.data.tables.table import Column
+import numpy as np
+
+from labelfold.data.tables.cells import Cell, fold, spelling_key
+from labelfold.data.tables.labels.tags import split_tags
+from labelfold.data.tables.table import Column, Table
+from labelfold.typing import Integers, Labels
 
 FROM_MODEL = "tags_from_model"
 _PREDICTED = re.compile(r"predicted_tags(_\d+)?")
@@ -34,6 +37,19 @@ def added_columns(columns: Sequence[Column]) -> list[Column]:
     ]
 
 
-def join_tags(tags: Sequence[str]) -> str:
-    """A cell of such a column, in a format that has no lists."""
-    return str(Writing("text", "; ").write(tags, None))
+def listed_as_from_model(table: Table, items: Integers, names: list[str]) -> Labels:
+    """Which of the labels each item's ``tags_from_model`` lists."""
+    found = np.zeros((items.max() + 1, len(names)), np.int8)
+    index = {spelling_key(name): j for j, name in enumerate(names)}
+    for column in filter(lists_model_tags, table.columns):
+        labels_in: dict[Cell, list[int]] = {}
+        for cell in column.distinct:
+            try:
+                keys = map(spelling_key, split_tags(cell, marked=False)[0].given)
+            except ValueError as error:
+                raise table.error(column, cell, str(error)) from None
+            labels_in[cell] = [index[key] for key in keys if key in index]
+        for item, cell in zip(items.tolist(), column.cells, strict=True):
+            if cell != "":
+                found[item, labels_in[cell]] = 1
+    return found

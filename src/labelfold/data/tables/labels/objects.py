@@ -37,15 +37,21 @@ _USE_A_PATH = "name the key of the tags with a dotted path, as in 'labels.name'.
 
 @dataclass
 class Tags:
-    """The tags that a cell gives, those that it names only to deny, and remarks for the notes."""
+    """The tags that a cell gives, those that it names only to deny, and remarks for the notes.
+
+    A cell ``is_plain`` if it holds nothing but tags, and so can be written again without loss.
+    """
 
     given: list[str] = field(default_factory=list)
     denied: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    is_plain: bool = True
 
 
 def gather_tags(cell: Cell, tags: Tags) -> Tags:
     """Add what ``cell`` holds to ``tags``. ``ValueError`` is raised if its meaning is unclear."""
+    if isinstance(cell, tuple) and any(isinstance(item, tuple) for item in cell):
+        tags.is_plain = False
     if isinstance(cell, Fields):
         _gather_object(cell, tags)
     elif isinstance(cell, tuple):
@@ -103,7 +109,7 @@ def _gather_object(record: Fields, tags: Tags) -> None:
 
 def _gather_named(values: dict[str, Cell], keys: dict[str, str], chosen: str, tags: Tags) -> None:
     """The tags under one key, unless a key beside it denies them."""
-    names = values[chosen]
+    names = as_paths(values[chosen]) if chosen.casefold() == "taxonomy" else values[chosen]
     flags = [
         key
         for plain, key in keys.items()
@@ -123,6 +129,18 @@ def _gather_named(values: dict[str, Cell], keys: dict[str, str], chosen: str, ta
         tags.denied += gather_tags(names, Tags()).given
     else:
         gather_tags(names, tags)
+
+
+def as_paths(taxonomy: Cell) -> Cell:
+    """Label Studio lists the way to each chosen leaf, and two leaves may share a name."""
+    if type(taxonomy) is not tuple:
+        return taxonomy
+    return tuple(
+        "/".join(map(as_text, item))
+        if type(item) is tuple and not any(isinstance(step, tuple) for step in item)
+        else as_paths(item)
+        for item in taxonomy
+    )
 
 
 def _choose_key(values: dict[str, Cell], keys: dict[str, str]) -> str | None:

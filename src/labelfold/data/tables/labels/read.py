@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -20,7 +20,7 @@ from labelfold.data.tables.cells import (
     spelling_key,
     unify_spellings,
 )
-from labelfold.data.tables.labels.added import is_predicted, lists_model_tags
+from labelfold.data.tables.labels.added import is_predicted, listed_as_from_model
 from labelfold.data.tables.labels.checks import check_tags
 from labelfold.data.tables.labels.marked import are_marked
 from labelfold.data.tables.labels.numbered import (
@@ -29,8 +29,14 @@ from labelfold.data.tables.labels.numbered import (
     name_positions,
     read_label_names,
 )
-from labelfold.data.tables.labels.objects import Tags
-from labelfold.data.tables.labels.tags import Writing, plain_text, read_flagged, split_tags
+from labelfold.data.tables.labels.objects import Tags, as_paths
+from labelfold.data.tables.labels.tags import (
+    Writing,
+    is_sharepoint,
+    plain_text,
+    read_flagged,
+    split_tags,
+)
 from labelfold.data.tables.table import Column, Table
 from labelfold.errors import DataError
 from labelfold.typing import Integers, Labels
@@ -44,12 +50,24 @@ _ANGLES = re.compile(r"(<(?!/)[^<>]+> ?){2,}")
 
 @dataclass(frozen=True)
 class TableLabels:
-    """A label matrix, the labels' names, how the file writes them, and which a model gave."""
+    """A label matrix, the labels' names, and how the file holds them.
+
+    Attributes
+    ----------
+    writing : Writing or None
+        How most cells hold several tags, if any does.
+    by_line : dict
+        For each column of tags, what each line's cell gave.
+    numbered : list of str or None
+        The names that the numbers or the positions in the cells stand for.
+    """
 
     Y: Labels
     names: list[str]
-    form: Literal["binary", "tags", "vectors"]
+    form: Literal["binary", "tags", "vectors"] = "tags"
     writing: Writing | None = None
+    by_line: dict[Column, list[Tags]] = field(default_factory=dict)
+    numbered: list[str] | None = None
     from_model: Labels | None = None
 
 
@@ -64,27 +82,21 @@ def read_labels(
 
     A test part is read ``like`` its training part, where its own few cells leave a doubt.
     """
-    own = [column for column in columns if not is_predicted(column)]
-    predicted = [column for column in columns if is_predicted(column)]
-    if own and (not predicted or any(column.distinct for column in own)):
-        labels = _read_own(table, own, items, options, like)
-    else:
-        labels = TableLabels(np.zeros((items.max(initial=-1) + 1, 0), np.int8), [], "tags")
+    labels = TableLabels(np.zeros((items.max(initial=-1) + 1, 0), np.int8), [])
     if not columns:
         return labels
-    is_given = labels.Y
-    if any(column.distinct for column in predicted) or not labels.names:
+    own = [column for column in columns if not is_predicted(column)]
+    predicted = [column for column in columns if is_predicted(column)]
+    if own:
+        labels = _read_own(table, own, items, options, like)
+    given = labels.Y
+    if predicted:
         separator = None if own else options.tag_separator
         labels = _with_labels(labels, _read_tags(table, predicted, items, separator, None, None))
-    from_model = labels.Y.copy()
-    from_model[:, : is_given.shape[1]] -= is_given
-    index = {spelling_key(name): j for j, name in enumerate(labels.names)}
-    for column in filter(lists_model_tags, table.columns):
-        tags_of = _split_cells(table, column, None, Counter(), None)
-        for item, cell in zip(items.tolist(), column.cells, strict=True):
-            keys = map(spelling_key, tags_of[cell].given if cell != "" else ())
-            from_model[item, [index[key] for key in keys if key in index]] = 1
-    from_model &= labels.Y
+    if not labels.names:
+        raise DataError(f"{table.path}: {columns[0]} holds no tag.")
+    from_model = labels.Y & listed_as_from_model(table, items, labels.names)
+    from_model |= labels.Y - np.pad(given, ((0, 0), (0, len(labels.names) - given.shape[1])))
     if not from_model.any():
         return labels
     table.notes.append(f"A model gave {from_model.sum():,} of the {labels.Y.sum():,} tags on rows.")
@@ -93,14 +105,12 @@ def read_labels(
 
 def _with_labels(first: TableLabels, second: TableLabels) -> TableLabels:
     """The labels of ``first``, in its order and spelling, and those of ``second``."""
-    if not first.names:
-        return second
     index = {spelling_key(name): j for j, name in enumerate(first.names)}
     new = [name for name in second.names if spelling_key(name) not in index]
     index |= {spelling_key(name): j for j, name in enumerate(new, start=len(first.names))}
     Y = np.pad(first.Y, ((0, 0), (0, len(new))))
     Y[:, [index[spelling_key(name)] for name in second.names]] |= second.Y
-    return replace(first, Y=Y, names=first.names + new)
+    return replace(first, Y=Y, names=first.names + new, by_line=first.by_line | second.by_line)
 
 
 def _read_own(
@@ -118,7 +128,9 @@ def _read_own(
         is_tags = bool(options.tag_separator or names or len(stored or ()) > 2) or not all(binary)
     else:
         # Columns of different names may hold ratings or foreign words for yes, so users must ask.
-        is_tags = bool(options.tag_separator) and not any(binary)
+        are_lists = all(any(map(_is_list, c.distinct)) for c in columns if c.distinct)
+        is_tags = not any(binary) and bool(options.tag_separator or are_lists)
+        is_tags &= any(column.distinct for column in columns)
     if is_tags or (like and like.form != "binary"):
         return _read_tags(table, columns, items, options.tag_separator, names or stored, like)
     if names:
@@ -131,6 +143,10 @@ def _read_own(
     if ticked := [repr(column.name) for column in columns if "" in column.cells]:
         table.notes.append(f"A blank is read as 0 in {listed(ticked)}, where nothing else says no.")
     return TableLabels(Y, [column.name for column in columns], "binary")
+
+
+def _is_list(cell: Cell) -> bool:
+    return isinstance(cell, tuple) or bool(re.search(r"^\[|[^\W\d][,;|] ?[^\W\d]", str(cell)))
 
 
 def stem(name: str, first: str) -> str:
@@ -173,8 +189,9 @@ def _read_tags(
     rows: list[list[str]] = [[] for _ in range(items.max() + 1)]
     writings: Counter[Writing] = Counter()
     denied: dict[str, None] = {}
-    is_vectors = False
-    for column in map(_with_plain_values, columns):
+    is_vectors, by_line = False, {}
+    for named in columns:
+        column = _with_plain_values(named)
         tags_of = _split_cells(table, column, separator, writings, like.writing if like else None)
         is_vectors = (
             like.form == "vectors"
@@ -186,16 +203,15 @@ def _read_tags(
         elif declared:
             name_numbers(table, column, tags_of, declared)
         denied |= dict.fromkeys(tag for tags in tags_of.values() for tag in tags.denied)
-        for item, cell in zip(items.tolist(), column.cells, strict=True):
-            rows[item] += tags_of[cell].given if cell != "" else ()
+        by_line[named] = list(map((tags_of | {"": Tags()}).__getitem__, column.cells))
+        for item, tags in zip(items.tolist(), by_line[named], strict=True):
+            rows[item] += tags.given
     if declared:
         spellings = {name: name for name in declared}
         names = list(spellings)
     else:
         spellings = unify_spellings([*(tag for tags in rows for tag in tags), *denied])
         names = sorted(set(spellings.values()), key=fold)
-    if not names:
-        raise DataError(f"{table.path}: {columns[0]} holds no tag.")
     check_dense_cells(table.path, len(rows), len(names))
     index = {name: position for position, name in enumerate(names)}
     Y = np.zeros((len(rows), len(names)), np.int8)
@@ -217,7 +233,7 @@ def _read_tags(
     if merges := describe_merges(spellings):
         table.notes.append(f"Spellings of a tag are merged: {merges}.")
     writing = max(writings, key=writings.__getitem__, default=None)
-    return TableLabels(Y, names, "vectors" if is_vectors else "tags", writing)
+    return TableLabels(Y, names, "vectors" if is_vectors else "tags", writing, by_line, declared)
 
 
 def _with_plain_values(column: Column) -> Column:
@@ -247,15 +263,22 @@ def _split_cells(
     texts = list(map(as_text, column.distinct))
     in_angles = all(text[:1] == "<" for text in texts) or any(map(_ANGLES.fullmatch, texts))
     plain = [plain_text(cell) for cell in column.distinct if isinstance(cell, str)]
+    if separator is None and is_sharepoint(plain):
+        separator = ";#"
+        table.notes.append("If a tag's '#' is part of its name, set 'tag_separator' to ';'.")
+    is_taxonomy = fold(column.name).endswith(".taxonomy")
     marked = separator is None and are_marked(plain, is_expected=bool(like and like.is_marked))
     for cell, text in zip(column.distinct, texts, strict=True):
-        if _SPREADSHEET_ERROR.fullmatch(text):
+        if isinstance(cell, str) and _SPREADSHEET_ERROR.fullmatch(text):
             raise table.error(column, cell, f"{shown(cell)} is a spreadsheet error, not a tag.")
         if _LOST_LIST.search(text):
             raise table.error(column, cell, f"{shown(cell)} is no tag: the export has lost them.")
         try:
             tags_of[cell], writing = split_tags(
-                cell, separator, unwrap=in_angles or text[:1] != "<", marked=marked
+                as_paths(cell) if is_taxonomy else cell,
+                separator,
+                unwrap=in_angles or text[:1] != "<",
+                marked=marked,
             )
         except ValueError as error:
             raise table.error(column, cell, str(error)) from None

@@ -1,19 +1,17 @@
 """Split a cell into tags."""
 
 import html
-import json
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from labelfold.data.tables.cells import Cell, as_code, as_text, clean, shown, to_cell, unguarded
+from labelfold.data.tables.cells import Cell, as_code, as_text, clean, shown, to_cell
 from labelfold.data.tables.labels.marked import split_marked
 from labelfold.data.tables.labels.objects import Tags, gather_tags
 from labelfold.data.tables.literals import parse_literal, parse_unquoted
 
-_SEPARATOR = re.compile(r"[,;|\n，；、،؛]")
+SEPARATOR = re.compile(r"[,;|\n，；、،؛]")
 _EMPTY_LISTS = ("set()", "character(0)", "integer(0)", "\\N")
 _ENTITY = re.compile(r"&(?:lt|gt|amp|quot|apos|#\d{1,6}|#x[\da-fA-F]{1,5});")
 _PAIR = re.compile(r"(.*\S) ?[:=] ?(\S+)")
@@ -59,33 +57,13 @@ class Writing:
         """Whether only the whole column shows this way of writing."""
         return self.kind in ("wrapped", "items")
 
-    def write(self, tags: Sequence[str], named_separator: str | None) -> str | list[str]:
-        """A value that is read back as these tags, given the option ``tag_separator``."""
-        if self.kind == "list":
-            return list(tags)
-        if self.kind in ("python", "unquoted"):
-            return repr(list(tags))
-        if self.kind != "json":
-            text = self._as_text(tags)
-            with suppress(ValueError):
-                if split_tags(text, named_separator, marked=self.is_marked)[0].given == list(tags):
-                    return text
-        return json.dumps(list(tags), ensure_ascii=False)
-
-    def _as_text(self, tags: Sequence[str]) -> str:
-        marks = self.separator.strip() or self.separator
-        parts = []
-        for number, tag in enumerate(tags, start=1):
-            before = self.before.replace("1", str(number))
-            would_split = self.kind == "text" and (marks in tag or _SEPARATOR.search(tag))
-            parts.append(f'"{tag}"' if would_split and not before else f"{before}{tag}{self.after}")
-        return self.separator.join(["", *parts, ""] if parts and self.kind == "wrapped" else parts)
-
     def __str__(self) -> str:
-        if self.before or self.is_marked:
-            return f"written as {self._as_text(['tag'])}"
-        if self.kind != "text":
+        if self.kind == "wrapped":
+            return f"written as {self.separator}tag{self.separator}"
+        if self.kind not in ("text", "items"):
             return "written as lists"
+        if self.before:
+            return f"written as {self.before}tag{self.after}"
         return f"separated by {self.separator.strip(' ') or ' '!r}"
 
 
@@ -97,12 +75,18 @@ def read_flagged(tags_of: Mapping[Cell, Tags]) -> None:
     if are_several and len(flags) == len(pairs) and {code for _, code in flags.values()} == {0, 1}:
         for tags in tags_of.values():
             entries = [flags[tag] for tag in tags.given]
-            tags.given = [name for name, code in entries if code]
+            tags.given, tags.is_plain = [name for name, code in entries if code], False
             tags.denied += [name for name, code in entries if not code]
             tags.remarks.append(
                 "Tags such as a=1 and a=0 are read as yes and no. "
                 "To keep them as they are, set 'tag_separator'."
             )
+
+
+def is_sharepoint(texts: Sequence[str]) -> bool:
+    """Whether a column's tags stand between ``;#``, and so are no hashtags between semicolons."""
+    others = re.compile(r"^[#\[]|;(?!#)")
+    return any(";#" in text for text in texts) and not any(map(others.search, texts))
 
 
 def split_tags(
@@ -133,14 +117,15 @@ def split_tags(
     if separator == ";#" and len(tags) % 2 == 0:
         # SharePoint puts an id before or after each name.
         halves = [half for half in (tags[0::2], tags[1::2]) if not "".join(half).isdecimal()]
-        tags = halves[0] if len(halves) == 1 else tags
+        if len(halves) == 1:
+            return Tags(halves[0], is_plain=False), Writing("text", spaced)
     return Tags(tags), Writing("text", spaced)
 
 
 def plain_text(cell: Cell) -> str:
     """A cell's text without what an export has added to protect it."""
     text = _ENTITY.sub(lambda match: html.unescape(match[0]), as_text(cell))
-    return unguarded(text.replace("\r\n", "\n"))
+    return text.replace("\r\n", "\n")
 
 
 def _split_marked(text: str) -> tuple[Tags, Writing] | None:
@@ -164,9 +149,11 @@ def _split_list(text: str, separator: str | None) -> tuple[Tags, Writing] | None
         return gather_tags(to_cell(literal), Tags()), Writing("text", ", ")
     if separator in (None, " ") and _BARE_LIST.fullmatch(text):
         tags = _split(text[1:-1], separator or ",", _without_remarks(text[1:-1]))
-        return Tags(tags), Writing("unquoted")
+        return Tags(tags), Writing(
+            "unquoted", separator or ("," if "{" in text else ", "), text[0], text[-1]
+        )
     if separator is None and (literal := parse_unquoted(text)) is not None:
-        return gather_tags(to_cell(literal), Tags()), Writing("unquoted")
+        return gather_tags(to_cell(literal), Tags()), Writing("unquoted", ", ", "[", "]")
     return None
 
 
@@ -195,7 +182,7 @@ def _find_separator(text: str, searched: str) -> str | None:
         return ";#"
     outside_quotes = re.sub(r'"[^"]*"', "", searched)
     # A line break beside another separator is only layout.
-    found = sorted(set(_SEPARATOR.findall(re.sub(r"(?<=[,;|]) *\n", "", outside_quotes))))
+    found = sorted(set(SEPARATOR.findall(re.sub(r"(?<=[,;|]) *\n", "", outside_quotes))))
     if len(found) > 1:
         raise ValueError(
             f"{shown(text)} holds both {found[0]!r} and {found[1]!r}. "
