@@ -1,18 +1,8 @@
 import pytest
 
-from labelfold.report.escaping import csv_cell, figure_text, markdown
+from labelfold.report.escaping import figure_text, markdown
 from labelfold.report.latex_text import latex, unsupported
 from labelfold.report.study.naming import slug
-
-
-@pytest.mark.parametrize("text", ["=1+1", "+a", "-1+1", "@SUM(A1)", " =1", "\t1", "＝1"])
-def test_a_formula_is_guarded(text):
-    assert csv_cell(text) == "'" + text
-
-
-@pytest.mark.parametrize("text", ["", "a=1", "-1", "+2.5e-3", "日本語"])
-def test_other_text_and_numbers_are_left_alone(text):
-    assert csv_cell(text) == text
 
 
 def test_markup_stays_text():

@@ -65,7 +65,7 @@ def test_tags_are_written_as_the_file_has_them(tmp_path, monkeypatch, header, be
         (
             "area,kind",
             ["1,one,b,a", "2,two,b,", "3,three,b,", "4,four,,a"],
-            ["1,one,,z,", "2,two,b,,z", "3,three,b,,", "4,four,,z,"],
+            ["1,one,,z", "2,two,b,z", "3,three,b,", "4,four,,z"],
         ),
     ],
 )

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from labelfold.cli import reading
-from labelfold.cli.export import Out
+from labelfold.cli.export import Out, Verbatim
 from labelfold.cli.review import Folder
+from labelfold.cli.stopping import cleaning_up_on_signals
 
 
 @reading.with_reading_options
@@ -26,6 +27,7 @@ def apply(
     jobs: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Processes; one per core, up to 8.")
     ] = None,
+    verbatim: Verbatim = False,
     *,
     options: dict[str, Any],
 ) -> None:
@@ -34,7 +36,7 @@ def apply(
 
     from labelfold.tagging.commands.apply import ApplySettings, apply_tags
 
-    settings = ApplySettings(min_precision, at_least_one, probabilities, jobs)
-    with tqdm(desc="Tagging", unit=" rows", delay=2, disable=None) as bar:
+    settings = ApplySettings(min_precision, at_least_one, probabilities, jobs, verbatim)
+    with cleaning_up_on_signals(), tqdm(desc="Tagging", unit=" rows", delay=2, disable=None) as bar:
         result = apply_tags(folder, file, out, options, settings, bar.update)
     typer.echo(f"{result}\nWrote {out}")

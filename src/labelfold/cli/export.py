@@ -6,10 +6,15 @@ from typing import Annotated
 import typer
 
 from labelfold.cli.review import Folder
+from labelfold.cli.stopping import cleaning_up_on_signals
 
 Out = Annotated[
     Path,
-    typer.Option(metavar="FILE", help="A .csv, .tsv, .xlsx, .parquet or .jsonl file to write."),
+    typer.Option(metavar="FILE", help="A .csv, .tsv, .xlsx, .parquet, .jsonl or .json to write."),
+]
+Verbatim = Annotated[
+    bool,
+    typer.Option("--verbatim", help="Guard no CSV cell against being run as a formula."),
 ]
 
 
@@ -19,8 +24,11 @@ def export(
     source: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your table, if it has moved.")
     ] = None,
+    verbatim: Verbatim = False,
 ) -> None:
     """Write your own table with the corrected and the new tags."""
     from labelfold.tagging.commands.export import export_table
 
-    typer.echo(f"{export_table(folder, out, source)}\nWrote {out}")
+    with cleaning_up_on_signals():
+        result = export_table(folder, out, source, verbatim)
+    typer.echo(f"{result}\nWrote {out}")

@@ -2,10 +2,6 @@
 
 import re
 
-from labelfold.formulas import guarded
-
-csv_cell = guarded
-
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 # An underscore inside a word is no emphasis in Markdown, so "stackex_cs" stays readable.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|&~$#!]|(?<![^\W_])_|_(?![^\W_])")

@@ -1,19 +1,17 @@
 """``labelfold apply``: tag a file piece by piece, so that memory does not grow with its rows."""
 
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import suppress
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain, islice
-from multiprocessing import get_context
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 from joblib import cpu_count
-from threadpoolctl import threadpool_limits
 
 from labelfold.data.dataset import Dataset
 from labelfold.data.sources import expand
@@ -24,21 +22,17 @@ from labelfold.errors import ConfigError, DataError
 from labelfold.report.escaping import one_line
 from labelfold.tagging.audit.drift import SAMPLE, Subject, TextSample, find_subjects
 from labelfold.tagging.commands.inputs import read_new_chunks
+from labelfold.tagging.commands.workers import map_in_order
 from labelfold.tagging.model.assignments import names_by_row
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.project import Project
-from labelfold.tagging.scoring.predictor import Prediction
 
 # These describe the first file, and not its columns.
 _OF_ONE_FILE = ("id", "sheet", "encoding")
-# Starting further processes takes seconds, which fewer pieces do not repay.
-_PIECES_IN_ONE_PROCESS = 4
 # Each holds a copy of the model, and one process reads and writes for all.
 _MAX_JOBS = 8
 
 _Piece = tuple[Chunk | None, Rows]
-_Predict = Callable[[Rows], Prediction]
-_worker: dict[str, _Predict] = {}
 
 
 class ApplySettings(NamedTuple):
@@ -48,6 +42,7 @@ class ApplySettings(NamedTuple):
     at_least_one: bool = False
     probabilities: bool = True
     jobs: int | None = None
+    verbatim: bool = False
 
 
 @dataclass
@@ -94,19 +89,21 @@ def apply_tags(
 
     def read() -> Iterator[_Piece]:
         like = _expected_columns(predictor.template, options.get("text"))
+        notes = []
         for chunk, data in _read(path, like, stored, options):
-            result.notes += [note for note in data.notes if note not in result.notes]
+            notes.append((len(data.Y), data.notes))
             yield chunk, _in_columns_of(predictor.template, Rows.of(data))
+        result.notes += _notes_on_reading(notes)
+
+    predict = partial(
+        predictor.predict, min_precision=settings.min_precision, at_least_one=settings.at_least_one
+    )
+    # An embedder has threads of its own.
+    jobs = 1 if predictor.embedder else settings.jobs or min(cpu_count(), _MAX_JOBS)
+    predictions = map_in_order(predict, read(), jobs)
 
     def tagged() -> Iterator[tuple[Chunk | None, dict[str, Any]]]:
-        predict = partial(
-            predictor.predict,
-            min_precision=settings.min_precision,
-            at_least_one=settings.at_least_one,
-        )
-        # An embedder has threads of its own.
-        jobs = 1 if predictor.embedder else settings.jobs or min(cpu_count(), _MAX_JOBS)
-        for (own, rows), (probabilities, predicted) in _predictions(predict, read(), jobs):
+        for (own, rows), (probabilities, predicted) in predictions:
             tags = names_by_row(predicted, predictor.names)
             result.n_rows += len(rows)
             result.n_untagged += tags.count([])
@@ -124,7 +121,8 @@ def apply_tags(
             progress(len(rows))
 
     try:
-        notes = write_with_columns(out, tagged())
+        with closing(predictions):
+            notes = write_with_columns(out, tagged(), settings.verbatim)
     except DataError as error:
         if project.rows.whole or "text" in options:
             raise
@@ -150,6 +148,26 @@ def _read(
     return read_new_chunks(path, like, {**stored, **given})
 
 
+def _notes_on_reading(chunks: list[tuple[int, tuple[str, ...]]]) -> list[str]:
+    """Each kind of note once. One that is not about the whole file says which rows it is about."""
+    kinds: dict[str, list[tuple[str, str]]] = {}
+    done = 0
+    for n_rows, notes in chunks:
+        for note in dict.fromkeys(notes):
+            where = f"Rows {done + 1:,} to {done + n_rows:,}"
+            kinds.setdefault(re.sub(r"(?<= )\d[\d,]*", "", note), []).append((where, note))
+        done += n_rows
+    lines = []
+    for (where, note), *later in kinds.values():
+        if len(chunks) == 1:
+            lines += [note, *(other for _, other in later)]
+        elif [other for _, other in later] == [note] * (len(chunks) - 1):
+            lines.append(note)
+        else:
+            lines.append(f"{where}: {note}{' Later rows have more such.' * bool(later)}")
+    return lines
+
+
 def _expected_columns(template: Rows, text: list[str] | None) -> Dataset:
     """A dataset without rows, whose columns are the model's, or else the named ones of text."""
     if text and template.only_text:
@@ -163,31 +181,3 @@ def _in_columns_of(template: Rows, rows: Rows) -> Rows:
     if rows.raw_names == template.raw_names:
         return rows
     return replace(template.with_texts(rows.texts), vectors=rows.vectors)
-
-
-def _predictions(
-    predict: _Predict, pieces: Iterable[_Piece], jobs: int
-) -> Iterator[tuple[_Piece, Prediction]]:
-    """Each piece with its prediction, in order. Only a few pieces are in flight at a time."""
-    pieces = iter(pieces)
-    for piece in islice(pieces, _PIECES_IN_ONE_PROCESS if jobs > 1 else None):
-        yield piece, predict(piece[1])
-    if (following := next(pieces, None)) is None:
-        return
-    waiting: deque[tuple[_Piece, Future[Prediction]]] = deque()
-    with ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker, (predict,)) as pool:
-        for piece in chain([following], pieces):
-            waiting.append((piece, pool.submit(_predict_in_worker, piece[1])))
-            if len(waiting) > jobs:
-                first, future = waiting.popleft()
-                yield first, future.result()
-        yield from ((piece, future.result()) for piece, future in waiting)
-
-
-def _start_worker(predict: _Predict) -> None:
-    threadpool_limits(1)
-    _worker["predict"] = predict
-
-
-def _predict_in_worker(rows: Rows) -> Prediction:
-    return _worker["predict"](rows)

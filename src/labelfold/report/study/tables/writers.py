@@ -9,7 +9,8 @@ from collections.abc import Iterable
 import pandas as pd
 from tabulate import tabulate
 
-from labelfold.report.escaping import csv_cell, markdown, one_line
+from labelfold.formulas import guarded
+from labelfold.report.escaping import markdown, one_line
 from labelfold.report.study.tables.model import Cell, Table, cells
 
 # A space that is neither stripped nor a place to wrap.
@@ -21,15 +22,15 @@ def as_csv(table: Table) -> str:
     rows = [cells(*table.header), *table.rows, *table.footer]
     buffer = io.StringIO()
     csv.writer(buffer, lineterminator="\n").writerows(
-        [csv_cell(one_line(str(cell))) + " *" * cell.best for cell in row] for row in rows
+        [guarded(one_line(str(cell))) + " *" * cell.best for cell in row] for row in rows
     )
     return buffer.getvalue()
 
 
 def frame_as_csv(frame: pd.DataFrame) -> str:
     """A frame for programs to read: one value per cell, at full precision."""
-    guarded = frame.map(lambda cell: csv_cell(one_line(cell)) if isinstance(cell, str) else cell)
-    return str(guarded.to_csv(index=False, lineterminator="\n"))
+    safe = frame.map(lambda cell: guarded(one_line(cell)) if isinstance(cell, str) else cell)
+    return str(safe.to_csv(index=False, lineterminator="\n"))
 
 
 def as_markdown(table: Table) -> str:
