@@ -16,7 +16,7 @@ import yaml
 from sklearn.datasets import make_multilabel_classification
 
 from labelfold.pipeline.cache import fingerprints, freeze, packages, snapshot
-from labelfold.pipeline.cache.freshness import Freshness
+from labelfold.pipeline.cache.staleness import Staleness
 from labelfold.pipeline.config import files as config_files
 from labelfold.pipeline.job import digest
 from labelfold.pipeline.launch.runner import run_job
@@ -155,15 +155,15 @@ class Project:
     def reasons(self, step="report", study="small"):
         """Why each job up to a step must run. This and the next two spare starting Snakemake."""
         with self._planned(step, study) as (frozen, jobs):
-            freshness = Freshness(frozen)
-            return {name_of(job): why for job in jobs if (why := freshness.reason(job))}
+            staleness = Staleness(frozen)
+            return {name_of(job): why for job in jobs if (why := staleness.reason(job))}
 
     def pending(self, **target):
         return set(self.reasons(**target))
 
     def settle(self, step="collect", study="small"):
         with self._planned(step, study) as (frozen, jobs):
-            for job in list(filter(Freshness(frozen).reason, jobs)):
+            for job in list(filter(Staleness(frozen).reason, jobs)):
                 run_job(frozen, job, isolated=True)
 
     @contextmanager
@@ -223,7 +223,7 @@ class Project:
 def forget_environment():
     for cached in (fingerprints._source_root, packages.version_of, packages._installed):
         cached.cache_clear()
-    packages.library_versions.cache_clear()
+    packages.library_version.cache_clear()
 
 
 def name_of(job):

@@ -112,8 +112,13 @@ def test_rules_name_their_data_and_all_that_their_steps_write(finished):
     }
 
 
-def test_snakemakes_report_holds_the_figures_and_tables(project):
-    project.snakemake("--report", "all.zip")
+def test_snakemakes_report_holds_the_figures_and_tables_but_no_stale_ones(project):
+    project.set("methods.mine.params", {"alpha": 5})
+    output = project.snakemake("--report", "all.zip", succeeds=False)
+    assert "Cannot make the report" in output
+    assert "`alpha` changed" in output
+    assert not (project.folder / "all.zip").exists()
+    project.run("--report", "all.zip", "--report-after-run")
     with zipfile.ZipFile(project.folder / "all.zip") as archive:
         names = {name.rpartition("/")[2] for name in archive.namelist()}
     made = {path.name for path in [*project.study.glob("*/*.png"), *project.study.glob("*/*.csv")]}

@@ -11,7 +11,7 @@ from tests.workflow.project import RUNS, jobs_in, method_jobs, summaries
 
 # Each method takes a number from somewhere, and predicts no label at all once that is 100.
 SHIFTED = """
-import importlib, multiprocessing, runpy, subprocess, sys
+import glob, importlib, multiprocessing, os, pkgutil, shutil, subprocess, sys, tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 sys.path.append("lib")
@@ -25,6 +25,12 @@ def printed(*command):
 
 def imported(name):
     return importlib.import_module(name).SHIFT
+
+def attempt(function, *arguments):
+    try:
+        return function(*arguments)
+    except (OSError, ImportError):
+        return 0
 
 def in_pool(start, function, name):
     with ProcessPoolExecutor(1, multiprocessing.get_context(start)) as pool:
@@ -41,6 +47,24 @@ WAYS = {
     "script": ("printed(sys.executable, 'script.py')", "script.py", "print({})"),
     "opened": ("float(Path('shift.txt').read_text())", "shift.txt", "{}"),
     "shell": ("printed('sh', 'tools/rival.sh')", "tools/rival.sh", "echo {}"),
+}
+
+# How a method may look for what is not there yet, and the file that it would find.
+SEARCHES = {
+    "opening": ("attempt(lambda: len(open('a.txt').read()))", "a.txt"),
+    "exists": ("Path('b.txt').exists()", "b.txt"),
+    "access": ("os.access('deep/er/c.txt', os.R_OK)", "deep/er/c.txt"),
+    "isdir": ("os.path.isdir('d')", "d/any"),
+    "globbing": ("len(glob.glob('*.e'))", "new.e"),
+    "rooted": ("len(glob.glob('*', root_dir='f[1]'))", "f[1]/new"),
+    "pathglob": ("len(list(Path('g').glob('*.txt')))", "g/new.txt"),
+    "recursive": ("len(list(Path().rglob('*.h')))", "h/below/new.h"),
+    "listing": ("len(os.listdir('i')) - 1", "i/new"),
+    "walking": ("sum(len(files) for _, _, files in os.walk('j'))", "j/below/new"),
+    "importing": ("attempt(lambda: bool(importlib.import_module('k')))", "lib/k.py"),
+    "plugins": ("len(list(pkgutil.iter_modules(['l'])))", "l/plugin.py"),
+    "child": ("printed(sys.executable, 'child.py')", "m.txt"),
+    "logging": ("Path('calls.n').write_text('') + len(glob.glob('*.n')) - 1", "new.n"),
 }
 
 
@@ -86,6 +110,54 @@ def test_every_way_to_a_number_on_the_real_workflow(project):
         assert f"  {method}: {name} changed, 1 fit\n" in output
 
 
+def test_what_a_method_looked_for_appears_later(project):
+    use(project, **{name: f"100 * ({search})" for name, (search, _) in SEARCHES.items()})
+    project.write("child.py", "import os\nprint(int(os.path.isfile('m.txt')))")
+    project.write("i/old", "")
+    project.write("lib/old.py", "")
+    project.write("g/old.md", "")
+    project.settle()
+    assert macro_f1(project).min() > 0.3
+    for unrelated in ("notes.md", "g/notes.md", "i/.new.swp", "lib/other.py"):
+        project.write(unrelated, "")
+    assert project.pending(step="collect") == set()
+
+    for _, name in SEARCHES.values():
+        project.write(name, "1")
+    reasons = project.reasons(step="collect")
+    assert reasons["fit", "first", "exists", "r0"] == "b.txt changed"
+    assert reasons["fit", "first", "pathglob", "r0"] == "g/*.txt changed"
+    project.settle()
+    assert macro_f1(project).to_dict() == dict.fromkeys(SEARCHES, 0)
+    assert project.pending(step="collect") == set()
+    (project.folder / "new.e").unlink()
+    assert {job[2] for job in project.pending(step="collect") if job[0] == "fit"} == {"globbing"}
+
+
+def test_files_edited_while_the_job_runs(project):
+    # The job cannot tell this script's edits from those of a person in another window.
+    project.write("edit.sh", 'echo $2 > "$1.txt"; echo 0')
+    read = "float(Path('{}.txt').read_text())".format
+    edit = "printed('sh', 'edit.sh', '{}', '{}')".format
+    use(
+        project,
+        before=f"{edit('a', 0)} + {read('a')}",
+        undone=f"{read('b')} + {edit('b', 100)} + {read('b')} + {edit('b', 0)}",
+        mapped="float(open('c.txt', 'r+').read())",
+    )
+    for name in "abc":
+        project.write(f"{name}.txt", "0\n")
+    project.settle()
+
+    def stale():
+        return {job[2] for job in project.pending(step="collect") if job[0] == "fit"}
+
+    assert stale() == {"undone"}
+    project.write("a.txt", "100")
+    project.write("c.txt", "100")
+    assert stale() == {"before", "undone", "mapped"}
+
+
 def test_a_helper_edited_during_the_fit(project):
     edit = "subprocess.run('echo SHIFT = 100 > lib/helper.py', shell=True).returncode"
     use(project, edited=f"imported('helper') + {edit}")
@@ -109,7 +181,7 @@ def test_a_helper_edited_between_a_fit_and_its_scoring(project):
 
 def test_a_package_that_was_loaded_before_and_one_reinstalled_as_the_same_version(project):
     use(project, wrapper="imported('rival')")
-    project.replace("custom.py", "import importlib", "import joblib, importlib")
+    project.replace("custom.py", "import glob", "import joblib, glob")
     project.install("rival", "1.0", "SHIFT = 0", local=True)
     project.settle()
     assert "joblib" in versions(project, "wrapper")
@@ -120,10 +192,27 @@ def test_a_package_that_was_loaded_before_and_one_reinstalled_as_the_same_versio
     assert macro_f1(project)["wrapper"] == 0
 
 
+OWN_FILES = """
+def new_log():
+    os.mkdir(f"logs/version_{len(os.listdir('logs'))}")
+    return 0
+
+def in_scratch():
+    with tempfile.TemporaryDirectory(dir=".") as folder:
+        subprocess.run(["sh", "-c", "echo 0 > a$$"], cwd=folder)
+        shutil.copytree(folder, f"{folder}/copy", ignore=shutil.ignore_patterns("copy"))
+        return float(Path(folder, "copy", os.listdir(f"{folder}/copy")[0]).read_text())
+
+"""
+
+
 def test_what_a_method_writes_is_none_of_its_inputs(project):
     count = "Path('count').write_text(Path('count').read_text() + '.') * 0"
     scratch = "printed('sh', '-c', 'echo $$ > out; echo 0') * len(Path('out').read_text())"
-    use(project, counting=count, scratching=scratch)
+    use(project, counting=count, scratching=scratch, logging="new_log()", tidy="in_scratch()")
+    project.replace("custom.py", "def in_pool(", f"{OWN_FILES}def in_pool(")
+    project.set("studies.small.splits.repeats", 2)
+    project.write("logs/version_0/log", "")
     project.write("count", "")
     project.settle()
     project.write("count", "other")
@@ -169,8 +258,8 @@ def test_an_upgraded_library_is_announced_and_redone_on_request(project):
 
 def test_forcing_fits_redoes_their_searches_and_copies_nothing(project):
     project.set("studies.small.methods", ["br"])
-    project.set("studies.twin", project.read_config()["studies"]["small"])
-    project.settle(study="twin")
+    project.set("studies.equal", project.read_config()["studies"]["small"])
+    project.settle(study="equal")
     before = project.computed("fit") | project.computed("tune")
     output = project.run_to_metrics("--forcerun", "fit")
     assert jobs_in(output) == method_jobs("br", tuned=True) | {("collect",)}

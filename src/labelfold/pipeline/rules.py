@@ -16,6 +16,7 @@ import tempfile
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -25,10 +26,10 @@ from snakemake.settings.types import DeploymentMethod
 from labelfold.errors import ConfigError, LabelfoldError
 from labelfold.files import write_text
 from labelfold.pipeline.cache.freeze import freeze
-from labelfold.pipeline.cache.freshness import Freshness
 from labelfold.pipeline.cache.locks import sweep_partial_files
 from labelfold.pipeline.cache.receipts import receipt_path
 from labelfold.pipeline.cache.snapshot import Snapshot
+from labelfold.pipeline.cache.staleness import Staleness
 from labelfold.pipeline.config.files import layered_config
 from labelfold.pipeline.job import Job, digest
 from labelfold.pipeline.launch import fork_server, resources
@@ -73,8 +74,9 @@ class Rules:
         self._plan = Plan(snapshot)
         self._targets = Targets(workflow, self._plan)
         in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-        self._freshness = Freshness(snapshot, self._targets.is_forced, sees_packages=not in_conda)
-        self._reasons = Reasons(workflow, self._plan, self._freshness, self._targets)
+        self._judge = partial(Staleness, snapshot, sees_packages=not in_conda)
+        self._staleness = self._judge(self._targets.is_forced)
+        self._reasons = Reasons(workflow, self._plan, self._staleness, self._targets)
         # Forking a process that has done numerical work is unsafe on macOS.
         forks = workflow.is_main_process and not in_conda and sys.platform == "linux"
         self._socket = f"{tempfile.gettempdir()}/labelfold-{uuid.uuid4().hex}/jobs" if forks else ""
@@ -82,7 +84,7 @@ class Rules:
         frozen = os.environ[SNAPSHOT_VARIABLE]
         self._command = shlex.join([python, "-P", LAUNCHER, self._socket, frozen])
         if workflow.is_main_process:
-            Console(workflow, self._reasons, on_start=self._start).listen()
+            Console(workflow, self._reasons, self._start, self._check_report).listen()
         self.studies: list[str] = list(snapshot.config.studies)
         self.default_studies: list[str] = snapshot.config.run
         self.store_models: bool = snapshot.config.store_models
@@ -161,7 +163,7 @@ class Rules:
         """An input function for one table or figure: the receipt of the job that writes it."""
         job = self._job(wildcards.kind, {"study": wildcards.study})
         with _plain_errors():
-            if not self._freshness.reason(job):
+            if not self._staleness.reason(job):
                 self._targets.check_file(job.folder / wildcards.kind / wildcards.name)
         # Snakemake forbids an output within another job's directory, which would delete it. Here
         # that job comes first, and writes the file.
@@ -176,11 +178,11 @@ class Rules:
         return str(STATE / "no such study")
 
     def _must_run(self, job: Job, wildcards: Any) -> bool:
-        reason = self._freshness.reason(job)
-        if job.step == "download" and not self._freshness.reason(self._job("parse", wildcards)):
+        reason = self._staleness.reason(job)
+        if job.step == "download" and not self._staleness.reason(self._job("parse", wildcards)):
             return False
         if not reason:
-            self._freshness.put_times_in_order(job)
+            self._staleness.put_times_in_order(job)
             return False
         if self._workflow.touch:
             raise ConfigError(
@@ -188,7 +190,7 @@ class Rules:
                 "by their checksums, not by their times. Nothing was changed. Undo the edit, or "
                 "run without --touch."
             )
-        self._freshness.make_older(job, STARTED.stat().st_mtime_ns)
+        self._staleness.make_older(job, STARTED.stat().st_mtime_ns)
         return True
 
     def _start(self) -> None:
@@ -201,7 +203,12 @@ class Rules:
         _drop_default_rate_limit(self._workflow.scheduler)
         # If a job then fails, no table or report of earlier settings is left to mislead.
         summaries = [job for job in self._plan.planned() if "{study}" in LAYOUTS[job.step].folder]
-        self._freshness.remove_outdated(summaries)
+        self._staleness.remove_outdated(summaries)
+
+    def _check_report(self) -> None:
+        """``--report`` takes whatever is on disk. Judged anew, since a run may have come first."""
+        with _plain_errors():
+            self._judge().refuse_stale(self._plan.planned(), "make the report")
 
     def _job(self, step: str, wildcards: Any) -> Job:
         with _plain_errors():

@@ -9,6 +9,7 @@ from typing import Any
 
 from labelfold.errors import ConfigError, suggest
 from labelfold.pipeline.cache.freeze import check_study
+from labelfold.pipeline.cache.receipts import receipt_name
 from labelfold.pipeline.job import Job
 from labelfold.pipeline.plan import Plan
 from labelfold.pipeline.store.layout import LAYOUTS
@@ -60,9 +61,7 @@ class Targets:
     def is_forced(self, job: Job) -> bool:
         """Whether the command line forces a job. Forcing a fit forces its search."""
         steps = [job.step, "fit"] if job.step == "tune" else [job.step]
-        names = [
-            name for step in steps for name in (*LAYOUTS[step].outputs, f"{step}.receipt.json")
-        ]
+        names = [name for step in steps for name in (*LAYOUTS[step].outputs, receipt_name(step))]
         return self._workflow.dag_settings.forceall or any(
             name in self._forced or os.path.relpath(job.folder / name) in self._forced
             for name in (names if self._forced else [])

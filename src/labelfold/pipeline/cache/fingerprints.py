@@ -41,18 +41,18 @@ class _Module(NamedTuple):
 class Fingerprinter:
     """Takes fingerprints at one moment, and so looks at each file once.
 
-    Parsing takes seconds, so ``memory`` names a file in which to keep its results.
+    Parsing takes seconds, so its results are kept in ``cache_file``.
     """
 
-    def __init__(self, memory: Path | None = None) -> None:
-        self._memory = memory
+    def __init__(self, cache_file: Path | None = None) -> None:
+        self._cache_file = cache_file
         self._sources = cache(lambda dotted_path: tuple(_sources(dotted_path)))
         self._module = cache(self._read)
-        self._remembered: dict[str, Any] = {}
+        self._cached: dict[str, Any] = {}
         self._parsed: dict[str, _Module] = {}
         self._parser = sha256_of(Path(__file__)), sys.version
         with suppress(OSError, ValueError):
-            self._remembered = json.loads(memory.read_bytes()) if memory else {}
+            self._cached = json.loads(cache_file.read_bytes()) if cache_file else {}
 
     def __call__(self, dotted_path: str) -> Fingerprint:
         """The fingerprint of a module, or of a class or function in one."""
@@ -70,16 +70,16 @@ class Fingerprinter:
                         files[str(table)] = syntax[f"{name}:{table.name}"] = sha256_of(table)
         return Fingerprint(digest(syntax), files)
 
-    def remember(self) -> None:
-        """Write what has been parsed to the memory."""
-        if self._memory and self._parsed.keys() != self._remembered.keys():
-            write_text(self._memory, json.dumps(self._parsed))
+    def save_cache(self) -> None:
+        """Write what has been parsed to the cache file."""
+        if self._cache_file and self._parsed.keys() != self._cached.keys():
+            write_text(self._cache_file, json.dumps(self._parsed))
 
     def _read(self, name: str, path: Path) -> tuple[str, _Module]:
         source = path.read_bytes()
         checksum = hashlib.sha256(source).hexdigest()
         key = digest([self._parser, name, path.name, checksum])
-        known = self._remembered.get(key)
+        known = self._cached.get(key)
         self._parsed[key] = _Module(*known) if known else _parse(name, path, source)
         return checksum, self._parsed[key]
 

@@ -66,7 +66,7 @@ def freeze(raw_config: Mapping[str, Any]) -> Snapshot:
         except SyntaxError as error:
             problems[name] = f"{error.filename}, line {error.lineno}: {error.msg}."
     prints |= dict.fromkeys(problems, Fingerprint("", {}))
-    of_code.remember()
+    of_code.save_cache()
     snapshot = Snapshot(
         config=config,
         datasets={name: source for name, (source, _) in datasets.items()},

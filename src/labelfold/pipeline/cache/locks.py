@@ -14,7 +14,7 @@ _LOCKS = STATE / "locks"
 
 
 @contextmanager
-def turn_of(job: Job) -> Iterator[None]:
+def key_lock(job: Job) -> Iterator[None]:
     """Wait until no job of the same key is running, and keep others waiting."""
     STATE.mkdir(parents=True, exist_ok=True)
     with _LOCKS.open("a") as file:

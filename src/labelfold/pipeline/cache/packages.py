@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Iterator
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -9,14 +10,32 @@ from pathlib import Path
 from labelfold.pipeline.job import digest
 from labelfold.pipeline.locations import WORKFLOW_ROOT
 
-# What every result is computed with, by module. An upgrade is announced, but reruns nothing.
-LIBRARIES = {"numpy": "numpy", "scipy": "scipy", "sklearn": "scikit-learn"}
+# What labelfold computes with, by module. An upgrade is announced, but reruns nothing.
+_ALWAYS_USED = {"numpy": "numpy", "scipy": "scipy", "sklearn": "scikit-learn"}
+LIBRARIES = _ALWAYS_USED | {
+    "torch": "torch",
+    "onnxruntime": "onnxruntime",
+    "sentence_transformers": "sentence-transformers",
+}
+
+
+def used_libraries() -> list[str]:
+    """Those of ``LIBRARIES`` that every job uses, and those of the extras that this process has."""
+    return [module for module in LIBRARIES if module in _ALWAYS_USED or module in sys.modules]
 
 
 @cache
-def library_versions() -> dict[str, str]:
-    """The versions of ``LIBRARIES``."""
-    return {module: metadata.version(name) for module, name in LIBRARIES.items()}
+def library_version(module: str) -> str:
+    """The version of one of ``LIBRARIES``, or "" if it is not installed."""
+    try:
+        return metadata.version(LIBRARIES.get(module, module))
+    except metadata.PackageNotFoundError:
+        return ""
+
+
+def counts_as_package(module: str) -> bool:
+    """Whether an upgrade of a module that the user's code imports makes its results stale."""
+    return module != "labelfold" and module not in _ALWAYS_USED
 
 
 @cache
@@ -27,13 +46,18 @@ def version_of(module: str) -> str:
     checksum of its files is added.
     """
     versions = set()
+    for distribution, checksums in providers_of(module):
+        is_local = checksums and distribution.read_text("direct_url.json")
+        versions.add(distribution.version + (f"+{digest(checksums)[:8]}" if is_local else ""))
+    return ", ".join(sorted(versions))
+
+
+def providers_of(module: str) -> Iterator[tuple[metadata.Distribution, list[str]]]:
+    """Each distribution that provides a top-level module, with its record of the module's files."""
     for distribution, record, declared in _installed():
         files = re.findall(rf"\n{re.escape(module)}[/.].*", record)
         if files or module in declared:
-            checksums = sorted(line for line in files if ",sha256=" in line)
-            is_local = checksums and distribution.read_text("direct_url.json")
-            versions.add(distribution.version + (f"+{digest(checksums)[:8]}" if is_local else ""))
-    return ", ".join(sorted(versions))
+            yield distribution, sorted(line for line in files if ",sha256=" in line)
 
 
 @cache

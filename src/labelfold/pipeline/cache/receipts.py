@@ -12,7 +12,7 @@ from labelfold.pipeline.store.versions import read_json, write_json
 
 @dataclass(frozen=True)
 class Receipt:
-    """What a finished job vouches for. Receipts of earlier releases lack the last five fields.
+    """What a finished job vouches for. Earlier releases lack fields that have a default.
 
     Attributes
     ----------
@@ -24,8 +24,8 @@ class Receipt:
         The size and checksum of each output.
     facts : dict
         What the step noted about its work.
-    further_code : dict
-        The checksum of each file of the user's that it turned out to read, beyond those in its key.
+    paths, listings : dict
+        As in its `Trace`, without the files that its key covers.
     sources : dict
         For each name in ``code``, short checksums of its files, to say later which one changed.
     packages, libraries : dict
@@ -42,7 +42,8 @@ class Receipt:
     inputs: str
     files: dict[str, tuple[int, str]]
     facts: dict[str, Any]
-    further_code: dict[str, str] = field(default_factory=dict)
+    paths: dict[str, str] = field(default_factory=dict)
+    listings: dict[str, str] = field(default_factory=dict)
     sources: dict[str, dict[str, str]] = field(default_factory=dict)
     packages: dict[str, str] = field(default_factory=dict)
     libraries: dict[str, str] = field(default_factory=dict)
@@ -50,13 +51,18 @@ class Receipt:
     finished: float = 0.0
 
     def write(self, path: Path) -> None:
-        """Store it with a seal. This comes last, so that an interrupted job has no receipt."""
+        """Store it with a checksum. This comes last, so that an interrupted job has no receipt."""
         write_json(path, {**vars(self), "seal": digest(self)})
+
+
+def receipt_name(step: str) -> str:
+    """The name of the receipts of a step."""
+    return f"{step}.receipt.json"
 
 
 def receipt_path(job: Job) -> Path:
     """Where the job's receipt is."""
-    return job.folder / f"{job.step}.receipt.json"
+    return job.folder / receipt_name(job.step)
 
 
 def read_receipt(path: Path) -> Receipt | None:
@@ -76,7 +82,7 @@ def facts_of(job: Job) -> dict[str, Any]:
     return read_json(receipt_path(job))["facts"]
 
 
-def listing(folder: Path, outputs: Iterable[Path]) -> dict[str, tuple[int, str]]:
+def manifest(folder: Path, outputs: Iterable[Path]) -> dict[str, tuple[int, str]]:
     """The ``files`` of a receipt for these files and directories."""
     found = {each for path in outputs for each in (path.rglob("*") if path.is_dir() else [path])}
     return {

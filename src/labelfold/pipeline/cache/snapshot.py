@@ -7,14 +7,19 @@ from typing import Any, Self
 from pydantic import BaseModel
 
 from labelfold.errors import ArtifactError, ConfigError
-from labelfold.files import sha256_of
 from labelfold.pipeline.cache.fingerprints import fingerprint
+from labelfold.pipeline.cache.tracing.sitecustomize import state_of
 from labelfold.pipeline.config.schema import Config
 from labelfold.pipeline.job import Job, digest
 from labelfold.pipeline.locations import PACKAGE_ROOT
 from labelfold.pipeline.settings import Source
 from labelfold.pipeline.store.layout import STATE
 from labelfold.pipeline.store.versions import read_json, write_json
+
+
+def edited_during_run(path: str) -> ArtifactError:
+    """The error of a job whose code or data is no longer what the run began with."""
+    return ArtifactError(f"{path} changed during the run. Run the workflow again.")
 
 
 class Snapshot(BaseModel, frozen=True):
@@ -75,10 +80,10 @@ class Snapshot(BaseModel, frozen=True):
         """Refuse to file a result under a key that no longer describes its code or data."""
         for name, expected in job.code.items():
             for path, checksum in self.files[name].items():
-                if Path(path).is_file() and sha256_of(Path(path)) == checksum:
+                if state_of(path) == checksum:
                     continue
                 if name.startswith("file:") or fingerprint(name).digest != expected:
-                    raise ArtifactError(f"{path} changed during the run. Run the workflow again.")
+                    raise edited_during_run(path)
 
     def _content(self) -> dict[str, Any]:
         # Without defaults, since a key that is stated and has no effect gets a warning.

@@ -18,15 +18,27 @@ from labelfold.pipeline.locations import BRIEF_VARIABLE
 
 # How often a bar is redrawn in a file, such as the log of a batch job.
 _SECONDS_BETWEEN_LINES = 30
+_REPORT_MSG = "Creating report..."
 
 
 class Console:
-    """Listens to one run. ``on_start`` is called before its first job, unless it is a dry run."""
+    """Listens to one run.
 
-    def __init__(self, workflow: Any, reasons: Reasons, on_start: Callable[[], None]) -> None:
+    ``on_start`` is called before its first job, unless it is a dry run, and ``on_report`` before
+    ``--report`` gathers files.
+    """
+
+    def __init__(
+        self,
+        workflow: Any,
+        reasons: Reasons,
+        on_start: Callable[[], None],
+        on_report: Callable[[], None],
+    ) -> None:
         self._workflow = workflow
         self._reasons = reasons
         self._on_start = on_start
+        self._on_report = on_report
         self._is_brief = bool(os.environ.get(BRIEF_VARIABLE))
         self._started = False
         self._bar: tqdm | None = None
@@ -52,6 +64,8 @@ class Console:
             _say(self._reasons.notices())
             if is_real and self._is_brief:
                 self._print_results()
+        elif record.msg == _REPORT_MSG:
+            self._on_report()
         elif "reason" in fields:
             fields["reason"] = self._reasons.of_outputs(fields["output"]) or fields["reason"]
         elif "done" in fields and is_real:

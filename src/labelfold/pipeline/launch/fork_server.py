@@ -17,9 +17,9 @@ import threading
 from importlib import import_module
 from pathlib import Path
 
-from labelfold.pipeline.cache.packages import library_versions, version_of
-from labelfold.pipeline.launch.keeper import keep
+from labelfold.pipeline.cache.packages import library_version, used_libraries, version_of
 from labelfold.pipeline.launch.runner import main
+from labelfold.pipeline.launch.supervisor import supervise
 from labelfold.pipeline.locations import LAUNCHER
 from labelfold.pipeline.plan import step_module
 
@@ -68,7 +68,8 @@ def serve(descriptor: int) -> None:
         import_module(name)
     # numba loads most of itself on first use, and versions are cached.
     import_module("numba").njit(lambda: 0)()
-    library_versions()
+    for module in used_libraries():
+        library_version(module)
     version_of("numba")
     # The collector would touch, and so copy, every page that the children share.
     gc.freeze()
@@ -89,7 +90,7 @@ class _JobHandler(socketserver.BaseRequestHandler):
         with self.request.makefile("rb") as request:
             arguments, environment = json.loads(request.readline())
         os.environ.update(environment)
-        keep(self.request, lambda: main(*arguments), os.dup(sys.stdin.fileno()))
+        supervise(self.request, lambda: main(*arguments), os.dup(sys.stdin.fileno()))
 
 
 class _Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):

@@ -1,7 +1,7 @@
 """The script that starts every job: ``launcher.py SOCKET SNAPSHOT STEP WILDCARD...``.
 
-It has the fork server at SOCKET start the job's keeper if there is one, and otherwise starts the
-keeper itself. ``launcher.py --serve DESCRIPTOR`` is that server.
+It has the fork server at SOCKET start the job's supervisor if there is one, and otherwise starts
+the supervisor itself. ``launcher.py --serve DESCRIPTOR`` is that server.
 """
 
 import json
@@ -36,33 +36,33 @@ def run_on_server(address: str, arguments: list[str]) -> int | None:
         connection.connect(address)
         socket.send_fds(connection, [b"?"], [sys.stdout.fileno(), sys.stderr.fileno()])
         connection.sendall(json.dumps([arguments, dict(os.environ)]).encode() + b"\n")
-        return _await_keeper(connection)
+        return _await_supervisor(connection)
     return None
 
 
 def run_here(arguments: list[str]) -> int | None:
-    """The job's exit status, or None if its keeper could not start."""
+    """The job's exit status, or None if its supervisor could not start."""
     ours, theirs = socket.socketpair()
     if not os.fork():
         ours.close()
         load_labelfold()
-        from labelfold.pipeline.launch.keeper import keep
         from labelfold.pipeline.launch.runner import main
+        from labelfold.pipeline.launch.supervisor import supervise
 
-        keep(theirs, lambda: main(*arguments))
+        supervise(theirs, lambda: main(*arguments))
     theirs.close()
-    status = _await_keeper(ours)
+    status = _await_supervisor(ours)
     os.wait()
     return status
 
 
-def _await_keeper(connection: socket.socket) -> int | None:
-    if not (keeper := connection.recv(4, socket.MSG_WAITALL)):
+def _await_supervisor(connection: socket.socket) -> int | None:
+    if not (supervisor := connection.recv(4, socket.MSG_WAITALL)):
         return None
     if status := connection.recv(1):
         return status[0]
     with suppress(OSError):
-        os.killpg(int.from_bytes(keeper), signal.SIGKILL)
+        os.killpg(int.from_bytes(supervisor), signal.SIGKILL)
     sys.exit("Error: the job's process died. It may have crashed or run out of memory.")
 
 

@@ -7,31 +7,32 @@ from functools import cached_property
 from typing import Any
 
 from labelfold.data.tables.cells import listed
-from labelfold.pipeline.cache.freshness import Freshness
 from labelfold.pipeline.cache.receipts import receipt_path
-from labelfold.pipeline.cache.twins import Twins
+from labelfold.pipeline.cache.reuse import ResultIndex
+from labelfold.pipeline.cache.staleness import Staleness
 from labelfold.pipeline.config.idle import idle_settings
 from labelfold.pipeline.job import Job
 from labelfold.pipeline.plan import Plan
 from labelfold.pipeline.targets import Targets
 
 _MOST_LINES, _MOST_NAMES = 8, 4
-_COSTLY = {"fit": ("fit", "fits"), "tune": ("search", "searches")}
+# The costly steps, by which a cause is measured.
+_NOUNS = {"fit": ("fit", "fits"), "tune": ("search", "searches")}
 
 
 class Reasons:
     """Puts into words what Snakemake's DAG holds. Ask only once that is built."""
 
-    def __init__(self, workflow: Any, plan: Plan, freshness: Freshness, targets: Targets) -> None:
+    def __init__(self, workflow: Any, plan: Plan, staleness: Staleness, targets: Targets) -> None:
         self._workflow = workflow
         self._plan = plan
-        self._freshness = freshness
+        self._staleness = staleness
         self._targets = targets
 
     def of_outputs(self, outputs: Iterable[str]) -> str | None:
         """Why the job with these outputs runs, if that is for a reason of labelfold's."""
         jobs = [self._by_receipt[name] for name in outputs if name in self._by_receipt]
-        return self._freshness.reason(jobs[0]) if jobs else None
+        return self._staleness.reason(jobs[0]) if jobs else None
 
     def notices(self) -> Iterator[str]:
         """Settings without effect, and results that older libraries made."""
@@ -39,8 +40,8 @@ class Reasons:
             yield from (f"Warning: {each}" for each in idle_settings(self._plan.studies[study]))
         older = defaultdict(list)
         for job in self._targets.wildcards:
-            if job.step == "fit" and (upgrades := self._freshness.upgrades(job)):
-                older[", ".join(upgrades)].append(job)
+            if job.step == "fit" and (upgrades := self._staleness.upgrades(job)):
+                older[upgrades].append(job)
         if older:
             yield "These results are kept, though their libraries have changed since:"
             yield from self._lines(older)
@@ -52,7 +53,7 @@ class Reasons:
         dag = self._workflow.dag
         for planned in dag.needrun_jobs():
             if job := self._by_receipt.get(planned.output.get("receipt")):
-                cause = self._freshness.reason(job) or ", ".join(dag.reason(planned).get_names())
+                cause = self._staleness.reason(job) or ", ".join(dag.reason(planned).get_names())
                 causes[cause].append(job)
         if causes:
             yield "Why jobs will run:"
@@ -72,9 +73,9 @@ class Reasons:
 
     def _copies(self, groups: Iterable[list[Job]]) -> set[Job]:
         """The costly jobs that will find their result under another name."""
-        twins, keys, copies = Twins(self._targets.forced_at), set(), set()
-        for job in (job for group in groups for job in group if job.step in _COSTLY):
-            if job.key in keys or twins.of(job):
+        index, keys, copies = ResultIndex(self._targets.forced_at), set(), set()
+        for job in (job for group in groups for job in group if job.step in _NOUNS):
+            if job.key in keys or index.hits(job):
                 copies.add(job)
             keys.add(job.key)
         return copies
@@ -83,7 +84,7 @@ class Reasons:
         copied = set(copies)
         ordered = sorted(causes, key=lambda cause: (-len(causes[cause]), cause))
         for cause in ordered[:_MOST_LINES]:
-            jobs = [job for job in causes[cause] if job.step in _COSTLY] or causes[cause]
+            jobs = [job for job in causes[cause] if job.step in _NOUNS] or causes[cause]
             yield f"  {self._subjects(jobs)}: {cause}, {_amount(jobs, copied)}"
         if rest := ordered[_MOST_LINES:]:
             yield f"  and {sum(len(causes[cause]) for cause in rest)} jobs for other reasons"
@@ -98,10 +99,10 @@ class Reasons:
 
 
 def _amount(jobs: list[Job], copies: set[Job]) -> str:
-    if jobs[0].step not in _COSTLY:
+    if jobs[0].step not in _NOUNS:
         return f"{len(jobs)} {'job' if len(jobs) == 1 else 'jobs'} and no fit"
     parts = []
-    for step, (one, many) in _COSTLY.items():
+    for step, (one, many) in _NOUNS.items():
         counts = Counter(job in copies for job in jobs if job.step == step)
         if total := counts.total():
             copied = f" ({counts[True]} copied from equal jobs)" if counts[True] else ""

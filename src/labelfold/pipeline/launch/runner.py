@@ -1,4 +1,4 @@
-"""Running one job: verify its inputs, copy a twin's result or do the step, write the receipt."""
+"""Running one job: verify its inputs, copy an equal result or do the step, write the receipt."""
 
 import json
 import logging
@@ -13,15 +13,26 @@ from typing import Any
 
 import labelfold
 from labelfold.files import remove, remove_partial
-from labelfold.pipeline.cache import validity
-from labelfold.pipeline.cache.locks import turn_of
-from labelfold.pipeline.cache.packages import LIBRARIES, library_versions, version_of
-from labelfold.pipeline.cache.receipts import Receipt, inputs_digest, listing, receipt_path
+from labelfold.pipeline.cache import checks
+from labelfold.pipeline.cache.locks import key_lock
+from labelfold.pipeline.cache.packages import (
+    counts_as_package,
+    library_version,
+    used_libraries,
+    version_of,
+)
+from labelfold.pipeline.cache.receipts import Receipt, inputs_digest, manifest, receipt_path
+from labelfold.pipeline.cache.reuse import ResultIndex
 from labelfold.pipeline.cache.snapshot import Snapshot
-from labelfold.pipeline.cache.tracing import Usage, read_usage, start_tracing
-from labelfold.pipeline.cache.twins import Twins
+from labelfold.pipeline.cache.tracing import Trace, read_trace, start_tracing
+from labelfold.pipeline.cache.tracing.sitecustomize import state_of
 from labelfold.pipeline.job import Job
-from labelfold.pipeline.launch.worker import OutOfMemoryError, call_apart, cause_of, is_own_fault
+from labelfold.pipeline.launch.worker import (
+    OutOfMemoryError,
+    call_in_worker,
+    cause_of,
+    is_permanent,
+)
 from labelfold.pipeline.plan import Plan, step_module
 from labelfold.pipeline.store.layout import LAYOUTS, MODEL
 
@@ -52,7 +63,7 @@ def run_job(snapshot: Snapshot, job: Job, *, isolated: bool = False) -> None:
     A step's ``run(job)`` writes the outputs of its layout, and may return facts to keep in the
     receipt. Those under ``files`` are further files that it wrote.
     """
-    with turn_of(job):
+    with key_lock(job):
         started = time.perf_counter()
         receipt_path(job).unlink(missing_ok=True)
         outputs = [job.folder / name for name in LAYOUTS[job.step].outputs]
@@ -61,71 +72,73 @@ def run_job(snapshot: Snapshot, job: Job, *, isolated: bool = False) -> None:
         if "store_model" in job.options:
             remove(job.folder / MODEL)
         snapshot.check_unchanged(job)
-        read = {need: validity.verified_receipt(need) for need in job.upstream()}
+        read = {need: checks.verified_receipt(need) for need in job.upstream()}
         inputs = inputs_digest(r for need, r in read.items() if not LAYOUTS[need.step].disposable)
-        twins = Twins(float(os.environ.get(FORCED_VARIABLE, 0)))
-        if folder := twins.take_over(job, inputs):
+        index = ResultIndex(float(os.environ.get(FORCED_VARIABLE, 0)))
+        if folder := index.restore(job, inputs):
             logger.info("Copied the equal result of %s.", os.path.relpath(folder))
             return
-        facts, usage = _do_step(job, isolated)
+        facts, trace = _do_step(job, isolated)
         snapshot.check_unchanged(job)
-        receipt = _receipt(snapshot, job, inputs, facts, usage)
-        validity.check_code_unedited(receipt)
+        receipt = _receipt(snapshot, job, inputs, facts, trace)
+        checks.check_code_unedited(receipt)
         receipt.write(receipt_path(job))
         seconds = time.perf_counter() - started
         logger.info("Finished %s for %s in %.2f s.", job.step, os.path.relpath(job.folder), seconds)
 
 
-def _do_step(job: Job, isolated: bool) -> tuple[dict[str, Any], Usage]:
+def _do_step(job: Job, isolated: bool) -> tuple[dict[str, Any], Trace]:
     job.folder.mkdir(parents=True, exist_ok=True)
-    trace = job.folder / f".partial-{os.getpid()}-trace"
+    log = job.folder / f".partial-{os.getpid()}-trace"
 
     def work() -> dict[str, Any]:
         step = import_module(step_module(job.step))
         if isolated and _named_packages(job):
-            start_tracing(trace)
-        return step.run(job) or {}
+            start_tracing(log)
+        return {**(step.run(job) or {}), "libraries": used_libraries()}
 
     try:
-        facts = call_apart(work, job.options.get("timeout_minutes")) if isolated else work()
+        facts = call_in_worker(work, job.options.get("timeout_minutes")) if isolated else work()
     except Exception as error:
-        if job.options.get("on_failure") != "mark" or not is_own_fault(error):
+        if job.options.get("on_failure") != "mark" or not is_permanent(error):
             raise
         if isinstance(error, OutOfMemoryError) and os.environ.get(RETRY_VARIABLE, "0") != "0":
             raise
         logger.warning("Marked as failed: %s", cause_of(error))
         facts = import_module(step_module(job.step)).mark_failed(job, cause_of(error))
     finally:
-        usage = read_usage(trace)
-        trace.unlink(missing_ok=True)
-    return facts, usage
+        trace = read_trace(log)
+        log.unlink(missing_ok=True)
+    return facts, trace
 
 
 def _receipt(
-    snapshot: Snapshot, job: Job, inputs: str, facts: dict[str, Any], usage: Usage
+    snapshot: Snapshot, job: Job, inputs: str, facts: dict[str, Any], trace: Trace
 ) -> Receipt:
     outputs = [*(job.folder / name for name in LAYOUTS[job.step].outputs), *facts.pop("files", [])]
-    imported = sorted((usage.packages | _named_packages(job)) - {"labelfold", *LIBRARIES})
+    imported = filter(counts_as_package, sorted(trace.packages | _named_packages(job)))
     packages = {name: version_of(name) for name in imported}
+    libraries = {name: library_version(name) for name in facts.pop("libraries", used_libraries())}
     if job.step == "fit":
-        facts["versions"] = json.dumps(_versions(packages))
+        facts["versions"] = json.dumps(_versions(libraries | packages))
     return Receipt(
         job.key,
         job.settings,
         job.code,
         inputs,
-        listing(job.folder, outputs),
+        manifest(job.folder, outputs),
         facts,
-        further_code=_unforeseen(snapshot, job, usage.files),
+        paths=_outside_key(snapshot, job, trace.paths),
+        listings=trace.listings,
         sources={name: snapshot.sources(name) for name in job.code},
         packages=packages,
-        libraries=library_versions(),
-        failed_under=validity.limits_of(job) if facts.get("failure") else None,
+        libraries=libraries,
+        failed_under=checks.limits_of(job) if facts.get("failure") else None,
         finished=time.time(),
     )
 
 
-def _unforeseen(snapshot: Snapshot, job: Job, read: dict[str, str]) -> dict[str, str]:
+def _outside_key(snapshot: Snapshot, job: Job, read: dict[str, str]) -> dict[str, str]:
     """What was read, without the files that the key covers."""
     covered = {
         (Path(path).resolve(), version)
@@ -133,7 +146,7 @@ def _unforeseen(snapshot: Snapshot, job: Job, read: dict[str, str]) -> dict[str,
         for path, checksum in snapshot.files[name].items()
         if os.path.relpath(path) in read
         # A comment may have changed meanwhile, but not an edit have come and gone.
-        for version in (checksum, validity.checksum_of(path))
+        for version in (checksum, state_of(path))
     }
     return {
         name: checksum
@@ -149,5 +162,5 @@ def _named_packages(job: Job) -> set[str]:
 
 def _versions(packages: dict[str, str]) -> dict[str, str]:
     versions = {"python": platform.python_version(), "labelfold": labelfold.__version__}
-    versions |= {**library_versions(), "numba": version_of("numba"), **packages}
+    versions |= {"numba": version_of("numba"), **packages}
     return {name: version for name, version in versions.items() if version}

@@ -22,7 +22,7 @@ class OutOfMemoryError(StepError):
     """A step ran out of memory, or was killed as if it had. With more it might succeed."""
 
 
-def is_own_fault(error: BaseException) -> bool:
+def is_permanent(error: BaseException) -> bool:
     """Whether an error says something about the method, and not about this run or machine."""
     out_of_space = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
     passing = ArtifactError | DownloadError | ConnectionError | KeyboardInterrupt
@@ -40,7 +40,7 @@ def cause_of(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
 
 
-def call_apart(function: Callable[[], Any], timeout_minutes: float | None) -> Any:
+def call_in_worker(function: Callable[[], Any], timeout_minutes: float | None) -> Any:
     """The result of ``function`` in a forked process. Raises ``StepError`` if that fails."""
     sys.stdout.flush()
     sys.stderr.flush()
@@ -87,7 +87,7 @@ def _work(function: Callable[[], Any], outcome: IO[bytes]) -> NoReturn:
             if not isinstance(error, LabelfoldError):
                 traceback.print_exc()
             own = OutOfMemoryError if isinstance(error, MemoryError) else StepError
-            kind = own if is_own_fault(error) else ArtifactError
+            kind = own if is_permanent(error) else ArtifactError
             result = pickle.dumps(kind(cause_of(error)))
         outcome.write(result)
         for stream in (outcome, sys.stdout, sys.stderr):

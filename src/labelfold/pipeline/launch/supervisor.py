@@ -20,12 +20,12 @@ _PR_SET_CHILD_SUBREAPER = 36
 _GRACE_SECONDS = 3
 
 
-def keep(launcher: socket.socket, job: Callable[[], None], *lifelines: int) -> NoReturn:
+def supervise(launcher: socket.socket, job: Callable[[], None], *watched: int) -> NoReturn:
     """Do the job and send the launcher its status.
 
-    The job is given up as soon as the other end of ``launcher`` or of a lifeline closes.
+    The job is given up as soon as the other end of ``launcher`` or of a ``watched`` pipe closes.
     """
-    # In a session of its own, the keeper outlives a kill of the whole run, and can clear up.
+    # In a session of its own, the supervisor outlives a kill of the whole run, and can clear up.
     os.setsid()
     if sys.platform == "linux":
         # Orphans come to this process, even those that have left its session.
@@ -37,7 +37,7 @@ def keep(launcher: socket.socket, job: Callable[[], None], *lifelines: int) -> N
     launcher.sendall(os.getpid().to_bytes(4))
 
     def watch() -> None:
-        select.select([launcher.fileno(), *lifelines], [], [])
+        select.select([launcher.fileno(), *watched], [], [])
         signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
     threading.Thread(target=watch, daemon=True).start()

@@ -7,20 +7,19 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from labelfold.data.tables.cells import listed
+from labelfold.errors import ArtifactError
 from labelfold.files import remove
-from labelfold.pipeline.cache import validity
+from labelfold.pipeline.cache import checks
 from labelfold.pipeline.cache.receipts import Receipt, inputs_digest, read_receipt, receipt_path
 from labelfold.pipeline.cache.snapshot import Snapshot
 from labelfold.pipeline.job import Job
 from labelfold.pipeline.store.layout import LAYOUTS, MODEL
 
-_MOST_NAMED = 3
 # The coarsest step of a file system's clock.
 _TICK_NS = 2 * 10**9
 
 
-class Freshness:
+class Staleness:
     """Judges each job once, by the state of the files at that moment.
 
     Parameters
@@ -42,7 +41,8 @@ class Freshness:
         self._snapshot = snapshot
         self._is_forced = is_forced
         self._sees_packages = sees_packages
-        self._checksum = cache(validity.checksum_of)
+        redoes = sees_packages and snapshot.config.rerun_after_upgrade
+        self._dependencies = checks.DependencyCheck(packages=sees_packages, libraries=redoes)
         self._receipt = cache(lambda job: read_receipt(receipt_path(job)))
         self._reasons: dict[Job, str | None] = {}
         self._in_order: set[Job] = set()
@@ -53,12 +53,21 @@ class Freshness:
             self._reasons[job] = next(filter(None, self._causes(job)), None)
         return self._reasons[job]
 
-    def upgrades(self, job: Job) -> list[str]:
+    def refuse_stale(self, jobs: Iterable[Job], purpose: str) -> None:
+        """Raise ``ArtifactError`` unless all these jobs' results hold."""
+        for job in jobs:
+            if not LAYOUTS[job.step].disposable and (reason := self.reason(job)):
+                raise ArtifactError(
+                    f"Cannot {purpose}: {os.path.relpath(job.folder)} is not up to date "
+                    f"({reason}). Run the study first, or give the --config that it was run with."
+                )
+
+    def upgrades(self, job: Job) -> str:
         """The libraries that have changed since a result that still holds was made."""
         receipt = self._receipt(job)
         if receipt is None or self.reason(job) or not self._sees_packages:
-            return []
-        return validity.upgraded_libraries(receipt)
+            return ""
+        return checks.upgraded_libraries(receipt)
 
     def put_times_in_order(self, job: Job) -> None:
         """Make outputs that hold no older than the receipts before them, as after a copy."""
@@ -107,13 +116,9 @@ class Freshness:
         inputs = filter(None, map(self._receipt, needs))
         if receipt.inputs != inputs_digest(inputs) or receipt.key != job.key:
             yield "inputs changed"
-        yield validity.unmet_option(job, receipt)
-        yield _changed(validity.edited_files(receipt, self._checksum))
-        if self._sees_packages:
-            yield ", ".join(validity.upgraded_packages(receipt))
-            if self._snapshot.config.rerun_after_upgrade and not disposable:
-                yield ", ".join(validity.upgraded_libraries(receipt))
-        if validity.damaged_file(job, receipt, thorough=False):
+        if not disposable:
+            yield self._dependencies.reason(job, receipt)
+        if checks.damaged_file(job, receipt, thorough=False):
             yield "output missing or damaged"
 
     def _edited_code(self, job: Job, receipt: Receipt) -> str | None:
@@ -126,13 +131,13 @@ class Freshness:
             edited |= {path for path, _ in before.items() ^ now.items()} or {name.split(".")[0]}
         # A file that `depends` has gained or lost. Classes show up among the settings.
         depended = {name for name in job.code.keys() ^ receipt.code.keys() if ":" in name}
-        return _changed(edited | {os.path.normpath(name.rpartition(":")[2]) for name in depended})
+        edited |= {os.path.normpath(name.rpartition(":")[2]) for name in depended}
+        return checks.changed(edited)
 
 
 def _edited_settings(job: Job, receipt: Receipt) -> str | None:
     now = json.loads(json.dumps(job.settings, default=vars))
-    keys = list(_differences(receipt.settings, now, "settings"))
-    return _changed(keys)
+    return checks.changed(set(_differences(receipt.settings, now, "settings")))
 
 
 def _differences(before: Any, now: Any, name: str) -> Iterator[str]:
@@ -142,8 +147,3 @@ def _differences(before: Any, now: Any, name: str) -> Iterator[str]:
             yield from _differences(before.get(key), now.get(key), f"`{key.rstrip('_')}`")
     elif before != now:
         yield name
-
-
-def _changed(names: Iterable[str]) -> str | None:
-    ordered = sorted(set(names))
-    return f"{listed(ordered, _MOST_NAMED)} changed" if ordered else None

@@ -12,7 +12,7 @@ class Counted(Mine):
     def fit(self, X, Y):
         with open("fits", "a") as file:
             file.write(".")
-        # Long enough for a twin to start meanwhile.
+        # Long enough for an equal job to start meanwhile.
         time.sleep(0.5)
         super().fit(X, Y)
 """
@@ -75,7 +75,7 @@ def test_models_turned_off_and_deleted(project):
     ],
     ids=["damage", "a helper", "a library", "no model"],
 )
-def test_a_twin_that_no_longer_holds_is_not_copied(project, spoil, computed):
+def test_a_result_that_no_longer_holds_is_not_copied(project, spoil, computed):
     project.replace("own.py", "- 0.5", "- __import__('shift').SHIFT")
     project.write("shift.py", "SHIFT = 0.5")
     project.set("studies.small.methods", ["mine"])
