@@ -8,6 +8,7 @@ import typer
 
 from labelfold import __version__
 from labelfold.cli.apply import apply
+from labelfold.cli.archive import archive, redraw
 from labelfold.cli.describe import describe
 from labelfold.cli.discover import discover
 from labelfold.cli.export import export
@@ -20,6 +21,8 @@ from labelfold.errors import LabelfoldError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(init)
 app.command(context_settings={"ignore_unknown_options": True})(run)
+app.command()(archive)
+app.command()(redraw)
 app.command()(discover)
 app.command()(review)
 app.command()(apply)

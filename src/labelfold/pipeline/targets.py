@@ -48,13 +48,13 @@ class Targets:
 
     def check_file(self, path: Path) -> None:
         """Refuse a table or figure that an up-to-date study does not have."""
-        _check("file", path.name, [each.name for each in path.parent.glob("[!.]*")])
+        check_name("file", path.name, [each.name for each in path.parent.glob("[!.]*")])
 
     def check_bare_name(self, name: str) -> None:
         """Refuse a target that is no study, unless it is a file of the surrounding workflow."""
         producers = sum(rule.is_producer(name) for rule in self._workflow.rules)
         if producers == 1 and name in self._workflow.dag_settings.targets:
-            _check("study", name, self._plan.studies)
+            check_name("study", name, self._plan.studies)
             # The study's rule has been renamed by `use rule ... as`.
             raise ConfigError(f"No rule is named {name}. `snakemake --list-rules` shows them.")
 
@@ -90,18 +90,19 @@ class Targets:
         if not name:
             sources = self._plan.snapshot.datasets
             known = [each for each in sources if step != "download" or sources[each].download]
-            _check("dataset", wildcards["dataset"], known)
+            check_name("dataset", wildcards["dataset"], known)
             return None
-        _check("study", name, self._plan.studies)
+        check_name("study", name, self._plan.studies)
         study = self._plan.studies[name]
         for kind in ("protocol", "dataset", "method", "split"):
             if kind in wildcards:
-                _check(kind, wildcards[kind], getattr(study, f"{kind}s"))
+                check_name(kind, wildcards[kind], getattr(study, f"{kind}s"))
         if step == "tune" and not self._plan.job("fit", **wildcards).needs["tune"]:
             raise ConfigError(f"The study {name} does not tune {wildcards['method']}.")
         return name
 
 
-def _check(kind: str, name: str, valid: Collection[str]) -> None:
+def check_name(kind: str, name: str, valid: Collection[str]) -> None:
+    """Refuse a name that is not among the valid ones."""
     if name not in valid:
         raise ConfigError(f"Unknown {kind} {name!r}. {suggest(name, valid)}")

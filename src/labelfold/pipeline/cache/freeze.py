@@ -33,7 +33,16 @@ from labelfold.pipeline.store.layout import LAYOUTS, STATE
 
 
 def freeze(raw_config: Mapping[str, Any]) -> Snapshot:
-    """Check the config and save its snapshot. Raises ``ConfigError`` on the first mistake.
+    """Take the snapshot of a run and save it for its jobs."""
+    of_code = Fingerprinter(STATE / "syntax.json")
+    snapshot = take_snapshot(raw_config, of_code)
+    of_code.save_cache()
+    snapshot.save()
+    return snapshot
+
+
+def take_snapshot(raw_config: Mapping[str, Any], of_code: Callable[[str], Fingerprint]) -> Snapshot:
+    """Check the config and take its fingerprints. Raises ``ConfigError`` on the first mistake.
 
     A file that is missing or broken is only noted, since not every study needs it.
     """
@@ -47,7 +56,6 @@ def freeze(raw_config: Mapping[str, Any]) -> Snapshot:
     code |= {path for metric in metrics for path in metric.code}
     code |= {source.reader for source, _ in datasets.values()}
     code |= {str(entry["class"]) for entry in entries_in(config)}
-    of_code = Fingerprinter(STATE / "syntax.json")
     takers: dict[str, Callable[[], Fingerprint]] = {name: partial(of_code, name) for name in code}
     takers[TEMPLATES] = partial(_of_files, sorted((PACKAGE_ROOT / "report").rglob("*.html")))
     for name in datasets:
@@ -66,8 +74,7 @@ def freeze(raw_config: Mapping[str, Any]) -> Snapshot:
         except SyntaxError as error:
             problems[name] = f"{error.filename}, line {error.lineno}: {error.msg}."
     prints |= dict.fromkeys(problems, Fingerprint("", {}))
-    of_code.save_cache()
-    snapshot = Snapshot(
+    return Snapshot(
         config=config,
         datasets={name: source for name, (source, _) in datasets.items()},
         descriptions={name: description for name, (_, description) in datasets.items()},
@@ -76,8 +83,6 @@ def freeze(raw_config: Mapping[str, Any]) -> Snapshot:
         files={name: each.files for name, each in prints.items()},
         problems=problems,
     )
-    snapshot.save()
-    return snapshot
 
 
 def check_study(snapshot: Snapshot, name: str) -> None:

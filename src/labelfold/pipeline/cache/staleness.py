@@ -137,13 +137,13 @@ class Staleness:
 
 def _edited_settings(job: Job, receipt: Receipt) -> str | None:
     now = json.loads(json.dumps(job.settings, default=vars))
-    return checks.changed(set(_differences(receipt.settings, now, "settings")))
+    return checks.changed(set(differences(receipt.settings, now, "settings")))
 
 
-def _differences(before: Any, now: Any, name: str) -> Iterator[str]:
+def differences(before: Any, now: Any, name: str) -> Iterator[str]:
     """The innermost keys under which two pieces of JSON differ."""
     if isinstance(before, dict) and isinstance(now, dict):
         for key in before.keys() | now.keys():
-            yield from _differences(before.get(key), now.get(key), f"`{key.rstrip('_')}`")
+            yield from differences(before.get(key), now.get(key), f"`{key.rstrip('_')}`")
     elif before != now:
         yield name

@@ -42,11 +42,11 @@ class _StrictLoader(yaml.SafeLoader):
 
 def layered_config(command_line: Mapping[str, Any], *, read_own: bool = True) -> dict[str, Any]:
     """labelfold's own config, overlaid by that of the current folder and by the command line."""
-    config = _read(WORKFLOW_ROOT / "config.yaml")
+    config = read_config(WORKFLOW_ROOT / "config.yaml")
     replaceable = {
         (part, name) for part in _MERGING for name in config[part].keys() - _MERGING[part]
     }
-    own = _read(Path("config.yaml")) if read_own and Path("config.yaml").exists() else {}
+    own = read_config(Path("config.yaml")) if read_own and Path("config.yaml").exists() else {}
     for layer in (own, command_line):
         for part, name in list(replaceable):
             entry = layer[part].get(name) if isinstance(layer.get(part), Mapping) else None
@@ -58,7 +58,8 @@ def layered_config(command_line: Mapping[str, Any], *, read_own: bool = True) ->
     return config
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_config(path: Path) -> dict[str, Any]:
+    """One config file."""
     try:
         with path.open("rb") as file:
             content = yaml.load(file, _StrictLoader)
