@@ -1,6 +1,7 @@
 """Each released labelfold, taken from git history."""
 
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -77,3 +78,14 @@ def release(request, once):
         subprocess.run(["tar", "-x"], input=found.stdout, cwd=folder, check=True)
 
     return Checkout(once(request.param, unpack))
+
+
+@pytest.fixture(scope="session")
+def recorded(release, once):
+    """What ``usage.py`` leaves when it runs on the release."""
+
+    def record(folder):
+        release.python("-P", Path(__file__).with_name("usage.py"), folder, cwd=folder)
+
+    folder = once(f"{release.root.name}-usage", record)
+    return pickle.loads((folder / "recorded.pickle").read_bytes())

@@ -4,12 +4,18 @@ import inspect
 import pickle
 import sys
 from importlib import import_module
+from operator import methodcaller
 from pathlib import Path
+from pkgutil import resolve_name
 
 import numpy as np
 import typer
 from scipy import sparse
 from sklearn.datasets import make_multilabel_classification
+from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import get_tags
 
 from labelfold import cli, methods
 from labelfold.data import read_dataset
@@ -45,23 +51,24 @@ def public_names():
             yield f"{package}.{name}"
 
 
-def signatures(names):
-    """The parameters of these names and of their public methods, as (name, kind, default)."""
+def parameters(names):
+    """The names of the parameters of these functions and classes, and of the public methods."""
     found = {}
     for name in names:
-        module, _, last = f"labelfold.{name}".rpartition(".")
-        value = getattr(import_module(module), last)
-        members = {name: value}
-        if inspect.isclass(value):
-            own = [cls for cls in value.__mro__ if cls.__module__.startswith("labelfold")]
-            public = {n for cls in own for n in vars(cls) if not n.startswith(("_", "set_"))}
-            members |= {f"{name}.{n}": inspect.getattr_static(value, n) for n in public}
-        for key, member in members.items():
-            is_error = inspect.isclass(member) and issubclass(member, Exception)
-            described = callable(member) and not is_error
-            parameters = inspect.signature(member).parameters.values() if described else []
-            found[key] = [(p.name, p.kind.name, repr(p.default)) for p in parameters]
+        value = resolve_name(f"labelfold.{name}")
+        found[name] = _parameters(value)
+        if hasattr(value, "fit") or name.endswith("Tagger"):
+            for member, function in inspect.getmembers(value, inspect.isroutine):
+                is_ours = (getattr(function, "__module__", None) or "").startswith("labelfold")
+                if is_ours and not member.startswith(("_", "set_")):
+                    found[f"{name}.{member}"] = _parameters(function)
     return found
+
+
+def _parameters(value):
+    if not callable(value) or (inspect.isclass(value) and issubclass(value, Exception)):
+        return []
+    return list(inspect.signature(value).parameters)
 
 
 def flags():
@@ -89,7 +96,13 @@ def inputs(folder):
     # A label that never occurs, and one on a single row, take paths of their own.
     Y = np.column_stack([Y, np.zeros(60, int), np.arange(60) == 0])
     tickets = read_dataset(folder / "tickets.csv", labels="tags", text="body", features="plan")
-    return {"dense": (X - 1, Y), "sparse": (sparse.csr_array(X), Y), "text": (tickets.X, tickets.Y)}
+    texts = [line.split(",")[0] for line in (folder / "tickets.csv").read_text().split("\n")[1:]]
+    return {
+        "dense": (X - 1, Y),
+        "sparse": (sparse.csr_array(X), Y),
+        "table": (tickets.X, tickets.Y),
+        "text": (texts, tickets.Y),
+    }
 
 
 def answers(model, X):
@@ -97,23 +110,42 @@ def answers(model, X):
 
 
 def estimators(kind):
-    if kind == "text":
+    if kind == "table":
         return [methods.RidgeRelevance()]
+    if kind == "text":
+        return text_estimators() if hasattr(methods, "PhraseDiscovery") else []
     classes = [getattr(methods, name) for name in methods.__all__ if name[0].isupper()]
     models = [cls() for cls in classes if not inspect.isabstract(cls)]
+    models = [model for model in models if get_tags(model).input_tags.two_d_array]
     return [*models, methods.BinaryRelevance(CompiledLogistic())]
+
+
+def text_estimators():
+    from labelfold.features import FeatureEncoder, TermVectorizer
+
+    # Any transformer of texts can embed them.
+    embedder = make_pipeline(
+        HashingVectorizer(n_features=16), FunctionTransformer(methodcaller("toarray"))
+    )
+    return [
+        methods.KernelStack(),
+        methods.PhraseDiscovery(n_latent=2),
+        methods.KMeansDiscovery(n_latent=2, embedder=embedder),
+        make_pipeline(FeatureEncoder(), methods.RidgeRelevance()),
+        make_pipeline(TermVectorizer(), methods.RidgeRelevance()),
+    ]
 
 
 def record(folder):
     write_tickets(folder / "tickets.csv")
-    models = []
-    for kind, (X, Y) in inputs(folder).items():
+    models, given = [], inputs(folder)
+    for kind, (X, Y) in given.items():
         for model in estimators(kind):
             if "random_state" in model.get_params():
                 model.set_params(random_state=0)
             models.append((kind, pickle.dumps(model.fit(X, Y)), answers(model, X)))
-    names = list(public_names())
-    recorded = {"models": models, "names": names, "signatures": signatures(names), "flags": flags()}
+    recorded = {"inputs": given, "models": models, "flags": flags()}
+    recorded["parameters"] = parameters(public_names())
     (folder / "recorded.pickle").write_bytes(pickle.dumps(recorded))
 
 
