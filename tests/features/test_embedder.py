@@ -118,7 +118,10 @@ def test_a_model_of_the_hub_keeps_its_revision_and_gets_its_external_weights(tmp
 def test_empty_and_broken_texts(tmp_path):
     embedder = SentenceEmbedder(write_model(tmp_path))
     assert embedder.transform([]).shape == (0, 4)
-    assert np.isfinite(embedder.transform(["", None, "\ud83d"])).all()
+    empty, missing, broken, plain = embedder.transform(["", None, "\ud83d", TEXTS[0]])
+    assert np.isfinite([empty, broken]).all()
+    assert_allclose(missing, empty)
+    assert_allclose(plain, expected()[0], atol=1e-6)
 
 
 def test_faults_name_the_way_out(tmp_path, monkeypatch):

@@ -101,11 +101,15 @@ def test_empty_and_full_rows(model, data, n_labels, container):
     scores = model.fit(container(X), Y).predict_scores(container(X))
     assert scores.shape == Y.shape
     assert np.isfinite(scores).all()
+    # A row without features is scored alone as among others, whatever the container.
+    np.testing.assert_allclose(model.predict_scores(X[:1]), scores[:1], atol=1e-5)
 
 
 def test_three_rows(model):
     X, Y = np.array([[0.0, 1], [1, 0], [1, 1]]), np.array([[1, 0], [0, 1], [0, 0]])
-    assert np.isfinite(model.fit(X, Y).predict_scores(X)).all()
+    scores = model.fit(X, Y).predict_scores(X)
+    assert np.isfinite(scores).all()
+    np.testing.assert_allclose(model.predict_scores(X[::-1]), scores[::-1], atol=1e-5)
 
 
 def test_label_codings_agree(model, data):

@@ -94,6 +94,8 @@ def test_singular_factors_give_finite_scores(X, init):
     assert model.predict_latent(X).shape == (6, 9)
     assert np.isfinite(model.predict_latent_scores(X)).all()
     assert np.isfinite(model.objective_history_).all()
+    # Rows 2 and 3 are equal in each X, so nothing may tell them apart.
+    np.testing.assert_allclose(*model.predict_latent_scores(X)[2:4], atol=1e-6)
 
 
 def test_fixed_latent_threshold(data):

@@ -105,6 +105,8 @@ def test_returns_as_many_as_asked_even_from_nothing(method, n_latent, X, Y):
     scores = method(n_latent, random_state=0).fit(X, Y).predict_latent_scores(X)
     assert scores.shape == (6, n_latent)
     assert np.isfinite(scores).all()
+    # Rows 4 and 5 are equal in each X, so nothing may tell them apart.
+    np.testing.assert_allclose(scores[4], scores[5], atol=1e-6)
 
 
 def test_large_sparse_input_stays_sparse():

@@ -81,6 +81,8 @@ def test_problems_with_one_class_or_few_rows(method, estimator):
     labels = np.array([[1, 1, 1, 0], [1, 1, 0, 0], [0, 0, 0, 1], [0, 0, 0, 0]])
     scores = method(estimator, random_state=0).fit(X[:4], labels).predict_scores(X)
     assert np.isfinite(scores).all()
+    if estimator is None:
+        assert scores[:4][labels == 1].mean() > scores[:4][labels == 0].mean()
 
 
 @pytest.mark.parametrize(

@@ -182,4 +182,6 @@ def test_a_label_matrix_beyond_memory_is_refused():
 
 def test_the_manuals_examples_run():
     names = run_examples("docs/methods-sklearn.md")
-    assert names["scores"].shape == names["probabilities"].shape == names["Y"].shape
+    X, Y, best = names["X"], names["Y"], names["search"].best_estimator_
+    np.testing.assert_array_equal(names["scores"], best[-1].predict_scores(best[0].transform(X)))
+    assert np.mean((names["probabilities"] - Y) ** 2) < 0.8 * Y.var(axis=0).mean()

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import f1_score
+from sklearn.model_selection import GroupKFold
 
 from labelfold.errors import ConfigError, DataError
 from labelfold.features import SentenceEmbedder
@@ -96,7 +97,11 @@ def test_groups_stay_together_in_outer_and_inner_folds(study):
     assert all(set(np.unique(call["groups"], return_counts=True)[1]) == {4} for call in calls)
 
 
-def test_a_search_gets_the_groups_for_its_splitter(study):
+def test_a_search_gets_the_groups_for_its_splitter(study, monkeypatch):
+    given, split = [], GroupKFold.split
+    monkeypatch.setattr(
+        GroupKFold, "split", lambda *shown, groups: given.append(groups) or split(*shown, groups)
+    )
     folds = {
         "class": "sklearn.model_selection.GroupKFold",
         "params": {"n_splits": 2, "shuffle": True},
@@ -104,8 +109,9 @@ def test_a_search_gets_the_groups_for_its_splitter(study):
     inner = {"class": "labelfold.methods.RidgeRelevance"}
     params = {"estimator": inner, "param_grid": {"penalty": [1, 9]}, "cv": folds}
     search = {"class": "sklearn.model_selection.GridSearchCV", "params": params}
-    # GroupKFold refuses to work without groups.
-    assert fitted(study(search, {"groups": "patient"}))[0]["scores"].shape == (16, 4)
+    fitted(study(search, {"groups": "patient"}))
+    # The training rows are those of 16 patients, with four each.
+    assert np.unique(given[-1], return_counts=True)[1].tolist() == [4] * 16
 
 
 def test_a_column_gives_the_folds(study):
