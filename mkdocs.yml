@@ -31,6 +31,7 @@ nav:
       - With scikit-learn: methods-sklearn.md
       - With Snakemake: snakemake.md
       - Reruns: reruns.md
+      - Archiving: archive.md
       - Clusters: clusters.md
   - Reference:
       - Configuration: reference/configuration.md
