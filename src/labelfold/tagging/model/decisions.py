@@ -28,7 +28,7 @@ _TagId = Annotated[str, StringConstraints(pattern=r"^[\w.]+:")]
 _COMMON = {"decision", "label", "at", "note", "tags", "rows"}
 # For each kind, the fields of which it needs one, and the further ones that it may have.
 _FIELDS = {
-    "accept": ((), ("into",)),
+    "accept": ((), ("to", "description", "parent", "into")),
     "rename": (("to",), ("into",)),
     "merge": (("into",), ()),
     "add": ((), ("examples", "description", "into")),

@@ -103,7 +103,7 @@ class Resolver:
         else:
             tag = self.find(decision.label)
         name = decision.to or self.tagset.wanted_names.get(tag.id, tag.name)
-        if decision.decision in ("add", "rename") and PROPOSAL_HANDLE.fullmatch(name):
+        if (decision.decision == "add" or decision.to) and PROPOSAL_HANDLE.fullmatch(name):
             raise UnresolvedError(f"{name!r} looks like the id of a proposal. Choose another name.")
         if decision.decision == "rename" and tag.into:
             raise UnresolvedError(f"{decision.label!r} is merged into {tag.root.name!r}.")

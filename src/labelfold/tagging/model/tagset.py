@@ -67,7 +67,7 @@ class TagSet:
         """Let a decision take effect. All its names must be resolved."""
         tag, *others = map(self._mentioned, decision.tags[decision.label])
         seen = [tag, *(other for other in others if other.root is tag.root)]
-        target = self._target(decision, decision.into or decision.parent or decision.synonym)
+        target = self._target(decision, decision.into or decision.synonym)
         match decision.decision:
             case "yes" | "no":
                 self._answer(seen, decision)
@@ -83,20 +83,20 @@ class TagSet:
                     _unmerge(unseen)
                 _unmerge(tag)
                 tag.own_state = "rejected"
-            case "rename":
-                self._claim(tag, str(decision.to))
             case "threshold":
                 for each in seen:
                     each.threshold = decision.value
                     each.shaped_by.append(decision.token)
-            case "describe":
-                tag.description = str(decision.description).strip()
-                if isinstance(tag.scorer, Description):
-                    tag.scorer = tag.scorer._replace(text=tag.description)
-            case "move":
-                tag.parent = target
             case "dismiss":
                 self.dismissed.add(frozenset(each.id for each in (tag, target) if each))
+        if decision.to:
+            self._claim(tag, decision.to)
+        if decision.description is not None:
+            tag.description = decision.description.strip()
+            if isinstance(tag.scorer, Description):
+                tag.scorer = tag.scorer._replace(text=tag.description)
+        if decision.parent or decision.decision == "move":
+            tag.parent = self._target(decision, decision.parent)
         if decision.into and target:
             _merge(tag, target)
         vars(self).pop("_named", None)
@@ -142,8 +142,8 @@ class TagSet:
 
     def _add(self, tag: Tag, decision: Decision) -> None:
         self._defined.add(tag.id)
-        tag.own_state, tag.description = "active", (decision.description or "").strip()
-        tag.scorer = Description(first_name(tag.id), decision.examples or (), tag.description)
+        tag.own_state = "active"
+        tag.scorer = Description(first_name(tag.id), decision.examples or ())
         # An example that is one of the rows is a "yes" for that row.
         self._answer([tag], decision)
 

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from labelfold.numerics.hierarchy import depth_first, find_cycle
 from labelfold.tagging.model.tags import Tag
 from labelfold.tagging.project import Project
 from labelfold.typing import Integers
@@ -17,6 +19,8 @@ _N_RELATED = 3
 # A tag is related to a label if it is this many times as frequent inside as outside.
 _MIN_LIFT = 2
 _MIN_RELATED_SHARE = 0.1
+# A label lies inside a tag that has this share of its rows. It repeats one of which it has half.
+_INSIDE, _REPEAT = 0.75, 0.5
 
 
 class Example(NamedTuple):
@@ -30,17 +34,25 @@ class Example(NamedTuple):
 class RelatedTag(NamedTuple):
     """A known tag, with its share of a label's rows and of all rows."""
 
-    name: str
+    tag: Tag
     share: float
     overall_share: float
 
+    @property
+    def name(self) -> str:
+        return self.tag.name
+
 
 class Suspect(NamedTuple):
-    """A tag that a row may lack, or may have wrongly."""
+    """A tag that a row may lack, or may have wrongly.
+
+    ``relative`` is a child that the row has without this tag, or an ancestor that it is denied.
+    """
 
     row: int
     tag: Tag
     score: float
+    relative: Tag | None = None
 
 
 class SynonymPair(NamedTuple):
@@ -52,7 +64,10 @@ class SynonymPair(NamedTuple):
 
 @dataclass(frozen=True)
 class LabelFacts:
-    """What there is to say about a label and its rows."""
+    """What there is to say about a label and its rows.
+
+    A proposal may lie ``inside`` a tag, or be the same again, so that it ``repeats`` it.
+    """
 
     tag: Tag
     words: list[str]
@@ -61,6 +76,8 @@ class LabelFacts:
     confidence: float
     doubtful: bool
     related: list[RelatedTag]
+    inside: Tag | None
+    repeats: Tag | None
 
 
 class Findings:
@@ -78,6 +95,17 @@ class Findings:
     def support(self) -> dict[Tag, int]:
         return dict(zip(self.tags, self.Y.sum(axis=0).tolist(), strict=True))
 
+    @cached_property
+    def tree(self) -> list[tuple[Tag, int]]:
+        """Each tag with its depth, followed by those below it. The most frequent come first."""
+        parents: dict[Tag, Tag | None] = {}
+        for tag in sorted(self.tags, key=lambda tag: -self.support[tag]):
+            parents[tag] = next(iter(tag.ancestors), None)
+        # Merges and joined files of decisions can close a circle.
+        while cycle := find_cycle(parents):
+            parents[cycle[0]] = None
+        return depth_first(parents)
+
     def tags_of(self, row: int) -> list[Tag]:
         return [self.tags[j] for j in self.Y.indices[self.Y.indptr[row] : self.Y.indptr[row + 1]]]
 
@@ -87,6 +115,10 @@ class Findings:
 
     def describe(self, tag: Tag) -> LabelFacts:
         members, proposal = self.project.members(tag), tag.proposal
+        related = self._related(tag, members)
+        around = [each for each in related if each.share >= _INSIDE and tag.state == "proposed"]
+        home = min(around, key=lambda each: each.overall_share, default=None)
+        is_repeat = home and home.share * len(members) > _REPEAT * self.support[home.tag]
         return LabelFacts(
             tag=tag,
             words=proposal.words if proposal else [],
@@ -94,7 +126,9 @@ class Findings:
             n_untagged=int((np.diff(self.Y.indptr)[members] == 0).sum()),
             confidence=proposal.confidence if proposal else 0.0,
             doubtful=bool(proposal and proposal.doubtful),
-            related=self._related(tag, members),
+            related=related[:_N_RELATED],
+            inside=home.tag if home and not is_repeat else None,
+            repeats=home.tag if home and is_repeat else None,
         )
 
     def ranked_members(self, tag: Tag) -> Integers:
@@ -125,7 +159,23 @@ class Findings:
     @cached_property
     def suspects(self) -> dict[str, list[Suspect]]:
         """The "missing" and the "wrong" tags that no decision has settled."""
-        return {kind: list(self._queue(kind)) for kind in ("missing", "wrong")}
+        found: dict[str, dict[tuple[int, Tag], Suspect]] = {"missing": {}, "wrong": {}}
+        audited = ((kind, suspect) for kind in found for suspect in self._queue(kind))
+        for kind, suspect in chain(self._without_parent(), audited):
+            found[kind].setdefault((suspect.row, suspect.tag), suspect)
+        return {kind: list(suspects.values()) for kind, suspects in found.items()}
+
+    def _without_parent(self) -> Iterator[tuple[str, Suspect]]:
+        """A row with a child lacks its ancestors. If one is denied, the child is in doubt."""
+        members = self.project.members
+        for child in self.tags:
+            for ancestor in child.ancestors:
+                denied, confirmed = ancestor.answered, child.answered
+                for row in np.setdiff1d(members(child), members(ancestor)).tolist():
+                    if row not in denied:
+                        yield "missing", Suspect(row, ancestor, 1.0, child)
+                    elif row not in confirmed:
+                        yield "wrong", Suspect(row, child, 1.0, ancestor)
 
     def _queue(self, kind: str) -> Iterator[Suspect]:
         queue, Y = getattr(self.project.fit.audit, kind), self.Y
@@ -149,7 +199,7 @@ class Findings:
         elsewhere = (overall - inside) / max(len(self.rows) - len(members), 1)
         related = np.flatnonzero((shares >= _MIN_RELATED_SHARE) & (shares > _MIN_LIFT * elsewhere))
         return [
-            RelatedTag(self.tags[j].name, float(shares[j]), float(overall[j] / len(self.rows)))
+            RelatedTag(self.tags[j], float(shares[j]), float(overall[j] / len(self.rows)))
             for j in sorted(related, key=lambda j: -shares[j])
             if self.tags[j] is not label
-        ][:_N_RELATED]
+        ]

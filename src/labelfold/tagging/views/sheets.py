@@ -54,11 +54,20 @@ def write_sheets(out: Path, findings: Findings) -> None:
     for kind, suspects in findings.suspects.items():
         lines = (
             [rows.handle(row), tag.name, score, _JOIN(known[row]), rows.content(row)]
-            for row, tag, score in suspects
+            for row, tag, score, _ in suspects
         )
         _write(out / f"{kind}_labels.csv", header, lines, digits=4)
     members = findings.project.sources(findings.proposals)
     _write_rows(out / "assignments.csv", rows, {"known_tags": known}, findings.proposals, members)
+
+
+def write_tag_list(path: Path, findings: Findings) -> None:
+    """Write the tree of tags, as ``--tag-list`` reads it."""
+    lines, above = [], [""]
+    for tag, depth in findings.tree:
+        lines.append([tag.name, tag.title, tag.description, above[depth]])
+        above[depth + 1 :] = [tag.name]
+    _write(path, "tag name description parent", lines)
 
 
 def write_applied(out: Path, project: Project, rows: Rows) -> None:

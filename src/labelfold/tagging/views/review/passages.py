@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelfold.tagging.tagset import Tag
+from labelfold.tagging.model.tags import Tag
 from labelfold.tagging.views.findings import Findings
 from labelfold.typing import Integers
 
@@ -28,7 +28,6 @@ class Passage(NamedTuple):
 
     row: int
     key: str
-    fingerprint: str
     pieces: list[tuple[str, bool]]
     tags: list[Tag]
 
@@ -39,7 +38,7 @@ class Marker:
     def __init__(self, findings: Findings, tag: Tag | None = None, query: str = "") -> None:
         self._findings = findings
         self._words = [re.compile(re.escape(word), re.IGNORECASE) for word in query.split()]
-        self._terms = findings.assignment.teacher.space.terms
+        self._terms = findings.project.teacher.space.terms
         self._telling = self._telling_terms(tag) if tag else set()
 
     def search(self) -> Integers:
@@ -48,7 +47,7 @@ class Marker:
         found = [
             row
             for row, text in enumerate(rows.texts)
-            if all(word.search(text) or word.fullmatch(rows.key(row)) for word in self._words)
+            if all(word.search(text) or word.fullmatch(rows.handle(row)) for word in self._words)
         ]
         return np.array(found, int)
 
@@ -76,13 +75,13 @@ class Marker:
         groups = groupby(characters, key=itemgetter(1))
         pieces = [("".join(map(itemgetter(0), group)), is_marked) for is_marked, group in groups]
         tags = self._findings.tags_of(row)
-        return Passage(int(row), rows.key(row)[:_MAX_KEY], rows.fingerprints[row], pieces, tags)
+        return Passage(int(row), rows.handle(row)[:_MAX_KEY], pieces, tags)
 
     def _telling_terms(self, tag: Tag) -> set[int]:
         if self._terms is None:
             return set()
-        teacher = self._findings.assignment.teacher
-        inside = np.isin(teacher.sampled, self._findings.assignment.members(tag))
+        teacher = self._findings.project.teacher
+        inside = np.isin(teacher.sampled, self._findings.project.members(tag))
         weights = teacher.sample.features[0]
         here, elsewhere = (side @ weights / max(side.sum(), 1) for side in (inside, ~inside))
         excess = np.where(here > _MIN_LIFT * elsewhere, here - elsewhere, 0)

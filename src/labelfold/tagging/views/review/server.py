@@ -6,10 +6,12 @@ import socket
 import threading
 from collections.abc import Callable
 from functools import partial
+from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
 
-from flask import Flask, redirect, request, url_for
+from flask import Flask, g, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug import Response
 from werkzeug.exceptions import Forbidden, HTTPException
@@ -18,9 +20,13 @@ from werkzeug.serving import make_server
 
 from labelfold.errors import ConfigError, LabelfoldError
 from labelfold.report.html import environment
+from labelfold.tagging.model.resolution import UnresolvedError
 from labelfold.tagging.views.findings import Findings
-from labelfold.tagging.views.review.pages import PAGES, ROWS_PER_PAGE, Context, Query
-from labelfold.tagging.views.review.session import RefusedError, Session
+from labelfold.tagging.views.review.forms import RefusedError, seen
+from labelfold.tagging.views.review.pages import PAGES
+from labelfold.tagging.views.review.query import ROWS_PER_PAGE, Context, Query
+from labelfold.tagging.views.review.session import Session, Tab
+from labelfold.tagging.views.sheets import write_tag_list
 
 _HOST = "127.0.0.1"
 _POLICY = (
@@ -45,7 +51,7 @@ def serve(folder: Path, port: int, announce: Callable[[str], None]) -> None:
     with listener:
         session, token = Session(folder), secrets.token_urlsafe(24)
         # Now, and not at the first answer.
-        session.findings().assignment.teacher.warm_up()
+        session.findings().project.teacher.warm_up()
         # The log would print the token with every request.
         logging.getLogger("werkzeug").setLevel(logging.WARNING)
         app = create_app(session, token)
@@ -61,28 +67,50 @@ def create_app(session: Session, token: str) -> Flask:
     app.wsgi_app = DispatcherMiddleware(Forbidden(_NO_TOKEN), {f"/{token}": app.wsgi_app})  # type: ignore[method-assign]
     templates = environment("labelfold.tagging.views")
     templates.globals.update(
-        url_for=url_for, here=_here, request=request, policy=_POLICY, page_size=ROWS_PER_PAGE
+        session=session,
+        seen=lambda *what: seen(g.project, *what),
+        url_for=url_for,
+        here=_here,
+        request=request,
+        policy=_POLICY,
+        page_size=ROWS_PER_PAGE,
     )
     # The session's caches are not made for several threads.
     lock = threading.Lock()
 
     def render(template: str, **context: object) -> str:
-        return templates.get_template(f"review/{template}.html").render(session=session, **context)
+        return templates.get_template(f"review/{template}.html").render(context)
+
+    def tab() -> Tab:
+        return session.tab(request.headers.get("Tab", ""))
 
     def page(context: Callable[[Findings, Query], Context], template: str) -> ResponseReturnValue:
-        error, status = None, 200
+        error: Exception | str | None = None
+        status = 200
         with lock:
             if request.method == "POST":
                 try:
-                    return redirect(_follow(session), 303)
-                except RefusedError as refusal:
-                    error, status = str(refusal), 409
+                    return redirect(_follow(session, tab()), 303)
+                except (RefusedError, UnresolvedError) as refusal:
+                    error, status = refusal, 409
                 except OSError as failure:
                     error = f"Nothing was saved: {failure}. Mend that, and try again."
                     status = 507
             findings = session.findings()
-            values = context(findings, request.values)
-            return render(template, findings=findings, error=error, **values), status
+            g.project, values = findings.project, context(findings, request.values)
+            return render(template, findings=findings, tab=tab(), error=error, **values), status
+
+    @app.get("/footer")
+    def footer() -> str:
+        with lock:
+            return render("footer", findings=session.findings(), tab=tab())
+
+    @app.get("/tag-list.csv")
+    def tag_list() -> Response:
+        with lock, TemporaryDirectory() as folder:
+            write_tag_list(path := Path(folder, "tag-list.csv"), session.findings())
+            content = BytesIO(path.read_bytes())
+        return send_file(content, as_attachment=True, download_name=path.name)
 
     for address, (context, template) in PAGES.items():
         view = partial(page, context, template)
@@ -109,12 +137,16 @@ def create_app(session: Session, token: str) -> Flask:
     return app
 
 
-def _follow(session: Session) -> str:
+def _follow(session: Session, tab: Tab) -> str:
     """Do what the posted form asks, and return the address to show next."""
-    if "undo" in request.form:
-        session.undo(request.form["undo"])
-    elif (decision := session.decide(request.form)).decision == "add":
-        return url_for("label", label=decision.label)
+    decision = session.follow(request.form, tab)
+    if decision and decision.decision == "add" and request.endpoint == "add":
+        return url_for("label", label=decision.tags[decision.label][0])
+    if "label" in request.args and not session.findings().project.tagset.find(
+        request.args["label"]
+    ):
+        # The step that added this page's tag was undone.
+        return url_for("add")
     return _here(threshold=None)
 
 

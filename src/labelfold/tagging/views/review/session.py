@@ -1,99 +1,138 @@
-"""A folder under review: its present state, and the decisions that the page makes."""
+"""A folder under review: its present state, and the steps that each tab takes and takes back."""
 
-from datetime import UTC, datetime
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from pydantic import ValidationError
-from werkzeug.datastructures import MultiDict
-
-from labelfold.errors import LabelfoldError
-from labelfold.report.escaping import one_line
-from labelfold.tagging.folder.decisions import Decision, DecisionFile, Entry, first_fault
-from labelfold.tagging.folder.opening import open_project
-from labelfold.tagging.folder.project import MODEL
-from labelfold.tagging.tagset import Tag
+from labelfold.tagging.fitting.fit import propose_more
+from labelfold.tagging.model.decisions import Decision, Entry
+from labelfold.tagging.model.tags import checksum
+from labelfold.tagging.project import Project
 from labelfold.tagging.views.findings import Findings
+from labelfold.tagging.views.review.forms import OUT_OF_DATE, RefusedError, read_decision
+from labelfold.tagging.views.review.query import Query
 
-_OUT_OF_DATE = "This page was out of date, and nothing was saved. It now shows the present state."
+
+class UnconfirmedError(RefusedError):
+    """A step does more than its button says. ``confirmed`` in the form must be ``checksum``."""
+
+    def __init__(self, effects: list[str]) -> None:
+        super().__init__(" ".join(["Nothing is saved yet.", *effects]))
+        self.checksum = checksum(effects)
 
 
-class RefusedError(LabelfoldError):
-    """A decision was not saved, and the message says why."""
+@dataclass
+class Tab:
+    """What one tab of the browser has done and undone, the latest last."""
+
+    done: list[Decision] = field(default_factory=list)
+    undone: list[Entry] = field(default_factory=list)
 
 
 class Session:
-    """It keeps nothing that is not on disk, so an edit or a new fit shows on the next page."""
+    """It reads the folder at each request, so an edit or a new fit shows on the next page."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.entries: list[Entry] = []
-        self._file = DecisionFile(folder)
-        self._stamp = self._model_stamp()
-        self._project = open_project(folder)
-        self._findings: Findings | None = None
+        self._findings = Findings(Project.open(folder))
+        self._tabs: dict[str, Tab] = {}
 
     def findings(self) -> Findings:
-        if (stamp := self._model_stamp()) != self._stamp:
-            self._project, self._stamp, self._findings = open_project(self.folder), stamp, None
-        entries = self._file.read()
-        if self._findings is None or entries != self.entries:
-            self._findings = Findings(self._project, self._project.tags_after(entries))
-            self.entries = entries
+        if (project := self._findings.project.refreshed()) is not self._findings.project:
+            self._findings = Findings(project)
         return self._findings
 
-    def decide(self, form: MultiDict[str, str]) -> Decision:
-        """Save the decision in a submitted form."""
-        findings, kind = self.findings(), form.get("decision")
-        fields: dict[str, object] = {"decision": kind}
-        if kind == "add":
-            typed = [line for line in form.get("examples", "").splitlines() if line.strip()]
-            examples = [*form.getlist("picked"), *typed]
-            fields |= {"label": self._free_name(form.get("name", "")), "examples": examples or None}
-        else:
-            tag = self._shown_tag(form.get("label", ""))
-            fields["label"] = tag.reference
-            if kind == "rename":
-                fields["to"] = self._free_name(form.get("name", ""), tag)
-            elif kind == "merge":
-                fields["into"] = self._shown_tag(form.get("into", "")).reference
-            elif kind == "threshold":
-                fields["value"] = form.get("threshold")
-            elif kind in ("yes", "no"):
-                row, prints = form.get("row", -1, type=int), findings.rows.fingerprints
-                if not 0 <= row < len(prints) or prints[row] != form.get("fingerprint"):
-                    raise RefusedError(_OUT_OF_DATE)
-                fields |= findings.rows.reference(row)
-        try:
-            now = datetime.now(UTC).isoformat(timespec="seconds")
-            decision = Decision.model_validate(fields | {"at": now})
-        except ValidationError as error:
-            raise RefusedError(f"Nothing was saved: {first_fault(error)}.") from None
-        # Tried first, so that a decision that cannot be followed never reaches the file.
-        Findings(self._project, self._project.tags_after([*self.entries, Entry(0, decision)]))
-        self._file.add([decision])
-        return decision
+    def tab(self, name: str) -> Tab:
+        """A tab's steps, without those that another tab or an editor has reversed."""
+        tab = self._tabs.setdefault(name, Tab())
+        saved = {decision.token for _, decision in self.findings().project.entries}
+        tab.done = [each for each in tab.done if each.token in saved]
+        tab.undone = [each for each in tab.undone if each.decision.token not in saved]
+        return tab
 
-    def undo(self, token: str) -> None:
-        if not self._file.remove([token]):
-            raise RefusedError("That decision was already undone.")
+    def follow(self, form: Query, tab: Tab) -> Decision | None:
+        """Do what a posted form asks. Return the decision that it saves, if any."""
+        project = self.findings().project
+        if "more" in form:
+            if form.get("more", type=int) != project.fit.summary.number:
+                raise RefusedError(OUT_OF_DATE)
+            self._findings = Findings(propose_more(project))
+            if self._findings.project.fit is project.fit:
+                raise RefusedError("No further subject was found.")
+            return None
+        with project.folder.decisions.lock:
+            project = self.findings().project
+            if "undo" in form:
+                tab.undone.append(_undo(project, form))
+                return None
+            if "redo" in form:
+                return _redo(project, form, tab)
+            return _decide(project, form, tab)
 
-    def _shown_tag(self, reference: str) -> Tag:
-        """If another tab has merged it, a decision would hit the tag that it went into."""
-        tag = self.findings().tagset.find(reference)
-        if tag is None or tag.reference != reference:
-            raise RefusedError(_OUT_OF_DATE)
-        return tag
 
-    def _free_name(self, typed: str, tag: Tag | None = None) -> str:
-        if not (name := " ".join(one_line(typed).split())):
-            raise RefusedError("Type a name first.")
-        if owner := self.findings().tagset.owner_of(name, other_than=tag):
-            raise RefusedError(
-                f"The name “{name}” belongs to the tag “{owner.name}”. "
-                f"Choose another{', or merge the two' if tag else ''}."
-            )
-        return name
+def _decide(project: Project, form: Query, tab: Tab) -> Decision | None:
+    decision = read_decision(project, form)
+    if _state(after := project.after(decision)) == _state(project):
+        return None
+    _confirm(form, _side_effects(project, after, decision))
+    project.decide(decision)
+    tab.done.append(decision)
+    tab.undone.clear()
+    return decision
 
-    def _model_stamp(self) -> int | None:
-        path = self.folder / MODEL
-        return path.stat().st_mtime_ns if path.exists() else None
+
+def _undo(project: Project, form: Query) -> Entry:
+    entry = {each.decision.token: each for each in project.entries}.get(form["undo"])
+    if entry is None:
+        raise RefusedError("That decision was already undone.")
+    _confirm_replay(project, [each for each in project.entries if each is not entry], entry, form)
+    project.folder.decisions.remove(entry.decision.token)
+    return entry
+
+
+def _redo(project: Project, form: Query, tab: Tab) -> Decision:
+    """It returns to its line, so that what was decided later still holds."""
+    if not tab.undone or (entry := tab.undone[-1]).decision.token != form["redo"]:
+        raise RefusedError(OUT_OF_DATE)
+    entries = sorted([entry, *project.entries], key=lambda each: each.number)
+    _confirm_replay(project, entries, entry, form)
+    project.decide(entry.decision, entry.number)
+    tab.done.append(entry.decision)
+    return entry.decision
+
+
+def _confirm_replay(project: Project, entries: list[Entry], entry: Entry, form: Query) -> None:
+    after = Project(project.folder, project.fit, entries)
+    effects = _side_effects(project, after, entry.decision)
+    if _state(after) == _state(project) and len(after.problems) == len(project.problems):
+        effects.append("This changes nothing, since another decision or your file overrules it.")
+    _confirm(form, effects)
+
+
+def _confirm(form: Query, effects: list[str]) -> None:
+    if effects and form.get("confirmed") != checksum(effects):
+        raise UnconfirmedError(effects)
+
+
+def _side_effects(before: Project, after: Project, decision: Decision) -> list[str]:
+    """What changes besides that which the decision is about."""
+    effects, about = [], decision.tags.get(decision.label, ())
+    for tag in after.tagset.with_state("active", "proposed", "merged", "rejected"):
+        old, wanted = before.tagset.find(tag.id), after.tagset.wanted_names[tag.id]
+        if old is None:
+            continue
+        if tag.state == "active" and tag.name not in (old.name, wanted):
+            effects.append(f"“{old.name}” will be called “{tag.name}”, since “{wanted}” is taken.")
+        elif tag.id not in about and tag.state == "active" and tag.name != old.name:
+            effects.append(f"“{old.name}” will be called “{tag.name}”.")
+        if tag.id not in about and (tag.state == "active") != (old.state == "active"):
+            effects.append(f"“{old.name}” will {'not ' * (tag.state != 'active')}be a tag.")
+        elif tag.into and tag.id not in about and old.root.state == "active" != tag.root.state:
+            effects.append(f"“{old.name}”, which is merged into it, goes too.")
+    if (n_lost := len(after.problems) - len(before.problems)) > 0:
+        effects.append(f"Decisions that will have no effect any more: {n_lost:,}.")
+    return effects
+
+
+def _state(project: Project) -> object:
+    tags = project.tagset.with_state("active", "proposed", "merged", "rejected")
+    return {tag.id: (tag.stamp, tag.answers) for tag in tags}, project.tagset.dismissed
