@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from html import unescape
 
 import pytest
-from labelfold.tagging.folder.decisions import DecisionFile
 from playwright.sync_api import expect
 
 from labelfold.errors import ConfigError
@@ -24,6 +23,7 @@ from tests.tagging.commands import (
     proposal_on,
     table,
 )
+from tests.tagging.reviewing import form, made, settle, tag
 
 MARKUP = "see <img src=x onerror=alert(1)> here"
 
@@ -44,10 +44,6 @@ def server():
             process.kill()
 
 
-def made(found):
-    return [entry.decision for entry in DecisionFile(found).read()]
-
-
 def test_the_whole_job_in_a_browser(found):
     export, privacy, coupon = map(proposal_on, ["export", "personal", "discount"])
     tickets = table("tickets.csv").set_index("id")
@@ -57,14 +53,15 @@ def test_the_whole_job_in_a_browser(found):
             expect(page.locator("footer")).to_contain_text(words)
 
         def press(key):
-            n_lines = len(made(found)) + (-1 if key == "u" else 1)
+            n_lines = len(made()) + (-1 if key == "u" else 1)
             page.keyboard.press(key)
             expect(page.get_by_role("link", name="Decisions")).to_have_text(f"Decisions {n_lines}")
+            settle(page)
 
         with server() as address:
             page.goto(address)
             card = page.locator(".card", has=page.get_by_text(export, exact=True))
-            card.get_by_role("button", name="Accept").click()
+            card.get_by_role("button", name="Accept", exact=True).click()
             saved("Accepted")
             page.locator("td a").first.click()
             expect(page.locator("mark").first).to_be_visible()
@@ -76,11 +73,11 @@ def test_the_whole_job_in_a_browser(found):
             page.get_by_role("button", name="Save threshold").click()
             saved("to 0.15")
 
-            page.goto(f"{address}label?label={coupon}")
-            page.get_by_label("Merge into").select_option("billing")
+            page.goto(f"{address}label?label={tag(coupon).id}")
+            page.get_by_label("Merge into").select_option(label="billing")
             page.get_by_role("button", name="Merge").click()
             expect(page.locator("h1")).to_contain_text("billing")
-            page.goto(f"{address}label?label={privacy}")
+            page.goto(f"{address}label?label={tag(privacy).id}")
             press("a")
             press("u")
             press("r")
@@ -118,8 +115,8 @@ def test_the_whole_job_in_a_browser(found):
     applied = table("applied.csv").set_index("id")["predicted_tags"].str.split("; ")
     proposed = table("found/assignments.csv").set_index("id")
     for given in (tags, applied):
-        for label, tag in [(export, MARKUP), (coupon, "billing")]:
-            assert {tag in names for names in given[proposed[label] == 1]} == {True}
+        for label, name in [(export, MARKUP), (coupon, "billing")]:
+            assert {name in names for names in given[proposed[label] == 1]} == {True}
         is_urgent = given.map(lambda names: "urgent" in names)
         assert f1(is_urgent, tickets["body"].str.contains("urgent")) > 0.7
     assert set().union(*tags) == {
@@ -145,7 +142,7 @@ def test_a_key_works_as_soon_as_its_question_shows(found):
         page.locator(".question").wait_for()
         page.keyboard.press("y")
         expect(page.locator("footer")).to_contain_text("Saved")
-    assert [decision.decision for decision in made(found)] == ["yes"]
+    assert [decision.decision for decision in made()] == ["yes"]
 
 
 @pytest.mark.parametrize(
@@ -161,39 +158,53 @@ def test_a_key_works_as_soon_as_its_question_shows(found):
     ],
 )
 def test_only_the_page_itself_is_served(client, found, path, headers, status):
-    response = client.post(path, headers=headers, data={"decision": "reject", "label": "login"})
+    response = client.post(path, headers=headers, data=form("reject", "login"))
     assert response.status_code == status
-    assert len(made(found)) == (status == 303)
+    assert len(made()) == (status == 303)
 
 
 def test_every_page_shows_users_text_as_text(found):
     tickets = table("tickets.csv")[:200]
     tickets["tags"] = tickets["tags"].str.replace("login", MARKUP)
     tickets.assign(id=MARKUP + tickets["id"], body=tickets["body"] + MARKUP).to_csv("tickets.csv")
-    labelfold(f"{DISCOVER} --n-latent 2")
+    labelfold(f"{DISCOVER} --n-latent 2 --replace")
     decide("merge", proposal_on("export"), into=MARKUP)
     decide("yes", MARKUP, row=1)
     client = create_app(Session(found), "secret").test_client()
     for address in PAGES:
-        page = client.get(f"/secret{address}", query_string={"label": MARKUP, "q": "<img"})
+        page = client.get(f"/secret{address}", query_string={"label": tag(MARKUP).id, "q": "<img"})
         assert page.status_code == 200
         assert "<img" not in page.text
         assert MARKUP in unescape(page.text)
 
 
 def test_a_tab_that_is_out_of_date_does_no_harm(client, found):
+    stale = [
+        form("reject", "login"),
+        form("reject", "billing"),
+        form("merge", "crash", other=form("reject", "billing")["tag"]),
+        form("move", "crash", parent=form("reject", "login")["tag"]),
+        form("no", "crash", row=3),
+    ]
     decide("merge", "login", into="billing")
-    for form in [
-        {"decision": "reject", "label": "login"},
-        {"decision": "yes", "label": "billing", "row": 3, "fingerprint": "of another row"},
-        {"decision": "rename", "label": "crash", "name": " Billing"},
-        {"decision": "threshold", "label": "crash", "threshold": "nan"},
+    decide("yes", "crash", row=4)
+    for fields in [
+        *stale,
+        form("yes", "billing", row=3) | {"row": 4},
+        form("yes", "billing", row=3) | {"row": 10**6},
+        form("rename", "crash", name=" Billing"),
+        form("rename", "crash", name="new_5"),
+        form("merge", "crash", other=""),
+        form("threshold", proposal_on("export"), threshold="nan"),
+        form("threshold", "crash", threshold="0.3"),
         {"undo": "gone"},
+        {"redo": "gone"},
+        {"more": "0"},
     ]:
-        response = client.post("/secret/", data=form)
+        response = client.post("/secret/", data=fields)
         assert response.status_code == 409
         assert 'role="alert"' in response.text
-    assert len(made(found)) == 1
+    assert len(made()) == 2
 
 
 def test_failures_say_what_to_do(client, found, monkeypatch):
@@ -201,7 +212,7 @@ def test_failures_say_what_to_do(client, found, monkeypatch):
         raise OSError("No space left on device")
 
     monkeypatch.setattr("os.fsync", fail)
-    response = client.post("/secret/", data={"decision": "reject", "label": "login"})
+    response = client.post("/secret/", data=form("reject", "login"))
     assert "Nothing was saved: No space left" in response.text
     (found / "decisions.jsonl").write_text("accept new_1\n")
     assert "line 1: Invalid JSON" in client.get("/secret/").text

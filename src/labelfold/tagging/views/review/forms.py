@@ -60,7 +60,7 @@ def read_decision(project: Project, form: Query) -> Decision:
             if not form.get("other"):
                 raise RefusedError("Choose a tag first.")
             fields["into" if kind == "merge" else "synonym"] = tag_in("other")
-        case "threshold":
+        case "threshold" if tag.scored:
             # Never that of the model which is learnt from the file.
             return project.decision(kind, tag.scored, value=form.get("threshold"))
         case "yes" | "no":
