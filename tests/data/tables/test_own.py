@@ -131,6 +131,11 @@ def test_a_guard_against_formulas_is_no_part_of_a_tag_or_id(read, tags_of):
     assert data.row_ids == ["-1", "2", "3"]
 
 
+def test_ids_that_pandas_wrote_as_floats(read):
+    assert read("id,x,tags\n7.0,1,a\n8.0,2,a\n", id="id").row_ids == ["7", "8"]
+    assert read("id,x,tags\n7.0,1,a\n7.1,2,a\n", id="id").row_ids == ["7.0", "7.1"]
+
+
 def test_a_header_is_read_whatever_the_options_name(tmp_path):
     (path := tmp_path / "t.csv").write_text("May\nbody;a;a\nx;1;2\n")
     assert reading.column_names(path, {"labels": "gone", "text": "body"}) == ["body", "a", "a"]

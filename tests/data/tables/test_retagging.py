@@ -123,8 +123,20 @@ def test_json_keeps_its_spelling_around_the_tags(retag):
     assert retag(record % '"a"', "b", labels="f.t", name="t.jsonl") == record % '"b"'
 
 
-def test_objects_stay_and_the_tags_get_a_column(retag):
-    record = {"x": "1", "t": [{"name": "a", "color": 3}]}
+def test_label_studios_choices_stay_choices(retag):
+    choices = '"{""choices"": [""a"", ""%s""]}"'
+    assert retag(f"x,t\n1,a\n2,{choices % 'b'}\n", "a c|b") == f"x,t\n1,{choices % 'c'}\n2,b\n"
+
+
+def test_a_tag_takes_its_own_object_along(retag):
+    a, b = {"name": "a", "color": 1}, {"name": "b", "color": 2}
+    table = json.dumps([{"x": "1", "t": [a]}, {"x": "2", "t": [b]}])
+    found = json.loads(retag(table, "z b|new", {"a": "z", "b": "b"}, name="t.json"))
+    assert [record["t"] for record in found] == [[a | {"name": "z"}, b], [{"name": "new"}]]
+
+
+def test_other_objects_stay_and_the_tags_get_a_column(retag):
+    record = {"x": "1", "t": [{"label": "a", "start": 0, "end": 1}]}
     assert json.loads(retag(json.dumps([record]), "a", name="t.json")) == [record]
     assert json.loads(retag(json.dumps([record]), "b", name="t.json")) == [record | {"tags": ["b"]}]
     assert retag.written.options["labels"] == ["tags"]

@@ -110,6 +110,7 @@ LAYOUTS = {
     "Postgres": ('text,t\none,"{a,b}"\ntwo,{b}\nthree,{}\nfour,{c}\n', {}),
     "SharePoint": ("text,t\none,a;#b\ntwo,b\nthree,\nfour,c\n", {}),
     "spellings": ("text,t\none,a;B\ntwo,b.\nthree,b\nfour,c;b\n", {}),
+    "choices": ('text,t\none,"{""choices"": [""a"", ""b""]}"\ntwo,b\nthree,\n', {}),
     "numbers": ("text,t\none,[0 1]\ntwo,[1]\nthree,[]\nfour,[2]\n", {}),
     "namesakes": ("t,text,t\na,one,b\nb,two,\n,three,\nc,four,\n", {}),
     "lines": ("text,t,by\none,a,x\ntwo,b,x\none,b,y\nthree,,x\nfour,c,x\n", {"id": "text"}),
@@ -125,6 +126,7 @@ OTHER_LAYOUTS = {
     "vectors": ("text,t\none,110\ntwo,010\nthree,000\nfour,001\n", {}),
     "named": ("text,t\none,[0 1]\ntwo,[1]\nthree,[]\nfour,[2]\n", {"label_names": "a,b,c"}),
     "objects": ("text,t\none,\"[{'name': 'a', 'id': 1}]\"\ntwo,[]\n", {"text": None}),
+    "labels": ('text,t\none,"[{""name"": ""a"", ""id"": 1}]"\ntwo,[]\n', {}),
     "ragged": ("one,a,b\ntwo,b\nthree\nfour,c\n", {"columns": "text,t..."}),
     "only predicted": ("text,predicted_tags\none,a; b\ntwo,\n", {"labels": "predicted_tags"}),
 }

@@ -1,5 +1,6 @@
 """Which lines of a table count, and which of them are about the same item."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from labelfold.typing import Integers, Labels
 
 # A column with this few values may say whether a line counts.
 _MAX_VERDICTS = 5
+_WHOLE_FLOAT = re.compile(r"-?\d+\.0")
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,9 @@ def read_keys(table: Table, option: str, columns: list[Column]) -> list[str] | N
         return None
     if "" in (column := only(table, option, columns)).cells:
         raise table.error(column, "", f"the {option.removesuffix('s')} is blank.")
-    return list(map(as_text, column.cells))
+    keys = list(map(as_text, column.cells))
+    # pandas writes 7 as 7.0 once a column has had a gap.
+    return [key[:-2] for key in keys] if all(map(_WHOLE_FLOAT.fullmatch, keys)) else keys
 
 
 class Items:

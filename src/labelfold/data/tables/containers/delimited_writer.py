@@ -95,6 +95,7 @@ class _Editor:
         self._first, self._output, self._headers = first, output, first.table.headers
         self._file, self._dialect = first.table.source
         self._fields = _Fields(self._dialect, output)
+        self._quotes_all = False
         self._dropped = sorted((p for p, n in first.headings.items() if n is None), reverse=True)
         self._width, self._end = max(column.position for column in first.table.columns), "\n"
 
@@ -125,10 +126,11 @@ class _Editor:
         added = self._first.added
         if record.place in self._headers:
             self._width = max(self._width, len(record.values))
-            quoted = record.text.rstrip("\r\n").endswith(self._dialect.quote or "\n")
-            names = [self._fields.of(column.name, quoted=quoted) for column in added]
+            self._quotes_all = record.text.rstrip("\r\n").endswith(self._dialect.quote or "\n")
+            names = [self._fields.of(column.name, quoted=self._quotes_all) for column in added]
             return self._edited(record, self._first.headings, names)
-        if len(record.values) >= max(self._width, 2):
+        is_below = record.place > min(self._headers, default=0)
+        if is_below and len(record.values) >= max(self._width, 2):
             return self._edited(record, {}, [""] * len(added))
         return self._edited(record, {}, None)
 
@@ -157,8 +159,8 @@ class _Editor:
         return mark + self._dialect.delimiter.join(fields) + end
 
     def _like(self, old: str, value: Any) -> str:
-        """A field with the spaces before, and the quotes around, the one that it replaces."""
+        """A field with the spaces of the one that it replaces, and its quotes if all have them."""
         rest = old.lstrip(" ")
-        quoted = rest[:1] == self._dialect.quote
+        quoted = self._quotes_all and rest[:1] == self._dialect.quote
         new = self._fields.of(to_text(value, self._output.altered("")), quoted=quoted)
         return old.removesuffix(rest) + new if new else ""

@@ -157,7 +157,7 @@ def _renamed_tables(archive: zipfile.ZipFile, piece: Piece) -> dict[str, Iterato
 
 
 def _headings(piece: Piece) -> dict[int, str]:
-    """An emptied column gets the name that Excel gives to one without."""
+    """In a formatted table, an emptied column needs a name, and gets the one Excel would give."""
     return {position: name or f"Column{position}" for position, name in piece.headings.items()}
 
 
@@ -210,7 +210,9 @@ class _Editor:
         if number not in self._table.headers:
             return self._rows[number][0]
         names = [column.name for column in self._first.added]
-        return self._row(number, _headings(self._first), names)
+        is_formatted = "tablePart" in self._after
+        headings = _headings(self._first) if is_formatted else self._first.headings
+        return self._row(number, headings, names)
 
     def _row(
         self, place: int, changes: Mapping[int, Any], added: list[Any], copy_to: int | None = None

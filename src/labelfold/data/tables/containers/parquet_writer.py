@@ -85,6 +85,9 @@ def _edited(piece: Piece) -> pa.Table:
 
 
 def _replaced(column: pa.ChunkedArray, new: Mapping[int, Any], name: str) -> pa.Array:
+    if column.type == pa.string_view():
+        # Arrow cannot pick values from a view.
+        return _replaced(column.cast(pa.large_string()), new, name).cast(column.type)
     kind = _without_null(column.type)
     order = np.arange(len(column))
     order[list(new)] = len(column) + np.arange(len(new))

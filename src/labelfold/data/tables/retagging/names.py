@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from enum import IntEnum, auto
+from functools import cached_property
 from typing import Any
 
 from labelfold.data.sources import PARQUET
@@ -11,6 +12,7 @@ from labelfold.data.tables.containers.output import Unwritable
 from labelfold.data.tables.labels.spelling import tag_cell
 from labelfold.data.tables.labels.tags import Writing
 from labelfold.data.tables.retagging.draft import Draft
+from labelfold.data.tables.retagging.objects import Speller, object_speller
 from labelfold.data.tables.table import Column
 from labelfold.data.tables.writing import has_lists
 
@@ -129,11 +131,11 @@ class _Cells:
                 return
         elif set(before) == set(tags) and not self._is_rewritten:
             return
-        if not self._is_plain:
-            raise Unwritable(f"{self._column} holds more than tags.")
         self._draft.set(self._column, line, self.value(tags))
 
     def value(self, tags: list[str]) -> Any:
+        if not self._is_plain:
+            return self._as_objects(tags)
         items: Sequence[Any] = tags
         if self._numbered:
             items = self._numbers(tags)
@@ -148,6 +150,10 @@ class _Cells:
             return items[0]
         value = tag_cell(items, self._writing, self._separator)
         return self._blank if value == "" else value
+
+    @cached_property
+    def _as_objects(self) -> Speller:
+        return object_speller(self._draft, self._column)
 
     def _numbers(self, tags: list[str]) -> list[int]:
         numbered = self._numbered or []
