@@ -217,7 +217,7 @@ class Project:
         advice = f"The model is out of date for {listed(stale)}. Run 'labelfold discover' again."
         return self.problems + [advice] * bool(stale)
 
-    def as_exported(self, **reading: Any) -> Version:
+    def as_exported(self, out: Path | None = None, **reading: Any) -> Version:
         """The version that an export is."""
         return Version(
             Shown(self.rows.keys, [tag.name for tag in self.tags], self.assigned),
@@ -226,6 +226,7 @@ class Project:
             self.fit.version.overruled,
             sorted({*self.fit.version.retired, *self.tagset.by_id}),
             [decision.token for _, decision in self.entries],
+            self.folder.relative(out) if out else "",
             reading,
         )
 

@@ -1,6 +1,5 @@
 """``labelfold discover``: from one file to a folder with a model, sheets and a page."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -80,9 +79,7 @@ def discover_labels(
         if earlier and not replace:
             _refuse_loss(path, arrival, earlier)
         notes = [*data.notes, *(f"New rows: {note}" for note in (new.notes if new else ()))]
-        notes += _notes_on_rows(arrival.project.rows, len(data.label_names))
-        if arrival.n_edited:
-            notes.append(f"Tags were edited in the file on {arrival.n_edited:,} rows. Those hold.")
+        notes += _notes_on_rows(arrival.project.rows, len(data.label_names)) + arrival.notes
         for note in notes + advice:
             progress(f"  {note}")
         if settings.encoder:
@@ -151,7 +148,7 @@ def _completed(
     if names := names_file(options.get("label_names")):
         options = options | {"label_names": [str(names.resolve())]}
     chosen = {
-        "source": Path(os.path.relpath(path.resolve(), out.resolve())).as_posix(),
+        "source": Folder(out).relative(path),
         "options": options,
         "method": method or (PHRASES if rows.text_names else "GuidedDiscovery"),
         "encoder": encoder,

@@ -37,11 +37,13 @@ def export_table(
     source, settings = _find_source(project, source), project.fit.settings
     check_output(out, [*expand(source), *project.protected_files])
     table = read_own_table(source, options_for(source, settings, project.folder))
+    settings = settings.model_copy(update={"source": project.folder.relative(source)})
     arrival = arrive(project.folder, project, table.data, settings)
     if arrival.project.rows.raw_names != project.rows.raw_names:
         raise DataError(f"{source} has other columns now. Run 'labelfold discover' again.")
     if arrival.project.rows.fingerprints != project.rows.fingerprints:
         notes.append(f"The rows of {source} have changed. The decisions hold for those it has now.")
+    notes += arrival.notes
     project = complete(arrival, project)
 
     names, version = [tag.name for tag in project.tags], project.fit.version
@@ -50,7 +52,7 @@ def export_table(
     roots = {name: project.tagset.find(version.meanings[name][0]) for name in version.shown.names}
     renamed = {name: t.root.name for name, t in roots.items() if t and t.root.state == "active"}
     # Recorded first: an export that the folder did not know would be misread when it came back.
-    with project.folder.recording(project.as_exported()):
+    with project.folder.recording(project.as_exported(out)):
         written = write_tags(
             table,
             out,
@@ -61,7 +63,7 @@ def export_table(
             verbatim=verbatim,
         )
     if reading := reading_of(out, written.options, source, table.options, settings):
-        project.folder.add_version(project.as_exported(**reading))
+        project.folder.add_version(project.as_exported(out, **reading))
     if n_guessed := sum(map(len, from_model)):
         notes.append(f"A model gave {n_guessed:,} of the tags. tags_from_model lists them.")
     before = names_by_row(version.shown.tags, version.shown.names)

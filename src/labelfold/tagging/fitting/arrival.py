@@ -36,13 +36,13 @@ class Arrival(NamedTuple):
     ----------
     places : ndarray
         The place of each row in the earlier fit, or -1.
-    n_edited : int
-        On how many rows the user has changed the tags in the file.
+    notes : list of str
+        Which table it was taken for, and what the user has edited in it.
     """
 
     project: Project
     places: Integers
-    n_edited: int
+    notes: list[str]
 
 
 def arrive(
@@ -71,13 +71,23 @@ def arrive(
         sources -= sparse.csr_array(data.from_model, dtype=np.int8) * np.int8(Source.FILE - 1)
     decisions = [each.decision for each in entries if each.decision.label in each.decision.tags]
     shown = Shown(rows.keys, data.label_names, sources)
-    version, n_edited = trace(shown, rows, versions, tagset, decisions)
+    version, origin, n_edited = trace(
+        shown, str(settings.source), rows, versions, tagset, decisions
+    )
     definitions = _definitions(version, earlier.fit.definitions if earlier else [])
     if tag_list is not None:
         definitions = _with_list(definitions, tag_list, version, tagset)
+    notes = []
+    if any(each.decisions for each in versions):
+        contains = (
+            f"{len(origin.decisions):,} of the decisions" if origin.decisions else "no decision"
+        )
+        notes.append(f"By its tags, the table already contains {contains}.")
+    if n_edited:
+        notes.append(f"Tags were edited in the file on {n_edited:,} rows. Those edits hold.")
     fit = Fit(Summary(settings=settings), rows, version, list(definitions.values()))
     return Arrival(
-        Project(folder, fit, entries if earlier else folder.decisions.read()), places, n_edited
+        Project(folder, fit, entries if earlier else folder.decisions.read()), places, notes
     )
 
 

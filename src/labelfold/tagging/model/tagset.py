@@ -20,14 +20,14 @@ class TagSet:
     Parameters
     ----------
     overruled : collection
-        Pairs of a row and the token of an answer that an edit in the file has overruled there.
+        As in ``Version``.
     """
 
     def __init__(
         self,
         definitions: Iterable[Definition],
         rows: Rows,
-        overruled: Collection[tuple[int, str]] = (),
+        overruled: Collection[tuple[int, str, str]] = (),
     ) -> None:
         self._rows, self._overruled = rows, set(overruled)
         self.by_id: dict[str, Tag] = {}
@@ -154,7 +154,7 @@ class TagSet:
             if answer.chosen_by != "check":
                 tag.shaped_by.append(decision.token)
             for row in rows:
-                if (row, decision.token) in self._overruled:
+                if (row, tag.id, decision.token) in self._overruled:
                     continue
                 tag.answers.pop(row, None)
                 tag.answers[row] = answer

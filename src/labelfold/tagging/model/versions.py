@@ -21,6 +21,10 @@ from labelfold.tagging.model.tags import checksum, free_id
 from labelfold.tagging.model.tagset import TagSet
 from labelfold.typing import Integers
 
+# A file at the place of an export is that export, unless another version fits this many cells more.
+# Without it, a correction that takes back the only answer would look like the first file.
+_CELLS_FOR_PATH = 25
+
 
 class Shown(NamedTuple):
     """The tags that a table shows: its rows' keys, and a matrix of its rows by the ``names``."""
@@ -44,11 +48,13 @@ class Version:
     meanings : dict
         For each name, the ids that it stood for: a tag's, then those merged into it.
     overruled : list
-        Pairs of a row and the token of an answer that an edit in the file overrules there.
+        A row, a tag id and the token of an answer that an edit in the file overrules there.
     retired : list of str
         The ids that there were at the export. A name that has no meaning is none of these.
     decisions : list of str
         The tokens of the decisions that the table already contains.
+    path : str
+        Where the export was written, relative to the folder, while the table stays there.
     reading : dict
         For an export whose tags are in other columns than its source's, how to read it.
     """
@@ -56,25 +62,32 @@ class Version:
     shown: Shown
     meanings: dict[str, list[str]]
     base: Assignments
-    overruled: list[tuple[int, str]] = field(default_factory=list)
+    overruled: list[tuple[int, str, str]] = field(default_factory=list)
     retired: list[str] = field(default_factory=list)
     decisions: list[str] = field(default_factory=list)
+    path: str = ""
     reading: dict[str, Any] = field(default_factory=dict)
+
+
+class Traced(NamedTuple):
+    """A table as a version, the version that it stems from, and how many rows were edited."""
+
+    version: Version
+    origin: Version
+    n_edited: int
 
 
 def trace(
     shown: Shown,
+    path: str,
     rows: Rows,
     versions: Sequence[Version],
     tagset: TagSet,
     decisions: Sequence[Decision],
-) -> tuple[Version, int]:
-    """Find the base of a table, whose matrix holds a ``Source``. ``versions`` has the oldest first.
-
-    Also returns on how many rows the user has edited the tags.
-    """
+) -> Traced:
+    """Find the base of a table whose matrix holds a ``Source``. ``versions`` has the oldest first."""
     empty = Shown([], [], sparse.csr_array((0, 0), dtype=np.int8))
-    origin, places = _origin(shown, versions or [Version(empty, {}, Assignments.of([], 0))])
+    origin, places = _origin(shown, path, versions or [Version(empty, {}, Assignments.of([], 0))])
     meanings = _meanings(shown.names, origin, tagset)
     (known,) = np.nonzero(places >= 0)
     moving = sparse.csr_array(
@@ -87,27 +100,30 @@ def trace(
         edits.setdefault(tag_id, set()).update(changed[places[changed] >= 0].tolist())
 
     now_at = dict(zip(places[known].tolist(), known.tolist(), strict=True))
-    overruled = {(now_at[row], token) for row, token in origin.overruled if row in now_at}
+    overruled = {(now_at[row], i, token) for row, i, token in origin.overruled if row in now_at}
     for decision in decisions:
         for row in (row for key in decision.rows.values() for row in rows.with_key(key)):
-            if any(row in edits.get(tag_id, ()) for tag_id in decision.tags[decision.label]):
-                overruled.add((row, decision.token))
+            ids = decision.tags[decision.label]
+            overruled |= {(row, i, decision.token) for i in ids if row in edits.get(i, ())}
     base = Assignments.of([*inherited.statements, *changes], len(rows))
-    version = Version(shown, meanings, base, sorted(overruled), origin.retired, origin.decisions)
-    return version, len(set().union(*edits.values()))
+    contained = origin.retired, origin.decisions, path if path == origin.path else ""
+    version = Version(shown, meanings, base, sorted(overruled), *contained)
+    return Traced(version, origin, len(set().union(*edits.values())))
 
 
-def _origin(shown: Shown, versions: Sequence[Version]) -> tuple[Version, Integers]:
+def _origin(shown: Shown, path: str, versions: Sequence[Version]) -> tuple[Version, Integers]:
     """The version that is most like a table, and the place in it of each row, or -1.
 
     Two versions are compared on the rows that both have. The newer one wins a tie.
     """
     names, best = set(map(spelling_key, shown.names)), None
+    at_path = next((each for each in reversed(versions) if each.path == path), None)
     for version in reversed(versions):
         places = _pair(shown, version.shown)
         cells = np.where(places < 0, np.nan, _n_differences(shown, version.shown, places))
         rest = (places < 0).sum(), len(names - set(map(spelling_key, version.meanings)))
-        if best is None or (np.nansum(cells - best[2]), *rest) < (0, *best[3]):
+        lead = _CELLS_FOR_PATH * ((version is at_path) - (best is not None and best[0] is at_path))
+        if best is None or (np.nansum(cells - best[2]), *rest) < (lead, *best[3]):
             best = version, places, cells, rest
     assert best is not None
     return best[:2]

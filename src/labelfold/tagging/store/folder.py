@@ -46,6 +46,10 @@ class Folder:
         self.fits = path / "fits"
         self._tables, self._written = self.fits / "tables", self.fits / "written.json"
 
+    def relative(self, path: Path) -> str:
+        """How the folder records a path, so that both can be moved together."""
+        return Path(os.path.relpath(path.resolve(), self.path.resolve())).as_posix()
+
     def manifest(self) -> "Manifest | None":
         """What ``model.json`` says, if it is there."""
         if not (path := self.path / MODEL).is_file():
@@ -127,7 +131,7 @@ class Folder:
         shown, base = version.shown, version.base
         arrays = shown.hashes(), base.sources.indptr, base.sources.indices, base.sources.data
         digests = [hashlib.sha256(each.tobytes()).hexdigest() for each in arrays]
-        described = shown.keys, version.meanings, base.ids, version.overruled, version.reading
+        described = shown.keys, version.meanings, base.ids, version.overruled, version.path
         digest = checksum([digests, described])
         with self.decisions.lock:
             earlier = self._version_paths()

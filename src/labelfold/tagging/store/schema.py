@@ -34,7 +34,7 @@ from labelfold.tagging.store.fit import Kept
 _KINDS: dict[str, tuple[type, str]] = {
     # Rows and tags.
     "rows": (Rows, "features=raw columns=raw_names ids vectors whole keys"),
-    "version": (Version, "shown meanings base overruled retired decisions reading"),
+    "version": (Version, "shown meanings base overruled retired decisions path reading"),
     "shown": (Shown, "keys names tags"),
     "assignments": (Assignments, "ids sources"),
     "tag": (Definition, "id scorer proposal title description parent is_listed"),
