@@ -67,9 +67,9 @@ def options_for(path: Path, settings: Settings, folder: Folder) -> dict[str, Any
     readings = [each for each in readings if each["typed_labels"] == settings.typed_labels]
     if readings and format_suffix(expand(path)[0]) in TABLE_SUFFIXES:
         header = set(column_names(path, settings.options))
-        fitting = [
-            r for r in readings if header >= {*r["columns"]} and not header & {*r["dropped"]}
-        ]
+        # A column that some export has dropped marks a table as older than those that lack it.
+        marks = header & {name for each in readings for name in each["dropped"]}
+        fitting = [each for each in readings if marks <= set(each["columns"]) <= header]
         if best := max(reversed(fitting), key=lambda each: len(each["columns"]), default=None):
             return {k: v for k, v in (settings.options | best["options"]).items() if v is not None}
     return settings.options

@@ -58,14 +58,14 @@ def save(folder: Folder, fit: Fit, **facts: object) -> Project:
 
 
 def restore(folder: Folder, present: Project | None, number: int) -> Project:
-    """Save a copy of an earlier fit. It takes over the proposals that were decided on since."""
+    """Save a copy of an earlier fit. A proposal that was decided on keeps its present model."""
     fit = folder.load(number)
     if present:
-        ids = {each.id for each in fit.definitions}
-        decided = [d for d in present.fit.definitions if present.tagset.by_id[d.id].decided]
-        later = [each for each in decided if each.proposal and each.id not in ids]
-        places = identify(fit.rows, present.rows)[1]
-        fit = fit.changed(definitions=fit.definitions + carried(later, present.fit, fit, places))
+        found = (each for each in present.fit.definitions if each.proposal)
+        decided = [each for each in found if present.tagset.by_id[each.id].decided]
+        decided = carried(decided, present.fit, fit, identify(fit.rows, present.rows)[1])
+        by_id = {each.id: each for each in [*fit.definitions, *decided]}
+        fit = fit.changed(definitions=list(by_id.values()))
     return save(folder, fit, restores=number)
 
 

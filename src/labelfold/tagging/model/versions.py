@@ -6,7 +6,7 @@ version is the user's edit. So a decision takes effect once, and can be undone a
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -106,8 +106,11 @@ def trace(
             ids = decision.tags[decision.label]
             overruled |= {(row, i, decision.token) for i in ids if row in edits.get(i, ())}
     base = Assignments.of([*inherited.statements, *changes], len(rows))
-    contained = origin.retired, origin.decisions, path if path == origin.path else ""
-    version = Version(shown, meanings, base, sorted(overruled), *contained)
+    version = replace(
+        origin, shown=shown, meanings=meanings, base=base, overruled=sorted(overruled)
+    )
+    if path != origin.path:
+        version = replace(version, path="", reading={})
     return Traced(version, origin, len(set().union(*edits.values())))
 
 
