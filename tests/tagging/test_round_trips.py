@@ -161,3 +161,25 @@ def test_a_label_outlives_its_columns_and_its_method(found):
     labelfold(f"{DISCOVER.replace('body', 'message')} --n-latent 1")
     assert exported().equals(before)
     assert Tagger.load(found).predict([EXPORT]) == [["exports"]]
+
+
+def test_decisions_that_were_carried_out_in_the_owner_s_system_take_effect_once(found):
+    decide("reject", "crash")
+    decide("rename", "login", to="crash")
+    expected = table("tickets.csv").set_index("id")["tags"].str.contains("login")
+    tickets = table("tickets.csv")
+    tickets["tags"] = tickets["tags"].str.replace("crash", "").str.replace("login", "crash")
+    tickets.to_csv("tickets.csv", index=False)
+    labelfold(f"{DISCOVER} --n-latent 1")
+    assert having("crash", exported()) == set(expected.index[expected])
+
+
+def test_a_separator_that_one_export_needed_is_not_forced_on_the_first_file(found):
+    tickets = table("tickets.csv")
+    tickets.assign(tags=tickets["tags"].str.replace(", ", "#")).to_csv("tickets.csv", index=False)
+    labelfold(command := f"{DISCOVER} --n-latent 1 --tag-separator #")
+    before = exported("#")
+    labelfold("export found --out lists.jsonl")
+    for name in ("lists.jsonl", "tickets.csv"):
+        assert "edited" not in labelfold(command.replace("tickets.csv", name)).stderr
+    assert exported("#").equals(before)

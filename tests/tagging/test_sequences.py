@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from labelfold.data import read_dataset
+from labelfold.data.tables.own import column_names
 from labelfold.tagging.project import Project
 from tests.tagging.commands import decide, labelfold
 
@@ -127,7 +128,10 @@ class Person:
         path = Path(f"out{next(self.numbers)}.{self.random.choice(SUFFIXES)}")
         labelfold(f"export found --out {path}")
         self.reference.replay()
-        labels = list(self.reference.visible()) if self.flags else "tags"
+        header = column_names(path, {})
+        labels = (
+            [name for name in self.reference.visible() if name in header] if self.flags else "tags"
+        )
         data = read_dataset(path, text="body", labels=labels)
         rows, from_model = (
             {t: set(compress(data.label_names, row)) for t, row in zip(data.texts, Y, strict=True)}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
@@ -194,9 +195,9 @@ class Project:
         """How well each active tag is predicted, the most frequent first."""
         figures = dict(zip(self.audited, self.fit.audit.quality, strict=True))
         found = {}
-        for tag, support in zip(self.tags, np.diff(self._by_tag.indptr).tolist(), strict=True):
+        for tag, (start, end) in zip(self.tags, pairwise(self._by_tag.indptr), strict=True):
             measured = figures.get(tag) if self._is_learnt_as_it_is(tag) else None
-            guessed = self._by_tag[:, [self._columns[tag]]].data == Source.MODEL
+            support, guessed = int(end - start), self._by_tag.data[start:end] == Source.MODEL
             if tag.scored or (guessed.any() and measured is None):
                 found[tag] = Quality(support, None, None, None, UNVERIFIED)
             else:

@@ -25,7 +25,7 @@ from labelfold.tagging.store.fit import Settings
 from labelfold.tagging.store.folder import Folder
 
 # The options that say where a table's tags are.
-_OF_TAGS = ("labels", "label_names", "tag_separator")
+_OF_TAGS = ("labels", "label_names", "tag_separator", "ignore")
 
 
 def read_input(path: Path, options: Mapping[str, Any]) -> Dataset:
@@ -52,18 +52,25 @@ def reading_of(
     typed = {name: settings.options.get(name) for name in _OF_TAGS}
     if needed == typed | {"labels": settings.typed_labels}:
         return {}
-    columns = set(column_names(export, options))
+    columns = set(column_names(export, options)) - {FROM_MODEL}
+    before = set(column_names(source, source_options)) - {FROM_MODEL}
     return {
         "typed_labels": settings.typed_labels,
         "options": needed,
-        "columns": sorted(columns - {FROM_MODEL}),
-        "dropped": sorted(set(column_names(source, source_options)) - columns - {FROM_MODEL}),
+        "columns": sorted(columns),
+        "dropped": sorted(before - columns),
+        "looks_like_source": columns == before and settings.typed_labels == typed["labels"],
     }
 
 
 def options_for(path: Path, settings: Settings, folder: Folder) -> dict[str, Any]:
     """The options, with those of the tags replaced if the table is an export that needs it."""
-    readings = [each.reading for each in folder.versions() if each.reading]
+    readings = [
+        each.reading
+        for each in folder.versions()
+        if each.reading
+        and (each.path == folder.relative(path) or not each.reading["looks_like_source"])
+    ]
     readings = [each for each in readings if each["typed_labels"] == settings.typed_labels]
     if readings and format_suffix(expand(path)[0]) in TABLE_SUFFIXES:
         header = set(column_names(path, settings.options))

@@ -61,6 +61,10 @@ class Assignments:
     def rows_of(self, tag_id: str, source: Source) -> Integers:
         return self._index.get((tag_id, source), NO_ROWS)
 
+    def members(self, tag_id: str) -> Integers:
+        """The rows that have a tag from any source."""
+        return np.concatenate([self.rows_of(tag_id, each) for each in Source if each > 0])
+
     @cached_property
     def _index(self) -> dict[tuple[str, Source], Integers]:
         return {(each.tag_id, each.source): each.rows for each in self.statements}

@@ -67,7 +67,7 @@ def _places(rows: Rows, earlier: Rows) -> Integers:
     if rows.ids is None or earlier.ids is None:
         pair(content, only_unique=earlier.ids is not None)
         if not same_columns and rows.text_names:
-            pair(Rows.content, only_unique=earlier.ids is not None)
+            pair(Rows.content)
         elif not (earlier.whole or earlier.text_names) and len(rows) == len(earlier):
             pair(lambda table, row: row)
         return places

@@ -14,7 +14,7 @@ import pandas as pd
 from scipy import sparse
 
 from labelfold.data.tables.cells import spelling_key
-from labelfold.tagging.model.assignments import NO_ROWS, Assignments, Source, Statement
+from labelfold.tagging.model.assignments import Assignments, Source, Statement
 from labelfold.tagging.model.decisions import Decision
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.model.tags import checksum, free_id
@@ -85,16 +85,17 @@ def trace(
     tagset: TagSet,
     decisions: Sequence[Decision],
 ) -> Traced:
-    """Find the base of a table whose matrix holds a ``Source``. ``versions`` has the oldest first."""
+    """Find the base of a table whose matrix holds a ``Source``. The oldest version is first."""
     empty = Shown([], [], sparse.csr_array((0, 0), dtype=np.int8))
     origin, places = _origin(shown, path, versions or [Version(empty, {}, Assignments.of([], 0))])
-    meanings = _meanings(shown.names, origin, tagset)
     (known,) = np.nonzero(places >= 0)
     moving = sparse.csr_array(
         (np.ones(len(known), np.int8), (known, places[known])), (len(rows), len(origin.shown.keys))
     )
     inherited = Assignments(origin.base.ids, (moving @ origin.base.sources).tocsc())
-    changes = list(_differences(shown, meanings, moving @ origin.shown.tags, origin))
+    then = _by_id(origin.shown.names, moving @ origin.shown.tags, origin.meanings)
+    meanings = _meanings(shown, then, origin, tagset)
+    changes = list(_differences(_by_id(shown.names, shown.tags, meanings), then, origin))
     edits: dict[str, set[int]] = {}
     for tag_id, changed, _ in changes:
         edits.setdefault(tag_id, set()).update(changed[places[changed] >= 0].tolist())
@@ -159,37 +160,39 @@ def _n_differences(shown: Shown, earlier: Shown, places: Integers) -> Integers:
     return now.sum(axis=1) + then.sum(axis=1) - 2 * both
 
 
-def _meanings(names: Sequence[str], origin: Version, tagset: TagSet) -> dict[str, list[str]]:
-    """A name means what it did in the origin, or else the tag that has it now, or a new tag."""
-    present = {tag.name: [each.id for each in tag.group] for tag in tagset.with_state("active")}
-    known = {spelling_key(n): ids for n, ids in [*present.items(), *origin.meanings.items()]}
-    meanings, retired = dict(origin.meanings), set(origin.retired)
-    for name in names:
-        meanings[name] = known.setdefault(spelling_key(name), [free_id("file", name, retired)])
+def _meanings(
+    shown: Shown, then: Assignments, origin: Version, tagset: TagSet
+) -> dict[str, list[str]]:
+    """A name means what it did in the origin, or else the tag that has it now, or a new tag.
+
+    If it has passed from one tag to another, its rows tell which is meant.
+    """
+    active = tagset.with_state("active")
+    present = {spelling_key(tag.name): [each.id for each in tag.group] for tag in active}
+    earlier = {spelling_key(name): ids for name, ids in origin.meanings.items()}
+    by_name, retired = Assignments(shown.names, shown.tags.tocsc()), set(origin.retired)
+
+    def agreement(name: str, ids: list[str]) -> int:
+        return np.isin(by_name.members(name), np.concatenate(list(map(then.members, ids)))).sum()
+
+    meanings = dict(origin.meanings)
+    for name in shown.names:
+        old, new = earlier.get(spelling_key(name)), present.get(spelling_key(name))
+        if old and new and old[0] not in new and agreement(name, new) > agreement(name, old):
+            old = None
+        meanings[name] = old or new or [free_id("file", name, retired)]
     return meanings
 
 
-def _differences(
-    shown: Shown, meanings: dict[str, list[str]], before: sparse.csr_array, origin: Version
-) -> Iterator[Statement]:
-    """What a table says that its origin, whose tags are ``before`` in its order, did not."""
-    now, then = (
-        Assignments.of(
-            (
-                each._replace(tag_id=meanings[each.tag_id][0])
-                for each in Assignments(names, tags.tocsc()).statements
-            ),
-            len(shown.keys),
-        )
-        for names, tags in ((shown.names, shown.tags), (origin.shown.names, before))
-    )
+def _by_id(names: list[str], tags: sparse.csr_array, meanings: dict[str, list[str]]) -> Assignments:
+    found = Assignments(names, tags.tocsc()).statements
+    return Assignments.of((s._replace(tag_id=meanings[s.tag_id][0]) for s in found), tags.shape[0])
 
-    def members(assignments: Assignments, tag_id: str) -> Integers:
-        return np.concatenate([NO_ROWS, *(assignments.rows_of(tag_id, each) for each in Source)])
 
-    for name in origin.shown.names:
-        ids = meanings[name]
-        lost = np.setdiff1d(members(then, ids[0]), members(now, ids[0]))
+def _differences(now: Assignments, then: Assignments, origin: Version) -> Iterator[Statement]:
+    """What a table says that its origin did not."""
+    for ids in (origin.meanings[name] for name in origin.shown.names):
+        lost = np.setdiff1d(then.members(ids[0]), now.members(ids[0]))
         yield from (Statement(tag_id, lost, Source.DENIED) for tag_id in ids)
     for tag_id, rows, source in now.statements:
-        yield Statement(tag_id, np.setdiff1d(rows, members(then, tag_id)), source)
+        yield Statement(tag_id, np.setdiff1d(rows, then.members(tag_id)), source)

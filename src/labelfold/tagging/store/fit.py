@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from labelfold import __version__
 from labelfold.features import SentenceEmbedder
 from labelfold.features.encoder_choice import Encoder
+from labelfold.features.models.files import DEFAULT_MODEL
 from labelfold.tagging.audit.quality import UNVERIFIED, Audit
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.model.tags import Definition
@@ -44,7 +45,13 @@ class Settings(BaseModel, frozen=True):
 
     @property
     def vector_source(self) -> tuple[object, object]:
-        return self.encoder, self.options.get("vectors")
+        """What two fits share if their vectors mean the same, wherever the model lies."""
+        if (encoder := self.encoder) is None:
+            return None, self.options.get("vectors")
+        # The default model is read as it always was.
+        is_read_otherwise = encoder.as_release_2 and encoder.model != DEFAULT_MODEL
+        files = encoder.checksum or encoder.model
+        return (files, encoder.pooling, encoder.prefix, is_read_otherwise), None
 
 
 class Summary(BaseModel, frozen=True):

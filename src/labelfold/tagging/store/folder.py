@@ -128,6 +128,10 @@ class Folder:
     @contextmanager
     def recording(self, version: Version) -> Iterator[None]:
         """Record a table, unless the block fails. An earlier record of the same table then goes."""
+        if not os.access(self.path, os.W_OK):
+            # No table can come back to a folder that is read-only.
+            yield
+            return
         shown, base = version.shown, version.base
         arrays = shown.hashes(), base.sources.indptr, base.sources.indices, base.sources.data
         digests = [hashlib.sha256(each.tobytes()).hexdigest() for each in arrays]

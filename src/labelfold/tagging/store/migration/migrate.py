@@ -28,7 +28,7 @@ def migrate(folder: Folder) -> tuple[Fit, list[Entry]] | None:
     """Migrate a folder that needs it. One that is read-only is returned, and stays as it is."""
     if _old_format(folder) is None:
         return None
-    with suppress(ReadOnlyError), folder.fitting(wait=True), folder.decisions.lock:
+    with suppress(ReadOnlyError, PermissionError), folder.fitting(wait=True), folder.decisions.lock:
         if (old := _old_format(folder)) is not None:
             _store(folder, old)
         return None
