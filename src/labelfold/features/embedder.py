@@ -3,15 +3,19 @@
 import os
 import warnings
 from collections.abc import Iterable
+from itertools import chain
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from joblib import cpu_count, effective_n_jobs
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 from tqdm.auto import tqdm
 
+from labelfold.errors import ConfigError
 from labelfold.features.html import visible_text
 from labelfold.features.languages import is_english
 from labelfold.features.models.files import DEFAULT_MODEL, ModelFiles, checksum_of
@@ -45,6 +49,9 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         How tokens become one vector. By default as the model states, and else their mean.
     prefix : str, optional
         What is put before each text, such as ``"query: "``. By default the model's default prompt.
+    windows : int
+        How many stretches of a long text are read, one after the other, each as long as the model
+        takes. The vector is their mean. It helps where the subject comes after a template.
     revision : str, optional
         The commit, branch or tag on Hugging Face.
     checksum : str, optional
@@ -63,6 +70,7 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
 
     # What a pickle of 0.2.0 lacks.
     prefix: str | None = None
+    windows: int = 1
     revision: str | None = None
     checksum: str | None = None
     as_release_2: bool = True
@@ -75,6 +83,7 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         *,
         pooling: str | None = None,
         prefix: str | None = None,
+        windows: int = 1,
         revision: str | None = None,
         checksum: str | None = None,
         as_release_2: bool = False,
@@ -85,6 +94,7 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         self.model = model
         self.pooling = pooling
         self.prefix = prefix
+        self.windows = windows
         self.revision = revision
         self.checksum = checksum
         self.as_release_2 = as_release_2
@@ -109,7 +119,7 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
                 "English. Choose a multilingual model, or do without embeddings.",
                 stacklevel=1,
             )
-        vectors = self._vectors(texts)
+        vectors = self._vectors(texts) if self.windows == 1 else self._means_of_windows(texts)
         return np.array([vectors[text] for text in texts], dtype=np.float32)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -131,6 +141,22 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         # A lone surrogate, as broken JSON holds, has no UTF-8 form.
         texts = [text.encode(errors="replace").decode() for text in as_texts(X)]
         return texts if self.as_release_2 else list(map(visible_text, texts))
+
+    def _means_of_windows(self, texts: list[str]) -> dict[str, Floats]:
+        if not isinstance(self.windows, Integral) or self.windows < 1:
+            raise ConfigError(f"windows must be a whole number from 1 on, not {self.windows!r}.")
+        model = self.sentence_model()
+        windows = {text: model.windows(text, self.windows) for text in dict.fromkeys(texts)}
+        # The first is the whole text, of which the model reads that much, and which may be cached.
+        read = {text: [text, *parts[1:]] for text, parts in windows.items()}
+        vectors = self._vectors(chain.from_iterable(read.values()))
+        means = [
+            sum(
+                vectors[key] * (len(part) or 1) for key, part in zip(read[text], parts, strict=True)
+            )
+            for text, parts in windows.items()
+        ]
+        return dict(zip(windows, normalize(means), strict=True))
 
     def _vectors(self, texts: Iterable[str]) -> dict[str, Floats]:
         model = self.sentence_model()

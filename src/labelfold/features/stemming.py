@@ -4,15 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
-from weakref import finalize
 
 import Stemmer
 
 from labelfold.features.tokens import Tokens, tokenize
 from labelfold.features.words import is_plain_word, is_word, lower_case
-
-# Outside the records, so that these stay plain data.
-_stemmers: dict[int, "_FittedStemmer"] = {}
+from labelfold.numerics.derived import derived
 
 
 @dataclass(frozen=True)
@@ -69,11 +66,9 @@ class Stemming:
         stems = {stem for term in terms for stem in term.split(" ")}
         return replace(self, fitted={w: s for w, s in self.fitted.items() if s in stems})
 
+    @derived
     def _stemmer(self) -> "_FittedStemmer":
-        if id(self) not in _stemmers:
-            _stemmers[id(self)] = _FittedStemmer(self.language, self.fitted)
-            finalize(self, _stemmers.pop, id(self), None)
-        return _stemmers[id(self)]
+        return _FittedStemmer(self.language, self.fitted)
 
 
 class _FittedStemmer:

@@ -15,7 +15,7 @@ from labelfold.features.languages import Languages, function_words, language_nam
 from labelfold.features.occurrences import Occurrences
 from labelfold.features.stemming import Stemming, has_stemmer
 from labelfold.features.texts import as_texts
-from labelfold.features.tokens import tokenize
+from labelfold.features.tokens import Tokens, tokenize
 from labelfold.features.vocabulary import Vocabulary
 from labelfold.features.words import (
     is_plain_word,
@@ -23,6 +23,7 @@ from labelfold.features.words import (
     locate_tokens,
     lower_case,
 )
+from labelfold.numerics.scaling import squared_lengths
 from labelfold.typing import Integers, MatrixLike
 
 # From this many rows on, rare terms are dropped.
@@ -92,7 +93,7 @@ class TermVectorizer(TransformerMixin, BaseEstimator):
 
     def fit_count(self, X: MatrixLike) -> sparse.csr_array:
         """Choose the terms, and count them in these texts."""
-        tokens = tokenize(as_texts(X))
+        tokens = X if isinstance(X, Tokens) else tokenize(as_texts(X))
         languages = Languages(tokens)
         # English stemming does little harm to keywords, or to a language without a stemmer.
         told = languages.main if has_stemmer(languages.main) else "english"
@@ -118,7 +119,7 @@ class TermVectorizer(TransformerMixin, BaseEstimator):
 
     def count(self, X: MatrixLike) -> sparse.csr_array:
         """How often each term occurs in each text."""
-        return self.index().count(as_texts(X))
+        return self.index().count(X if isinstance(X, Tokens) else as_texts(X))
 
     def index(self) -> Vocabulary:
         """What finds the terms in texts."""
@@ -140,10 +141,10 @@ class TermVectorizer(TransformerMixin, BaseEstimator):
 
     def weigh(self, counts: sparse.csr_array) -> sparse.csr_array:
         """Tf-idf from the result of ``count``."""
-        weights = counts.astype(float)
-        weights.data = (1 + np.log(weights.data)) * self.idf_[weights.indices]
-        lengths = np.sqrt(weights.power(2).sum(axis=1))
-        weights.data /= np.repeat(lengths, np.diff(weights.indptr))
+        values = (1 + np.log(counts.data, dtype=float)) * self.idf_[counts.indices]
+        parts = values, counts.indices.copy(), counts.indptr.copy()
+        weights = sparse.csr_array(parts, counts.shape)
+        weights.data /= np.repeat(np.sqrt(squared_lengths(weights)), np.diff(weights.indptr))
         return weights
 
     def spans(self, text: str) -> list[tuple[int, int, int]]:

@@ -42,6 +42,13 @@ class Tokens:
         """These rows, in this order."""
         return _compact(_slices(self.ids, self.bounds[rows], self.bounds[rows + 1]), self.spellings)
 
+    def joined(self, groups: Sequence[Sequence[int]]) -> "Tokens":
+        """One row for each group, which holds the tokens of the group's rows."""
+        rows = np.fromiter(chain.from_iterable(groups), np.int64)
+        stops = self.bounds[rows + 1] - 1
+        stops[np.cumsum(np.fromiter(map(len, groups), np.int64)) - 1] += 1
+        return Tokens(_slices(self.ids, self.bounds[rows], stops), self.spellings)
+
 
 def tokenize(texts: Sequence[str], as_release_2: bool = False) -> Tokens:
     """The tokens of these texts."""

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from labelfold.features.stemming import Stemming
 from labelfold.features.tokens import Tokens
-from labelfold.typing import Integers
+from labelfold.typing import Floats, Integers
 
 _ROWS_PER_CHUNK = 20_000
 _MAX_REMEMBERED_SPELLINGS = 500_000
@@ -33,8 +33,11 @@ class Vocabulary:
         column = np.fromiter(columns.values(), np.int32, len(columns))
         self._word_columns = np.full(len(distinct), -1, np.int32)
         self._word_columns[first[second == 0]] = column[second == 0]
-        self._phrases = pd.Index((first * len(distinct) + second)[second > 0])
-        self._phrase_columns = np.append(column[second > 0], np.int32(-1))
+        # The last code is higher than any that is looked for.
+        codes = np.append((first * len(distinct) + second)[second > 0], len(distinct) ** 2)
+        order = np.argsort(codes)
+        self._phrases = codes[order]
+        self._phrase_columns = np.append(column[second > 0], np.int32(-1))[order]
         self._of_spelling: dict[str, int] = {}
 
     def find(self, tokens: Tokens) -> tuple[Integers, Integers]:
@@ -42,19 +45,33 @@ class Vocabulary:
         stem = self._stem_numbers(tokens.spellings)[tokens.ids]
         words = np.flatnonzero(stem)
         pairs = words[stem[words + 1] > 0]
-        phrases = self._phrases.get_indexer(stem[pairs] * len(self._numbers) + stem[pairs + 1])
-        columns = np.concatenate([self._word_columns[stem[words]], self._phrase_columns[phrases]])
+        codes = stem[pairs] * len(self._numbers) + stem[pairs + 1]
+        places = np.searchsorted(self._phrases, codes)
+        phrases = np.where(self._phrases[places] == codes, self._phrase_columns[places], -1)
+        columns = np.concatenate([self._word_columns[stem[words]], phrases])
         return np.concatenate([words, pairs])[columns >= 0], columns[columns >= 0]
 
-    def count(self, texts: Sequence[str]) -> sparse.csr_array:
+    def count(self, texts: Sequence[str] | Tokens) -> sparse.csr_array:
         """How often each text holds each term."""
-        chunks = []
-        for start in range(0, max(len(texts), 1), _ROWS_PER_CHUNK):
-            tokens = self.stemming.tokenize(texts[start : start + _ROWS_PER_CHUNK])
-            positions, columns = self.find(tokens)
-            entries = np.ones(len(columns), np.float32), (tokens.rows[positions], columns)
-            chunks.append(sparse.csr_array(entries, (tokens.n_rows, len(self.columns))))
-        return sparse.vstack(chunks, format="csr") if chunks[1:] else chunks[0]
+        if isinstance(texts, Tokens):
+            positions, columns = self.find(texts)
+            return self.table(texts, positions, columns, np.ones(len(columns), np.float32))
+        starts = range(0, max(len(texts), 1), _ROWS_PER_CHUNK)
+        chunks = (self.stemming.tokenize(texts[at : at + _ROWS_PER_CHUNK]) for at in starts)
+        counts = list(map(self.count, chunks))
+        return sparse.vstack(counts, format="csr") if counts[1:] else counts[0]
+
+    def table(
+        self, tokens: Tokens, positions: Integers, columns: Integers, values: Floats
+    ) -> sparse.csr_array:
+        """Rows by terms: the sum of a value over the occurrences that ``find`` gave."""
+        rows = tokens.rows[positions]
+        order = np.argsort(rows, kind="stable")
+        starts = np.searchsorted(rows[order], np.arange(tokens.n_rows + 1)).astype(np.int32)
+        shape = tokens.n_rows, len(self.columns)
+        table = sparse.csr_array((values[order], columns[order], starts), shape)
+        table.sum_duplicates()
+        return table
 
     def _stem_numbers(self, spellings: Sequence[str]) -> Integers:
         """0 stands for whatever is part of no term."""

@@ -12,6 +12,7 @@ from labelfold.features.encoder import FeatureEncoder
 from labelfold.features.near_duplicates import near_duplicate_groups
 from labelfold.features.terms import TermVectorizer
 from labelfold.features.text_rows import Texts
+from labelfold.features.tokens import Tokens, tokenize
 from labelfold.methods.shared.parameters import check_choice, check_integer, group_codes
 from labelfold.methods.shared.row_keys import row_keys
 from labelfold.methods.shared.tag_list import TagListClassifier
@@ -40,6 +41,8 @@ _OPENING_CHARACTERS = 100
 # Single precision halves the time, which is worth having only on more rows than this.
 _MAX_DOUBLE_PRECISION_ROWS = 500
 _MAX_THRESHOLD_PAIRS = 20_000_000
+# Few enough for their kernel to stay in the cache.
+_ROWS_PER_PREDICTION = 512
 _ROWS_PER_ENCODING = 20 * ROWS_PER_BATCH
 
 
@@ -199,10 +202,11 @@ class KernelStack(TagListClassifier):
     def _predict_scores(self, X: Input) -> Floats:
         probabilities = np.empty((X.shape[0], self.varying_labels_.sum()))
         for chunk in slices(0, X.shape[0], _ROWS_PER_ENCODING):
-            given, out = X[chunk], probabilities[chunk]
+            out = probabilities[chunk]
+            given = X if len(out) == X.shape[0] else X[chunk]
             rows = self._encode(given)
-            for batch in slices(0, len(out), ROWS_PER_BATCH):
-                out[batch] = self._stack.probabilities(take(rows, batch))
+            for batch in (batches := slices(0, len(out), _ROWS_PER_PREDICTION)):
+                out[batch] = self._stack.probabilities(take(rows, batch) if batches[1:] else rows)
             if self._repeats is not None:
                 self._repeats.update(row_keys(given), out)
         return self._capped(probabilities)
@@ -212,7 +216,7 @@ class KernelStack(TagListClassifier):
             self._encoder: Any = fit_weighting(X)
             return self._encode(X), LabelNames(), _NUMBER_KERNELS
         self._encoder = TermVectorizer()
-        terms = self._encoder.fit_transform(_stress_openings(X))
+        terms = self._encoder.fit_transform(_stress_openings(X.strings, tokenize))
         is_phrase = np.array([" " in key for key in self._encoder.vocabulary_], dtype=bool)
         self._term_weights = np.where(is_phrase, _PHRASE_WEIGHT, 1)
         rows = self._describe_texts(X, terms)
@@ -228,13 +232,15 @@ class KernelStack(TagListClassifier):
 
     def _encode(self, X: Input) -> Rows:
         if isinstance(X, Texts):
-            terms = self._encoder.transform(_stress_openings(X))
+            tokens = _stress_openings(X.strings, self._encoder.index().stemming.tokenize)
+            terms = self._encoder.transform(tokens)
             return self._describe_texts(X, terms) + self._describe_columns(X)
         return (self._encoder(X).astype(self._precision),)
 
     def _describe_texts(self, texts: Texts, terms: sparse.csr_array) -> Rows:
         terms.data *= self._term_weights[terms.indices]
-        terms, vectors = unit_rows(terms).astype(self._precision), texts.vectors
+        terms, vectors = unit_rows(terms), texts.vectors
+        terms.data = terms.data.astype(self._precision)
         if vectors is None and self.embedder is not None:
             vectors = self._embed(texts.strings)
         return (terms,) if vectors is None else (terms, unit_rows(vectors.astype(self._precision)))
@@ -270,11 +276,19 @@ class KernelStack(TagListClassifier):
         return LabelNames(terms, vectors.T.copy())
 
 
-def _stress_openings(texts: Texts) -> list[str]:
+def _stress_openings(texts: list[str], tokenize: Callable[[list[str]], Tokens]) -> Tokens:
     """Count the opening of a longer text three times, since a title or first line says most."""
-
-    def stressed(text: str) -> str:
-        opening = text[:_OPENING_CHARACTERS]
-        return f"{opening.rpartition(' ')[0] or opening} . " * 2 + text
-
-    return [stressed(text) if len(text) > _OPENING_CHARACTERS else text for text in texts.strings]
+    # The texts themselves are split as they are, so that other models can share their tokens.
+    pieces, groups = list(texts), [[row] for row in range(len(texts))]
+    for row, text in enumerate(texts):
+        if len(text) > _OPENING_CHARACTERS:
+            opening = text[:_OPENING_CHARACTERS]
+            opening = f"{opening.rpartition(' ')[0] or opening} . "
+            if "<" in opening:
+                # A tag may go on past the cut.
+                pieces[row] = 2 * opening + text
+            else:
+                groups[row] = [len(pieces), len(pieces), row]
+                pieces.append(opening)
+    tokens = tokenize(pieces)
+    return tokens.joined(groups) if len(pieces) > len(texts) else tokens

@@ -121,7 +121,14 @@ def unit_rows(X: Matrix) -> Matrix:
 
 def squared_lengths(X: Matrix) -> Floats:
     """The sum of squares of each row."""
-    return np.einsum("ij,ij->i", X, X) if isinstance(X, np.ndarray) else X.power(2).sum(axis=1)
+    if isinstance(X, np.ndarray):
+        return np.einsum("ij,ij->i", X, X)
+    if X.format != "csr" or X.dtype.kind != "f" or not X.has_canonical_format:
+        return X.power(2).sum(axis=1)
+    # The same sum without SciPy's checks, which would be most of the time for a few rows.
+    sums, filled = np.zeros(X.shape[0], X.dtype), np.flatnonzero(np.diff(X.indptr))
+    sums[filled] = np.add.reduceat(X.data**2, X.indptr[filled])
+    return sums
 
 
 def density(X: Matrix) -> float:

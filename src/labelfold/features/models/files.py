@@ -6,10 +6,12 @@ import mmap
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+
+from tqdm.auto import tqdm
 
 from labelfold.errors import ConfigError, DownloadError, LabelfoldError
 from labelfold.files import sha256_of
@@ -40,6 +42,14 @@ _EXTRAS = {
 
 class MissingExtraError(LabelfoldError):
     """A model needs packages that are not installed."""
+
+
+class _Bar(tqdm):
+    """A progress bar that shows only on a terminal, and only if there is something to wait for."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        options.pop("name", None)
+        super().__init__(*arguments, **options | {"delay": 1, "disable": None})
 
 
 def checksum_of(content: object) -> str:
@@ -122,7 +132,7 @@ class ModelFiles:
     @cached_property
     def _verified(self) -> dict[str, str]:
         paths = sorted(set(self._paths()))
-        found = {path.relative_to(self.folder).as_posix(): sha256_of(path) for path in paths}
+        found = {path.relative_to(self.folder).as_posix(): _sha256(path) for path in paths}
         if self.name == DEFAULT_MODEL and found != _DEFAULT_FILES:
             raise DownloadError(
                 f"The files of {self.name} do not match their checksums. "
@@ -197,12 +207,10 @@ class ModelFiles:
                 paths = [hf_hub_download(self.name, name, revision=revision) for name in patterns]
                 return Path(paths[-1]).parent
             wanted = list(patterns)
+            # A pattern's * also matches folders. Asking for settings again avoids an empty request.
             ignored = ["*/*.safetensors*", "*/*.bin*"] if wanted[0] in _TORCH_WEIGHTS else None
-            return Path(
-                snapshot_download(
-                    self.name, revision=revision, allow_patterns=wanted, ignore_patterns=ignored
-                )
-            )
+            options = {"allow_patterns": [*wanted, *_SETTINGS], "ignore_patterns": ignored}
+            return Path(snapshot_download(self.name, revision=revision, tqdm_class=_Bar, **options))
         except Exception as error:  # The hub's errors and its HTTP client's share no base.
             cause = str(error).strip().partition("\n")[0]
             raise DownloadError(
@@ -225,6 +233,16 @@ def change_times(name: str) -> tuple[int, ...]:
     """When each file of a model was last changed, if it is in a folder."""
     paths = _matching(Path(name).expanduser(), ["*", "*/*"]) if name != DEFAULT_MODEL else []
     return tuple(path.stat().st_ctime_ns for path in paths)
+
+
+def _sha256(path: Path) -> str:
+    status = path.stat()
+    return _sha256_while(path, (status.st_ino, status.st_size, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=64)
+def _sha256_while(path: Path, unchanged: tuple[int, ...]) -> str:
+    return sha256_of(path)
 
 
 def _within(folders: Iterable[str], patterns: Iterable[str]) -> list[str]:

@@ -34,6 +34,15 @@ class SentenceModel:
             return OnnxModel(self.files, self.pooling, self.prefix, self.as_release_2)
         return TorchModel(self.files, self.pooling, self.prefix)
 
+    def windows(self, text: str, most: int) -> list[str]:
+        """The first stretches of a text, each as long as the model reads."""
+        windows: list[str] = []
+        while not windows or (text.strip() and len(windows) < most):
+            end = max(self.runtime.n_characters_read(text), 1)
+            windows.append(text[:end])
+            text = text[end:]
+        return windows
+
     def shared(self) -> "SentenceModel":
         """An equal model that may be loaded already, so that clones share their weights."""
         return _first_of(self, change_times(self.files.name))

@@ -134,6 +134,8 @@ class Repeats:
         """Change the probabilities of the rows whose keys occurred in training."""
         places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
         rows = np.flatnonzero(self.keys[places] == keys)
+        if not len(rows):
+            return
         places = places[rows]
         total = self.sums[places].toarray() + self.strength * probabilities[rows]
         probabilities[rows] = total / (self.counts[places, None] + self.strength)

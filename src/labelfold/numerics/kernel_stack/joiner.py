@@ -167,8 +167,10 @@ class Joiner:
         listed = self.network(inputs).reshape(evidence.listed.shape)
         log_odds = evidence.scores * self.slope + self.intercept
         # A label that missed the list stays below the list's median, however its line extends.
-        np.minimum(log_odds, np.median(listed, axis=1, keepdims=True), out=log_odds)
-        np.put_along_axis(log_odds, evidence.listed, listed, axis=1)
+        ranked, n_listed = np.sort(listed), listed.shape[1]
+        median = (ranked[:, (n_listed - 1) // 2] + ranked[:, n_listed // 2]) / 2
+        np.minimum(log_odds, median[:, None], out=log_odds)
+        log_odds[np.arange(len(listed))[:, None], evidence.listed] = listed
         return expit(log_odds, out=log_odds)
 
 
@@ -198,4 +200,4 @@ def _stretch(scores: Floats) -> Floats:
 
 
 def _pick(values: np.ndarray, columns: Integers) -> np.ndarray:
-    return np.take_along_axis(values, columns, axis=1)
+    return values[np.arange(len(values))[:, None], columns]

@@ -12,6 +12,7 @@ from labelfold.typing import Floats, Integers, Matrix
 
 # The same rows described in one or more ways, such as by their words and by their embeddings.
 Rows: TypeAlias = "tuple[Matrix, ...]"
+_CELLS_IN_CACHE = 50_000
 
 
 def take(rows: Rows, which: slice | Integers) -> Rows:
@@ -61,10 +62,13 @@ class Comparison(NamedTuple):
     def gaussian(self, sharpness: float) -> Floats:
         """exp(-sharpness ‖x - a‖² / spread) for every row x and anchor a."""
         rate = sharpness / self.anchors.spread
-        values = self.products * (2 * rate)
-        values -= rate * self.lengths[:, None]
-        values -= rate * self.anchors.lengths
-        return np.exp(np.minimum(values, 0, out=values), out=values)
+        values, of_anchors = np.empty_like(self.products), rate * self.anchors.lengths
+        for rows in slices(0, len(values), 1 + _CELLS_IN_CACHE // max(len(of_anchors), 1)):
+            block = np.multiply(self.products[rows], 2 * rate, out=values[rows])
+            block -= rate * self.lengths[rows, None]
+            block -= of_anchors
+            np.exp(np.minimum(block, 0, out=block), out=block)
+        return values
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from labelfold.numerics.derived import derived
 from labelfold.numerics.kernel_stack.joiner import Evidence, Joiner, LabelTraits
 from labelfold.numerics.kernel_stack.kernels import Anchors, Kernel, Rows, compare, take
 from labelfold.numerics.kernel_stack.ridge import (
@@ -17,7 +18,7 @@ from labelfold.numerics.kernel_stack.ridge import (
     View,
 )
 from labelfold.numerics.kernel_stack.telling_words import TellingWords, WordCounts
-from labelfold.numerics.scaling import as_dense
+from labelfold.numerics.products import multiply_into
 from labelfold.typing import Floats, Integers, Matrix
 
 ROWS_PER_BATCH = 1024
@@ -26,6 +27,8 @@ _PROFILE_KERNEL = Kernel((1,), penalty=3)
 _PROFILE_LANDMARKS = 500
 _JOINER_FOLDS = 4
 _MAX_JOINER_PAIRS = 300_000
+# Words times labels, which take 128 MB.
+_MAX_PRIMAL = 32_000_000
 
 
 class Plan(NamedTuple):
@@ -47,7 +50,11 @@ class LabelNames:
         """How much of each name stands in each text, and how alike their embeddings are."""
         found = []
         if self.terms is not None:
-            found.append(as_dense(sparse.csr_array(rows[0]).sign() @ self.terms))
+            signs = sparse.csr_array(
+                (np.sign(rows[0].data), rows[0].indices, rows[0].indptr), rows[0].shape
+            )
+            found.append(np.empty((signs.shape[0], self.terms.shape[1]), self.terms.dtype))
+            multiply_into(signs, self.terms, found[0])
         if self.vectors is None:
             return found
         # Some texts are close to every name, so only the differences between names count.
@@ -71,12 +78,25 @@ class Stack:
     def probabilities(self, rows: Rows) -> Floats:
         """The probability of each label. Memory grows with the rows, so pass a batch."""
         comparisons = compare(self.anchors, rows)
-        views = [view.scores(rows, comparisons) for view in self.views]
+        views = [
+            view.scores(rows, comparisons) if table is None else rows[0] @ table + view.intercept
+            for view, table in zip(self.views, self._weights_of_words(), strict=True)
+        ]
         words = [] if self.words is None else [self.words.scores(rows[0])]
         evidence = Evidence.gather(views, words + self.names.hints(rows), self.n_listed)
         profiles = (evidence.profiles(),)
         support = self.profile_view.scores(profiles, compare((self.profile_anchors,), profiles))
         return self.joiner(evidence, evidence.detail(support))
+
+    @derived
+    def _weights_of_words(self) -> list[Floats | None]:
+        """Each linear view in its primal form, as a row has far fewer words than anchors."""
+        words = self.anchors[0].transposed
+        fits = sparse.issparse(words) and words.shape[0] * len(self.joiner.slope) <= _MAX_PRIMAL
+        return [
+            words @ view.weights if fits and view.kernel and view.kernel.is_linear else None
+            for view in self.views
+        ]
 
 
 def fit_stack(
