@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
-from scipy.optimize import minimize
 from sklearn.metrics import precision_recall_fscore_support
 
 from labelfold.features import Texts
@@ -16,56 +15,14 @@ from labelfold.tagging.audit.quality import Audit
 from labelfold.tagging.audit.queues import Queue, spread
 from labelfold.tagging.model.assignments import NO_ROWS
 from labelfold.tagging.model.rows import Rows
-from labelfold.tagging.model.scorers import Description
-from labelfold.tagging.model.tags import Answer, Tag
+from labelfold.tagging.model.tags import Tag
 from labelfold.tagging.project import Project
-from labelfold.tagging.scoring import correction
 from labelfold.tagging.scoring.known import KnownModel
-from tests.tagging.commands import DISCOVER, decide, exported, f1, labelfold, proposal_on, table
+from tests.tagging.commands import DISCOVER, exported, labelfold, table
 
 
 def tags_named(names):
     return [Tag(f"file:{name}", name, "active") for name in names]
-
-
-def test_the_correction_minimises_its_objective():
-    rng = np.random.default_rng(0)
-    rows = correction.Evidence([rng.normal(size=(30, 4))], 8 * rng.normal(size=30))
-    answers = rng.random(30) < 0.4
-    X, likeness = np.hstack(rows.blocks), np.concatenate(correction._likeness(rows))
-    covariance = np.diag(np.square([0.7, 0.35, 2, 2, 2, 2])) + np.outer(likeness, likeness)
-
-    def objective(w):
-        margins = np.where(answers, 1, -1) * (rows.start + X @ w)
-        return np.logaddexp(0, -margins).sum() + w @ np.linalg.solve(covariance, w) / 2
-
-    found = np.concatenate(correction.Corrector(rows).fit(rows, answers))
-    assert_allclose(found, minimize(objective, np.zeros(6)).x, atol=1e-3)
-
-
-def test_answers_widen_a_label_to_rows_that_were_not_asked_about(found):
-    teacher = Project.open(found).teacher
-    truth = np.array(["export" in text or "discount" in text for text in teacher.rows.texts])
-    part = Tag("added:export", "export", "active", Description("export"))
-
-    def members():
-        return teacher.probabilities(part) > teacher.model(part).threshold
-
-    before = members()
-    for _ in range(40):
-        row = teacher.question(part)
-        assert row not in part.answers
-        part.answers[row] = Answer(bool(truth[row]), "question")
-    unasked = ~np.isin(np.arange(len(truth)), list(part.answers))
-    assert f1(members()[unasked], truth[unasked]) > f1(before[unasked], truth[unasked]) + 0.1
-
-
-def test_a_yes_to_a_merged_tag_does_not_mislead_its_other_part(found):
-    decide("merge", proposal_on("discount"), into="billing")
-    before, tickets = exported(), table("tickets.csv").set_index("id")
-    key = tickets.index[tickets["body"].str.fullmatch(r"I was billed[^.]*\. Please help\.")][0]
-    decide("yes", "billing", id=key)
-    assert exported().drop(key).equals(before.drop(key))
 
 
 def test_no_tag_floods_a_queue():

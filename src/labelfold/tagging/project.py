@@ -181,7 +181,8 @@ class Project:
         """What predicts the active tags for which there is a model."""
         learnt = self.fit.known.output_of if self.fit.known else {}
         tags = [tag for tag in self.tags if tag.scored or any(t.id in learnt for t in tag.group)]
-        return Predictor(tags + self.proposals * with_proposals, self.fit.known, self.teacher)
+        tags += self.proposals * with_proposals
+        return Predictor(tags, self.fit.known, self.fit.held_out, self.teacher)
 
     @cached_property
     def audited(self) -> list[Tag | None]:

@@ -15,6 +15,7 @@ from labelfold.tagging.model.assignments import Source
 from labelfold.tagging.model.matching import identify
 from labelfold.tagging.model.tags import Tag
 from labelfold.tagging.project import Project
+from labelfold.tagging.scoring.held_out import HeldOut
 from labelfold.tagging.scoring.known import KnownModel, most_frequent
 from labelfold.tagging.store.fit import Fit
 from labelfold.tagging.store.folder import Folder
@@ -42,6 +43,7 @@ def fit_models(
         answered = [np.flatnonzero(np.isin(usable, list(tag.answered))) for tag in tags]
         audit = Audit.of(answered, Y, held_out, known.stack.thresholds_, rows)
         fit = fit.changed(known=known, audit=audit.among(usable))
+        fit = fit.changed(held_out=HeldOut(usable, Y, held_out))
     return fit, found.advice
 
 

@@ -118,5 +118,5 @@ def _match(
 def _members(scorers: Sequence[Scorer], project: Project) -> Booleans:
     sample = project.teacher.sample
     sample.prepare(scorers)
-    columns = [sample.evidence(scorer, with_features=False).log_odds > 0 for scorer in scorers]
+    columns = [sample.log_odds(scorer) > 0 for scorer in scorers]
     return np.array(columns, bool).reshape(len(scorers), len(sample.rows)).T

@@ -12,8 +12,9 @@ from labelfold.tagging.model.assignments import Source
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.model.tags import Tag
 from labelfold.tagging.scoring.combiner import Combiner, Scores
+from labelfold.tagging.scoring.held_out import HeldOut, corrected
 from labelfold.tagging.scoring.known import KnownModel
-from labelfold.tagging.scoring.space import Space
+from labelfold.tagging.scoring.space import WhitenedSpace
 from labelfold.tagging.scoring.teacher import Scoring, Teacher
 from labelfold.typing import Floats
 
@@ -36,7 +37,13 @@ class Predictor:
         No rows, in the columns that the models expect.
     """
 
-    def __init__(self, tags: Sequence[Tag], known: KnownModel | None, teacher: Teacher) -> None:
+    def __init__(
+        self,
+        tags: Sequence[Tag],
+        known: KnownModel | None,
+        held_out: HeldOut | None,
+        teacher: Teacher,
+    ) -> None:
         if not teacher.rows.whole and not teacher.rows.text_names:
             raise ArtifactError(
                 "The first release of labelfold kept too little of these rows to tag others. "
@@ -52,8 +59,14 @@ class Predictor:
         self._learnt = {each.id: output_of[each.id] for each in learnt}
         self._chosen = np.array([each.threshold for each in learnt], float)
         self._taught = {each.id: teacher.model(each) for tag in tags for each in tag.scored}
-        has_weights = any(model.weights is not None for model in self._taught.values())
-        self._space = teacher.space if has_weights else None
+        self._corrections = {
+            place: correction
+            for place, each in enumerate(learnt)
+            if known and held_out and each.answers
+            if (correction := held_out.correction(known, output_of[each.id], each.answers, teacher))
+        }
+        is_taught = self._corrections or any(model.correction for model in self._taught.values())
+        self._space = teacher.whitened if is_taught else None
 
     @shared_tokens()
     def predict(
@@ -72,6 +85,7 @@ class Predictor:
 
     def _scores(self, rows: Rows, min_precision: float | None) -> Iterator[Scores]:
         rows = rows.embedded(self.embedder)
+        scoring = Scoring(rows, cast(WhitenedSpace, self._space))
         if self._known and self._learnt:
             outputs = list(self._learnt.values())
             usual = self._known.stack.thresholds_[outputs]
@@ -79,11 +93,11 @@ class Predictor:
             if min_precision:
                 safe = self._known.thresholds_for(min_precision)[outputs]
                 thresholds = np.maximum(thresholds, safe)
-            yield Scores(
-                list(self._learnt), self._known.probabilities(rows)[:, outputs], thresholds
-            )
+            probabilities = self._known.probabilities(rows)[:, outputs]
+            for place, correction in self._corrections.items():
+                probabilities[:, place] = corrected(probabilities[:, place], correction, scoring)
+            yield Scores(list(self._learnt), probabilities, thresholds)
         if models := list(self._taught.values()):
-            scoring = Scoring(rows, lambda: cast(Space, self._space))
             scoring.prepare(model.scorer for model in models)
             thresholds = np.array([max(model.threshold, min_precision or 0) for model in models])
             probabilities = np.column_stack([scoring.probabilities(model) for model in models])

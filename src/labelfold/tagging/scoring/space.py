@@ -1,10 +1,13 @@
 """The features from which answers are learnt: terms, sentence vectors and other columns."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from labelfold.features import FeatureEncoder
 from labelfold.features.terms import TermVectorizer
 from labelfold.numerics.scaling import Scaling, squared_lengths
+from labelfold.numerics.teaching.likeness import Features, Whitening
 from labelfold.tagging.model.rows import Rows
 from labelfold.typing import Floats, Matrix, MatrixLike
 
@@ -30,6 +33,16 @@ class Space:
             X = self._weigh(self._encoder.transform(_other_columns(rows)))
             blocks.append(self._others(X) if self._others else X)
         return blocks
+
+
+class WhitenedSpace(NamedTuple):
+    """The blocks of a space, with the directions that many rows share in them."""
+
+    space: Space
+    whitening: Whitening
+
+    def __call__(self, rows: Rows) -> Features:
+        return self.whitening(self.space(rows))
 
 
 class _Centring:

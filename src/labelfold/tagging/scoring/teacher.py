@@ -1,52 +1,55 @@
-"""Turn a label and the user's answers into a model, quickly enough to do so at each answer."""
+"""Turn a tag and the answers on it into a model, quickly enough to do so at each answer."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
+from scipy.special import expit, logit
 
 from labelfold.features import SentenceEmbedder
 from labelfold.methods.phrase_discovery import LabelMaker
+from labelfold.numerics.teaching.learner import Answers, Correction, Evidence, Learner
+from labelfold.numerics.teaching.likeness import Features, Whitening
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.model.scorers import Description, Scorer, log_odds
-from labelfold.tagging.model.tags import Tag
-from labelfold.tagging.scoring.correction import (
-    FIRST_THRESHOLD,
-    Corrector,
-    Evidence,
-    Weights,
-    choose_threshold,
-    near_threshold,
-)
-from labelfold.tagging.scoring.space import Space
-from labelfold.typing import Floats, Integers, Matrix
+from labelfold.tagging.model.tags import Answer, Tag
+from labelfold.tagging.scoring.space import Space, WhitenedSpace
+from labelfold.typing import Floats, Integers
 
-# Thresholds and questions come from at most this many rows.
+# Of the rows at a scorer's own threshold, about this share have the tag that it stands for.
+THRESHOLD = 0.18
+_CUT = float(logit(THRESHOLD))
+# A scorer's log-odds are about twice too sure.
+_SLOPE = 0.5
+# Sizes and questions come from at most this many rows.
 _SAMPLE = 20_000
+# A model learns from this many of the latest answers to questions, and as many others.
+_MAX_ANSWERS = 1000
 # Log-odds far below those of the rows that a label asks about.
 _FOREIGN = -2.5
 _CACHED_MODELS = 256
 _ROWS_PER_CHUNK = 20_000
 
-_Answers = tuple[tuple[int, bool], ...]
+# For each answer: the row, its value, and whether it was a question.
+_Answers = tuple[tuple[int, bool, bool], ...]
 
 
 @dataclass(frozen=True, eq=False)
 class LabelModel:
-    """A label's own scorer, the correction that answers have made to it, and its threshold."""
+    """A tag's own scorer, the correction that answers have made to it, and its threshold."""
 
     scorer: Scorer
-    weights: Weights | None = None
-    threshold: float = FIRST_THRESHOLD
+    correction: Correction | None = None
+    threshold: float = THRESHOLD
 
 
 class Scoring:
-    """Scores one set of rows, and keeps what is slow to compute. ``space`` is called if needed."""
+    """Scores one set of rows, and keeps what is slow to compute. Features are made if needed."""
 
-    def __init__(self, rows: Rows, space: Callable[[], Space]) -> None:
+    def __init__(self, rows: Rows, features_of: Callable[[Rows], Features]) -> None:
         self.rows = rows
-        self._space = space
+        self._features_of = features_of
         # By identity. Holding the scorer keeps its id from being reused.
         self._log_odds: dict[int, tuple[Scorer, Floats]] = {}
 
@@ -57,45 +60,80 @@ class Scoring:
             self._log_odds |= {id(each): (each, scores[:, k]) for k, each in enumerate(new)}
 
     @cached_property
-    def features(self) -> list[Matrix]:
-        return self._space()(self.rows)
+    def features(self) -> Features:
+        return self._features_of(self.rows)
 
-    def evidence(self, scorer: Scorer, with_features: bool = True) -> Evidence:
+    def features_at(self, rows: Integers) -> Features:
+        """Those of a few rows, without making those of all."""
+        if "features" in vars(self) or not len(rows):
+            return self.features.take(rows)
+        return self._features_of(self.rows.take(rows))
+
+    def log_odds_at(self, scorer: Scorer, rows: Integers) -> Floats:
+        """Those of a few rows, without scoring all."""
+        if id(scorer) in self._log_odds:
+            return self.log_odds(scorer)[rows]
+        return log_odds([scorer], self.rows.take(rows))[:, 0]
+
+    def log_odds(self, scorer: Scorer) -> Floats:
+        """The scorer's own, which are positive for its members."""
         self.prepare([scorer])
-        return Evidence(self.features if with_features else [], self._log_odds[id(scorer)][1])
+        return self._log_odds[id(scorer)][1]
+
+    def start(self, scorer: Scorer) -> Floats:
+        """The log-odds that each row has the tag, before any answer."""
+        return _SLOPE * self.log_odds(scorer) + _CUT
+
+    def corrected(self, start: Floats, correction: Correction | None) -> Floats:
+        return start if correction is None else Evidence(self.features, start).corrected(correction)
 
     def probabilities(self, model: LabelModel) -> Floats:
-        evidence = self.evidence(model.scorer, with_features=model.weights is not None)
-        return evidence.probabilities(model.weights)
+        return expit(self.corrected(self.start(model.scorer), model.correction))
 
 
 class Teacher:
-    """Learns labels on one set of rows."""
+    """Learns tags on one set of rows."""
 
     def __init__(self, rows: Rows, embedder: SentenceEmbedder | None) -> None:
         self.rows = rows
         self.embedder = embedder
-        self.scoring = Scoring(rows, lambda: self.space)
         self._described = lru_cache(_CACHED_MODELS)(self._describe)
         # By identity, since a scorer cannot be hashed.
         self._scorers: dict[int, Scorer] = {}
-        self._correctors = lru_cache(_CACHED_MODELS)(self._corrector)
+        self._learners = lru_cache(_CACHED_MODELS)(self._learner)
         self._learnt = lru_cache(_CACHED_MODELS)(self._learn)
-        self._probabilities = lru_cache(_CACHED_MODELS)(self.scoring.probabilities)
+        self._probabilities = lru_cache(_CACHED_MODELS)(lambda m: self.scoring.probabilities(m))
 
     @cached_property
     def space(self) -> Space:
         return Space(self.sample.rows)
 
+    @property
+    def whitened(self) -> WhitenedSpace:
+        return self._whitened_sample[0]
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        return self.sample if len(self.rows) <= _SAMPLE else Scoring(self.rows, self._features_of)
+
     @cached_property
     def sample(self) -> Scoring:
-        if len(self.sampled) == len(self.rows):
-            return self.scoring
-        return Scoring(self.rows.take(self.sampled), lambda: self.space)
+        return Scoring(self.rows.take(self.sampled), self._features_of)
+
+    @cached_property
+    def sampled(self) -> Integers:
+        return self.rows.sample(_SAMPLE) if len(self.rows) > _SAMPLE else np.arange(len(self.rows))
+
+    @cached_property
+    def maker(self) -> LabelMaker:
+        rows = self.sample.rows
+        return LabelMaker(rows.texts, embedder=self.embedder, vectors=rows.vectors)
 
     def warm_up(self) -> None:
-        """Compute the features of the rows, which the first answer would wait for."""
+        """Compute what the first answer would wait for."""
         _ = self.sample.features, self.scoring.features, self.rows.originals
+        # This loads the compiled loops.
+        self.model(Tag("", "", "active", answers={0: Answer(True)}))
 
     def scorer(self, scorer: Scorer | Description) -> Scorer:
         return self._described(scorer) if isinstance(scorer, Description) else scorer
@@ -111,30 +149,37 @@ class Teacher:
 
     def question(self, tag: Tag, skipped: Collection[int] = ()) -> int | None:
         """The row to ask about next, or None if all are answered or skipped."""
-        originals = self.rows.originals
-        closed = originals[[*tag.answers, *skipped]]
-        (open_rows,) = np.nonzero(~np.isin(originals[self.sampled], closed))
-        if not len(open_rows):
+        if not len(askable := np.flatnonzero(self._apart_from([*tag.answers, *skipped]))):
             return None
-        model = self.model(tag)
-        chances = self.sample.probabilities(model)[open_rows]
-        near = open_rows[near_threshold(chances, model.threshold)]
-        chosen = self._correctors(self._key(tag)).most_telling(
-            self.sample.evidence(model.scorer).take(near),
-            self._answered(model.scorer, self._training_answers(tag))[0],
-            model.weights,
-            model.threshold,
+        key, answers = self._key(tag), self._training_answers(tag)
+        chances = np.clip(self.probabilities(tag)[self.sampled], 1e-9, 1 - 1e-9)
+        margins = logit(chances) - logit(np.clip(tag.threshold or THRESHOLD, 0.01, 0.99))
+        chosen = self._learners(key).question(self._answered(key, answers), margins, askable)
+        return int(self.sampled[chosen])
+
+    def correction(
+        self, answers: Mapping[int, Answer], start: Floats, threshold: float
+    ) -> Correction | None:
+        """What some answers add to another model's log-odds, which are ``start`` on these rows."""
+        if not (taught := self._distinct(answers)):
+            return None
+        sample = Evidence(self.sample.features, start[self.sampled])
+        learner = Learner(
+            sample, self.whitened.whitening, logit(np.clip(threshold, 1e-6, 1 - 1e-6))
         )
-        return int(self.sampled[near[chosen]])
+        rows, values, _ = _latest(taught)
+        answered = Evidence(self.scoring.features_at(rows), start[rows])
+        picked = Answers(answered, values, np.zeros(len(rows), bool))
+        return learner.fit(picked, self._apart_from([row for row, *_ in taught]))
 
     @cached_property
-    def maker(self) -> LabelMaker:
-        rows = self.sample.rows
-        return LabelMaker(rows.texts, embedder=self.embedder, vectors=rows.vectors)
+    def _whitened_sample(self) -> tuple[WhitenedSpace, Features]:
+        whitening = Whitening(blocks := self.space(self.sample.rows))
+        return WhitenedSpace(self.space, whitening), whitening(blocks)
 
-    @cached_property
-    def sampled(self) -> Integers:
-        return self.rows.sample(_SAMPLE) if len(self.rows) > _SAMPLE else np.arange(len(self.rows))
+    def _features_of(self, rows: Rows) -> Features:
+        space, of_sample = self._whitened_sample
+        return of_sample if rows is self.sample.rows else space(rows)
 
     def _describe(self, label: Description) -> Scorer:
         if not self.rows.text_names:
@@ -147,32 +192,49 @@ class Teacher:
         return id(scorer)
 
     def _training_answers(self, tag: Tag) -> _Answers:
-        """Its answers, without spot checks and any "yes" that was plainly meant for another id."""
-        answers = {row: each for row, each in tag.answers.items() if each.chosen_by != "check"}
+        """Its answers, without any "yes" that was plainly meant for another id."""
         foreign: set[int] = set()
-        if len(rows := np.array([r for r, a in answers.items() if a.shared and a.value], int)):
-            own = self._evidence_of(self.scorer(tag.scorer), rows, with_features=False).log_odds
+        if len(rows := np.array([r for r, a in tag.answers.items() if a.shared and a.value], int)):
+            own = self.scoring.log_odds_at(self.scorer(tag.scorer), rows)
             foreign.update(rows[own < _FOREIGN].tolist())
-        return tuple((row, each.value) for row, each in answers.items() if row not in foreign)
+        return self._distinct({r: a for r, a in tag.answers.items() if r not in foreign})
 
-    def _evidence_of(self, scorer: Scorer, rows: Integers, with_features: bool = True) -> Evidence:
-        if self.sample is self.scoring or not len(rows):
-            return self.sample.evidence(scorer, with_features).take(rows)
-        return Scoring(self.rows.take(rows), lambda: self.space).evidence(scorer, with_features)
+    def _distinct(self, answers: Mapping[int, Answer]) -> _Answers:
+        """Repeats of a row count once. Spot checks measure the model, and so never train it."""
+        originals = self.rows.originals[list(answers)].tolist() if answers else []
+        distinct = {
+            row: (row, answer.value, answer.chosen_by == "question")
+            for row, answer in zip(originals, answers.values(), strict=True)
+            if answer.chosen_by != "check"
+        }
+        return tuple(distinct.values())
 
-    def _corrector(self, key: int) -> Corrector:
-        return Corrector(self.sample.evidence(self._scorers[key]))
+    def _apart_from(self, rows: list[int]) -> np.ndarray:
+        """Whether each row of the sample is none of these, nor a repeat of one."""
+        is_open = np.ones(len(self.rows), bool)
+        is_open[self.rows.originals[rows]] = False
+        return is_open[self.rows.originals[self.sampled]]
 
-    def _answered(self, scorer: Scorer, answers: _Answers) -> tuple[Evidence, np.ndarray]:
-        # Repeats of a row count once.
-        distinct = {int(self.rows.originals[row]): answer for row, answer in answers}
-        rows, values = np.array(list(distinct), int), np.array(list(distinct.values()), bool)
-        return self._evidence_of(scorer, rows), values
+    def _learner(self, key: int) -> Learner:
+        sample = Evidence(self.sample.features, self.sample.start(self._scorers[key]))
+        return Learner(sample, self.whitened.whitening, _CUT)
+
+    def _answered(self, key: int, answers: _Answers) -> Answers:
+        rows, values, asked = _latest(answers)
+        start = _SLOPE * self.scoring.log_odds_at(self._scorers[key], rows) + _CUT
+        return Answers(Evidence(self.scoring.features_at(rows), start), values, asked)
 
     def _learn(self, key: int, answers: _Answers) -> LabelModel:
-        scorer = self._scorers[key]
         if not answers:
-            return LabelModel(scorer)
-        model = LabelModel(scorer, self._correctors(key).fit(*self._answered(scorer, answers)))
-        threshold = choose_threshold(self.sample.probabilities(model), len(answers))
-        return replace(model, threshold=threshold)
+            return LabelModel(self._scorers[key])
+        unanswered = self._apart_from([row for row, *_ in answers])
+        correction = self._learners(key).fit(self._answered(key, answers), unanswered)
+        return LabelModel(self._scorers[key], correction)
+
+
+def _latest(answers: _Answers) -> tuple[Integers, np.ndarray, np.ndarray]:
+    """The three columns of the answers that a model learns from."""
+    rows, values, asked = np.array(answers, int).reshape(-1, 3).T
+    kinds = (np.flatnonzero(asked == kind)[-_MAX_ANSWERS:] for kind in (0, 1))
+    kept = np.concatenate(list(kinds))
+    return rows[kept], values[kept] > 0, asked[kept] > 0

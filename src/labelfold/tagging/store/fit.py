@@ -14,6 +14,7 @@ from labelfold.tagging.audit.quality import UNVERIFIED, Audit
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.model.tags import Definition
 from labelfold.tagging.model.versions import Version
+from labelfold.tagging.scoring.held_out import HeldOut
 from labelfold.tagging.scoring.known import KnownModel
 from labelfold.tagging.scoring.teacher import Teacher
 from labelfold.typing import Integers
@@ -105,6 +106,7 @@ class Fit:
     kept: dict[str, Kept] = field(default_factory=dict)
     known: KnownModel | None = None
     audit: Audit = field(default_factory=Audit)
+    held_out: HeldOut | None = None
 
     @property
     def settings(self) -> Settings:

@@ -27,7 +27,7 @@ from labelfold.tagging.store.records import read_record, write_record
 
 MODEL = "model.json"
 FORMAT = 3
-_RECORDS = ("rows", "version", "definitions", "kept", "known", "audit")
+_RECORDS = ("rows", "version", "definitions", "kept", "known", "audit", "held_out")
 _WAY_OUT = (
     "Return to another fit with 'labelfold history' and 'labelfold restore', or delete "
     f"{MODEL} and run 'labelfold discover' again. The decisions in {DECISIONS} are kept."

@@ -28,6 +28,7 @@ from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.model.scorers import Description, FeatureLabel, FeatureModel
 from labelfold.tagging.model.tags import Definition, Proposal
 from labelfold.tagging.model.versions import Shown, Version
+from labelfold.tagging.scoring.held_out import HeldOut
 from labelfold.tagging.scoring.known import KnownModel
 from labelfold.tagging.store.fit import Kept
 
@@ -59,6 +60,7 @@ _KINDS: dict[str, tuple[type, str]] = {
     "stemming": (Stemming, "language plain as_release_2 fitted"),
     # The model of the known tags.
     "known": (KnownModel, "encoder stack outputs precisions"),
+    "held_out": (HeldOut, "rows labels probabilities"),
     "kernel_stack": (
         KernelStack,
         "embedder measure at_least_one threshold max_exact_rows n_landmarks random_state "

@@ -82,7 +82,7 @@ class Marker:
             return set()
         teacher = self._findings.project.teacher
         inside = np.isin(teacher.sampled, self._findings.project.members(tag))
-        weights = teacher.sample.features[0]
+        weights = teacher.sample.features.blocks[0]
         here, elsewhere = (side @ weights / max(side.sum(), 1) for side in (inside, ~inside))
         excess = np.where(here > _MIN_LIFT * elsewhere, here - elsewhere, 0)
         (heavy,) = np.nonzero(excess > _MIN_WEIGHT * excess.max(initial=0))
