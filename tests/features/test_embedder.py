@@ -78,6 +78,14 @@ def test_html_gives_the_vector_of_what_it_shows(tmp_path):
     assert_allclose(SentenceEmbedder(write_model(tmp_path)).transform(pages), expected(), atol=1e-6)
 
 
+def test_windows_read_on_where_the_model_stops(tmp_path):
+    model = write_model(tmp_path, sentence_bert_config={"max_seq_length": 2})
+    found = SentenceEmbedder(model, windows=2).transform(["card lost late lost parcel", "card"])
+    first, second, short = expected(texts=["card lost", "late lost", "card"])
+    both = len("card lost") * first + len(" late lost") * second
+    assert_allclose(found, [both / np.linalg.norm(both), short], atol=1e-6)
+
+
 def test_a_prefix_has_its_own_cached_vectors(tmp_path):
     embedder = SentenceEmbedder(write_model(tmp_path / "model"), cache=tmp_path / "cache")
     embedder.transform(TEXTS)

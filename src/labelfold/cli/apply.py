@@ -7,7 +7,7 @@ import typer
 
 from labelfold.cli import reading
 from labelfold.cli.export import Out, Verbatim
-from labelfold.cli.review import Folder
+from labelfold.cli.review import EmbedModel, Folder
 from labelfold.cli.stopping import cleaning_up_on_signals
 
 
@@ -28,6 +28,7 @@ def apply(
         int | None, typer.Option(min=1, metavar="N", help="Processes; one per core, up to 8.")
     ] = None,
     verbatim: Verbatim = False,
+    embed_model: EmbedModel = None,
     *,
     options: dict[str, Any],
 ) -> None:
@@ -36,7 +37,9 @@ def apply(
 
     from labelfold.tagging.commands.apply import ApplySettings, apply_tags
 
-    settings = ApplySettings(min_precision, at_least_one, probabilities, jobs, verbatim)
+    settings = ApplySettings(
+        min_precision, at_least_one, probabilities, jobs, verbatim, embed_model
+    )
     with cleaning_up_on_signals(), tqdm(desc="Tagging", unit=" rows", delay=2, disable=None) as bar:
         result = apply_tags(folder, file, out, options, settings, bar.update)
     typer.echo(f"{result}\nWrote {out}")

@@ -34,8 +34,20 @@ def discover(
     embed_model: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME_OR_FOLDER", help="Embed with this ONNX model. The default is English."
+            metavar="NAME_OR_FOLDER", help="Embed with this model. By default the language chooses."
         ),
+    ] = None,
+    embed_prefix: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="What the model expects before a text, as 'query: '."),
+    ] = None,
+    embed_pooling: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="mean, cls, max or lasttoken, if the model omits it."),
+    ] = None,
+    embed_windows: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Embed this many stretches of a long text."),
     ] = None,
     apply: Annotated[
         Path | None, typer.Option(metavar="NEW", help="Also label the rows of this file.")
@@ -63,11 +75,12 @@ def discover(
     from labelfold.tagging.views.page import REPORT
 
     n_wanted = None if n_latent == "auto" else int(n_latent)
+    embedding = Embedding(embed_model, embed_pooling, embed_prefix, embed_windows)
     report = discover_labels(
         file,
         out,
         Settings(options=options, method=method, n_latent=n_wanted, seed=seed),
-        embedding=Embedding(embed_model) if embed or embed_model else None,
+        embedding=embedding if embed or embedding != Embedding() else None,
         tag_list=tag_list,
         apply=apply,
         replace=replace,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from labelfold.cli.review import Folder
+from labelfold.cli.review import EmbedModel, Folder
 from labelfold.cli.stopping import cleaning_up_on_signals
 
 Out = Annotated[
@@ -25,10 +25,11 @@ def export(
         Path | None, typer.Option(metavar="FILE", help="Your table, if it has moved.")
     ] = None,
     verbatim: Verbatim = False,
+    embed_model: EmbedModel = None,
 ) -> None:
     """Write your own table with the corrected and the new tags."""
     from labelfold.tagging.commands.export import export_table
 
     with cleaning_up_on_signals():
-        result = export_table(folder, out, source, verbatim)
+        result = export_table(folder, out, source, verbatim, embed_model)
     typer.echo(f"{result}\nWrote {out}")

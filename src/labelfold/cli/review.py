@@ -10,6 +10,10 @@ import typer
 Folder = Annotated[
     Path, typer.Argument(metavar="DIR", help="The folder that 'labelfold discover' wrote.")
 ]
+EmbedModel = Annotated[
+    str | None,
+    typer.Option(metavar="NAME_OR_FOLDER", help="The fit's embedding model, if it has moved."),
+]
 
 
 def review(
@@ -21,6 +25,7 @@ def review(
         ),
     ] = 0,
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+    embed_model: EmbedModel = None,
 ) -> None:
     """Accept, rename, merge, reject and teach labels, and clean your tags, on a local page."""
     from labelfold.tagging.views.review.server import serve
@@ -33,4 +38,4 @@ def review(
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     typer.echo(f"Loading {folder}", err=True)
-    serve(folder, port, announce)
+    serve(folder, port, announce, embed_model)

@@ -8,7 +8,8 @@ from pydantic import BaseModel, ConfigDict
 
 from labelfold.features.embedder import SentenceEmbedder
 from labelfold.features.languages import foreign_share
-from labelfold.features.models.files import DEFAULT_MODEL, MissingExtraError, checksum_of
+from labelfold.features.models.files import DEFAULT_MODEL, MissingExtraError, checksum_of, replaced
+from labelfold.typing import Floats
 
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _MULTILINGUAL_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
@@ -16,6 +17,7 @@ _MULTILINGUAL_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 _LARGE_MINORITY = 0.2
 _SMALL_MINORITY = 0.03
 _SAMPLE = 1000
+_SAME_VECTOR = 0.999
 
 
 class Encoder(BaseModel):
@@ -28,6 +30,7 @@ class Encoder(BaseModel):
     checksum: str | None = None
     pooling: str | None = None
     prefix: str | None = None
+    windows: int = 1
     as_release_2: bool = False
 
     @classmethod
@@ -48,7 +51,21 @@ class Encoder(BaseModel):
 
     def moved_to(self, model: str | Path) -> Self:
         """The same encoder in another folder, or under another name. Its files are checked."""
-        return self.model_copy(update={"model": _located(model)}).pinned()
+        moved = self.model_copy(update={"model": _located(model)})
+        moved.embedder().sentence_model()
+        return moved
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What is equal for encoders whose vectors are alike, wherever their files are."""
+        return self.checksum or self.model, self.pooling, self.prefix, self.windows
+
+    def check_against(self, texts: Sequence[str], vectors: Floats) -> None:
+        """Where there is no checksum, refuse a model that does not give the fit's vectors."""
+        if self.checksum is None:
+            found = self.embedder().transform(texts)
+            if found.shape != vectors.shape or (found * vectors).sum(axis=1).min() < _SAME_VECTOR:
+                raise replaced(self.model)
 
 
 def choose_encoder(
@@ -56,6 +73,7 @@ def choose_encoder(
     model: str | None = None,
     pooling: str | None = None,
     prefix: str | None = None,
+    windows: int | None = None,
 ) -> tuple[Encoder | None, list[str]]:
     """The pinned encoder for these texts, or None for words alone, and notes for the user.
 
@@ -65,7 +83,7 @@ def choose_encoder(
     share = foreign_share(sample)
     foreign = "The text is not" if share > 0.9 else f"About {share:.0%} of the texts are not"
     foreign += " English"
-    options = {"pooling": pooling, "prefix": prefix}
+    options = {"pooling": pooling, "prefix": prefix, "windows": windows or 1}
     notes = []
     if model is None and share >= _LARGE_MINORITY:
         encoder = Encoder(model=MULTILINGUAL_MODEL, revision=_MULTILINGUAL_REVISION, **options)

@@ -58,13 +58,18 @@ class Project:
                 tag.answers = typed | tag.answers
 
     @classmethod
-    def open(cls, path: Path, fit: int | None = None) -> Self:
-        """The folder's present fit, or the one with this number, after all decisions."""
+    def open(cls, path: Path, fit: int | None = None, embed_model: str | None = None) -> Self:
+        """The folder's present fit, or the one with this number, after all decisions.
+
+        ``embed_model`` is where the fit's embedding model is now, if it has moved.
+        """
         if (project := cls.find(path, fit)) is None:
             raise ArtifactError(
                 f"{path} holds no {MODEL}. Run 'labelfold discover FILE --out {path}' first."
             )
-        return project
+        if embed_model is None:
+            return project
+        return cls(project.folder, project.fit.with_encoder_in(embed_model), project.entries)
 
     @classmethod
     def find(cls, path: Path, fit: int | None = None) -> Self | None:
@@ -179,6 +184,8 @@ class Project:
 
     def predictor(self, with_proposals: bool = False) -> Predictor:
         """What predicts the active tags for which there is a model."""
+        if (encoder := self.fit.settings.encoder) and self.rows.vectors is not None:
+            encoder.check_against(self.rows.take(np.arange(3)).texts, self.rows.vectors[:3])
         learnt = self.fit.known.output_of if self.fit.known else {}
         tags = [tag for tag in self.tags if tag.scored or any(t.id in learnt for t in tag.group)]
         tags += self.proposals * with_proposals

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from labelfold.data.options import ReadOptions
 from labelfold.data.tables.cells import listed
+from labelfold.data.tables.features import shown_texts
 from labelfold.data.tables.new_rows import read_features_like
 from labelfold.data.tables.table import Column, Table
 from labelfold.errors import DataError
@@ -40,12 +41,14 @@ class Tagger:
         self.tags = list(predictor.names)
 
     @classmethod
-    def load(cls, folder: str | Path) -> Self:
+    def load(cls, folder: str | Path, *, embed_model: str | Path | None = None) -> Self:
         """The tagger in a folder that ``labelfold discover`` wrote, with all decisions so far.
 
-        A decision that cannot be followed gives a warning.
+        A decision that cannot be followed gives a warning. If the embedding model of the fit has
+        moved, ``embed_model`` is its new folder or name.
         """
-        project = Project.open(Path(folder).expanduser())
+        moved = None if embed_model is None else str(embed_model)
+        project = Project.open(Path(folder).expanduser(), embed_model=moved)
         for warning in project.warnings:
             warnings.warn(warning, stacklevel=2)
         return cls(project.predictor())
@@ -87,8 +90,9 @@ class Tagger:
                 "The model was fitted on ready-made vectors. Pass Texts(texts, vectors)."
             )
         if not isinstance(X, pd.DataFrame) and like.only_text:
-            X = like.with_texts(X.strings if isinstance(X, Texts) else as_texts(X)).raw
-        elif not isinstance(X, pd.DataFrame):
+            column = Column("text", 1, list(X.strings if isinstance(X, Texts) else as_texts(X)))
+            return like.with_texts(shown_texts(column)[0], vectors)
+        if not isinstance(X, pd.DataFrame):
             if np.shape(X)[1:] != (len(like.raw_names),):
                 raise DataError(f"Each row needs the columns {listed(map(repr, like.raw_names))}.")
             if not isinstance(like.raw, pd.DataFrame):

@@ -95,11 +95,16 @@ def _read(table: Table, column: Column, kind: Kind, numbers: NumberReader) -> Fl
     return numbers.read(column)
 
 
-def _read_texts(table: Table, column: Column) -> pd.Series:
+def shown_texts(column: Column) -> tuple[list[str], int]:
+    """The visible text of each cell, and how many of them hold HTML."""
     written = [_as_prose(cell).replace("\r\n", "\n").replace("\r", "\n") for cell in column.cells]
     visible = {text: visible_text(text) for text in set(written)}
-    texts = [visible[text] for text in written]
-    if n_html := sum(text != visible[text] for text in written):
+    return [visible[text] for text in written], sum(text != visible[text] for text in written)
+
+
+def _read_texts(table: Table, column: Column) -> pd.Series:
+    texts, n_html = shown_texts(column)
+    if n_html:
         table.notes.append(f"In {column}, {n_html:,} texts hold HTML, and give what is visible.")
     if blanks := texts.count(""):
         table.notes.append(f"In {column}, {blanks:,} of {len(texts):,} texts are empty.")

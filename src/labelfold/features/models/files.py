@@ -139,10 +139,7 @@ class ModelFiles:
                 f"Delete {self.folder.parents[1]}, and they are fetched anew."
             )
         if self.expected not in (None, checksum_of(found)):
-            raise ConfigError(
-                f"{self.name} is not the model that the fit used: its files differ. "
-                f"Fit again to use this one. {_IF_MOVED}"
-            )
+            raise replaced(self.name)
         return found
 
     def _paths(self) -> list[Path]:
@@ -218,6 +215,14 @@ class ModelFiles:
                 f"{cause}\nCheck the name and the network, or give a folder that holds the model, "
                 "with --embed-model on the command line."
             ) from error
+
+
+def replaced(name: str) -> ConfigError:
+    """The error for a model that is not the one of a fit."""
+    return ConfigError(
+        f"{name} is not the model that the fit used: its files differ. "
+        f"Fit again to use this one. {_IF_MOVED}"
+    )
 
 
 def require_extra(extra: str, who_needs: str) -> None:

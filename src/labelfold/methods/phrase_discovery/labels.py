@@ -119,7 +119,7 @@ class Mentions:
         self.lengths = np.diff(tokens.bounds)
         # How many tokens of its row come before each mention.
         self.offsets = self.positions - tokens.bounds[self.rows]
-        self.n_terms = len(vocabulary.columns)
+        self._vocabulary, self.n_terms = vocabulary, len(vocabulary.columns)
 
     def table(self) -> sparse.csr_array:
         """Prominence: the root of a term's mentions per token, those in the opening counting more.
@@ -128,5 +128,6 @@ class Mentions:
         """
         mentions = 1 + OPENING_BONUS * np.exp(-self.offsets / OPENING_TOKENS)
         shares = (mentions / (self.lengths[self.rows] + LENGTH_OFFSET)).astype(np.float32)
-        shape = len(self.lengths), self.n_terms
-        return sparse.csr_array((shares, (self.rows, self.columns)), shape).sqrt()
+        table = self._vocabulary.table(self.tokens, self.positions, self.columns, shares)
+        np.sqrt(table.data, out=table.data)
+        return table

@@ -43,6 +43,7 @@ class ApplySettings(NamedTuple):
     probabilities: bool = True
     jobs: int | None = None
     verbatim: bool = False
+    embed_model: str | None = None
 
 
 @dataclass
@@ -80,7 +81,7 @@ def apply_tags(
     progress: Callable[[int], object] = lambda n_rows: None,
 ) -> Applied:
     """Write the rows of ``path`` with their tags. ``options`` overrule those of the first file."""
-    project = Project.open(folder)
+    project = Project.open(folder, embed_model=settings.embed_model)
     check_output(out, [*expand(path), *project.protected_files])
     predictor, result, sample = project.predictor(), Applied(notes=project.warnings), TextSample()
     if n_open := len(project.proposals):
@@ -180,4 +181,4 @@ def _expected_columns(template: Rows, text: list[str] | None) -> Dataset:
 def _in_columns_of(template: Rows, rows: Rows) -> Rows:
     if rows.raw_names == template.raw_names:
         return rows
-    return replace(template.with_texts(rows.texts), vectors=rows.vectors)
+    return template.with_texts(rows.texts, rows.vectors)

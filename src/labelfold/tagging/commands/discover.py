@@ -39,6 +39,7 @@ class Embedding(NamedTuple):
     model: str | None = None
     pooling: str | None = None
     prefix: str | None = None
+    windows: int | None = None
 
 
 def discover_labels(

@@ -30,10 +30,14 @@ class Exported(NamedTuple):
 
 
 def export_table(
-    folder: Path, out: Path, source: Path | None = None, verbatim: bool = False
+    folder: Path,
+    out: Path,
+    source: Path | None = None,
+    verbatim: bool = False,
+    embed_model: str | None = None,
 ) -> Exported:
     """Write the file that the model was fitted on, or ``source`` in its place, with new tags."""
-    project, notes = Project.open(folder), []
+    project, notes = Project.open(folder, embed_model=embed_model), []
     source, settings = _find_source(project, source), project.fit.settings
     check_output(out, [*expand(source), *project.protected_files])
     table = read_own_table(source, options_for(source, settings, project.folder))

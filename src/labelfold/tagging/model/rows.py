@@ -21,6 +21,7 @@ from labelfold.typing import Floats, Integers, MatrixLike
 
 _MAX_CHARACTERS = 240
 _MAX_VALUES = 12
+_TEXT = pd.api.types.pandas_dtype("str")
 
 _Key = TypeVar("_Key", bound=Hashable)
 
@@ -57,10 +58,16 @@ class Rows:
     def embedded(self, embedder: SentenceEmbedder | None) -> Self:
         return self if embedder is None else replace(self, vectors=embedder.transform(self.texts))
 
-    def with_texts(self, texts: list[str]) -> Self:
+    def with_texts(self, texts: list[str], vectors: Floats | None = None) -> Self:
         """Other rows in these columns, which must all be text."""
-        raw = pd.DataFrame({self.raw_names[0]: texts}).reindex(columns=self.raw_names)
-        return type(self)(raw.astype("str"), self.raw_names)
+        first, *others = self.raw_names
+        cells = {first: texts} | {name: [""] * len(texts) for name in others}
+        columns = {name: pd.array(each, _TEXT) for name, each in cells.items()}
+        rows = type(self)(pd.DataFrame(columns, copy=False), self.raw_names, vectors=vectors)
+        # Reading these back from the table would take longer than tagging a row.
+        padding = "\n" * len(others)
+        vars(rows).update(text_names=self.raw_names, texts=[text + padding for text in texts])
+        return rows
 
     def __len__(self) -> int:
         return self.raw.shape[0]

@@ -1,12 +1,13 @@
 """From scores and decisions to tags. The page, the commands and ``Tagger`` all use this."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from labelfold.tagging.model.assignments import Entries, Source, Statement, last_entries
+from labelfold.tagging.model.assignments import NO_ROWS, Entries, Source, Statement, last_entries
 from labelfold.tagging.model.tags import Tag
 from labelfold.typing import Floats
 
@@ -44,6 +45,8 @@ class Combiner:
         for ids, probabilities, thresholds in scores:
             rows, columns = np.nonzero(probabilities > thresholds)
             entries.append((rows, self._places(ids)[columns], Source.MODEL))
+        if not (statements := list(statements)):
+            return self._guessed(n_rows, entries)
         entries += [(rows, self._place[tag_id], source) for tag_id, rows, source in statements]
         by_id = last_entries(entries, (n_rows, len(self._owner)))
         order = np.argsort(by_id.data, kind="stable")
@@ -65,8 +68,25 @@ class Combiner:
             np.maximum(highest[ancestor], highest[child], out=highest[ancestor])
         return highest.T
 
+    def _guessed(self, n_rows: int, entries: list[Entries]) -> sparse.csr_array:
+        """With nothing to overrule them, as for new rows, the models' tags only add up."""
+        cells = [NO_ROWS, *(rows * self.n_tags + self._owner[ids] for rows, ids, _ in entries)]
+        rows, tags = np.divmod(np.unique(np.concatenate(cells)), max(self.n_tags, 1))
+        starts, marks = np.searchsorted(rows, np.arange(n_rows + 1)), np.ones(len(tags), np.int8)
+        guessed = sparse.csr_array((marks, tags, starts), (n_rows, self.n_tags))
+        if self._lineage:
+            guessed = (guessed.astype(bool) @ self._with_self).astype(np.int8).sorted_indices()
+        guessed.data *= np.int8(Source.MODEL)
+        return guessed
+
+    @cached_property
+    def _with_self(self) -> sparse.csr_array:
+        """Tags by tags: each tag and its ancestors."""
+        pairs = [*self._lineage, *((tag, tag) for tag in range(self.n_tags))]
+        return sparse.csr_array((np.ones(len(pairs), bool), tuple(np.array(pairs).T)))
+
     def _places(self, ids: Sequence[str]) -> np.ndarray:
-        return np.array([self._place[tag_id] for tag_id in ids], int)
+        return np.fromiter(map(self._place.__getitem__, ids), int, len(ids))
 
     def _with_ancestors(self, sources: sparse.coo_array) -> sparse.coo_array:
         if not self._lineage:

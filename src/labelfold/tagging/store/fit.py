@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from labelfold import __version__
+from labelfold.errors import ConfigError
 from labelfold.features import SentenceEmbedder
 from labelfold.features.encoder_choice import Encoder
-from labelfold.features.models.files import DEFAULT_MODEL
 from labelfold.tagging.audit.quality import UNVERIFIED, Audit
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.model.tags import Definition
@@ -47,12 +47,7 @@ class Settings(BaseModel, frozen=True):
     @property
     def vector_source(self) -> tuple[object, object]:
         """What two fits share if their vectors mean the same, wherever the model lies."""
-        if (encoder := self.encoder) is None:
-            return None, self.options.get("vectors")
-        # The default model is read as it always was.
-        is_read_otherwise = encoder.as_release_2 and encoder.model != DEFAULT_MODEL
-        files = encoder.checksum or encoder.model
-        return (files, encoder.pooling, encoder.prefix, is_read_otherwise), None
+        return self.encoder and self.encoder.identity, self.options.get("vectors")
 
 
 class Summary(BaseModel, frozen=True):
@@ -122,6 +117,14 @@ class Fit:
         if copy.rows is self.rows:
             vars(copy)["teacher"] = self.teacher
         return copy
+
+    def with_encoder_in(self, model: str) -> "Fit":
+        """A copy that finds its embedding model in this folder, or under this name."""
+        if self.settings.encoder is None:
+            raise ConfigError("The fit has no embedding model, so --embed-model does not apply.")
+        moved = self.settings.encoder.moved_to(model)
+        settings = self.settings.model_copy(update={"encoder": moved})
+        return replace(self, summary=self.summary.model_copy(update={"settings": settings}))
 
     def summarized(self, **facts: Any) -> "Fit":
         """A copy whose summary has these facts, and its size and quality."""

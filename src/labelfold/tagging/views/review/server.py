@@ -42,14 +42,16 @@ _HEADERS = {
 _NO_TOKEN = "Open the whole address that 'labelfold review' printed. It changes at each start."
 
 
-def serve(folder: Path, port: int, announce: Callable[[str], None]) -> None:
+def serve(
+    folder: Path, port: int, announce: Callable[[str], None], embed_model: str | None = None
+) -> None:
     """Serve until interrupted. ``announce`` gets the address once the page is ready."""
     try:
         listener = socket.create_server((_HOST, port))
     except OSError as error:
         raise ConfigError(f"Port {port} cannot be used ({error}). Choose another --port.") from None
     with listener:
-        session, token = Session(folder), secrets.token_urlsafe(24)
+        session, token = Session(folder, embed_model), secrets.token_urlsafe(24)
         # Now, and not at the first answer.
         session.findings().project.teacher.warm_up()
         # The log would print the token with every request.

@@ -31,9 +31,9 @@ class Tab:
 class Session:
     """It reads the folder at each request, so an edit or a new fit shows on the next page."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, embed_model: str | None = None) -> None:
         self.folder = folder
-        self._findings = Findings(Project.open(folder))
+        self._findings = Findings(Project.open(folder, embed_model=embed_model))
         self._tabs: dict[str, Tab] = {}
 
     def findings(self) -> Findings:
