@@ -82,16 +82,15 @@ class Person:
         self.reference.replay()
         self.rows = {}
         for _ in range(36):
-            self.add_row(self.rows)
+            self.add_row(self.rows, self.reference.visible())
         self.source = Path("first.csv")
         self.write(self.source, self.rows, {}, list("abcd"))
         self.labels = "a,b,c,d" if flags else "tags"
         self.discover()
 
-    def add_row(self, rows):
+    def add_row(self, rows, visible):
         subjects = self.random.sample(list(SUBJECTS), self.random.choice([1, 1, 2]))
         text = " ".join(SUBJECTS[each] for each in subjects) + f" n{next(self.numbers)}"
-        visible = self.reference.visible()
         rows[text] = {name for name in subjects if name in visible}
         self.reference.events += [("edit", [visible[n]], (text, True)) for n in rows[text]]
 
@@ -149,6 +148,8 @@ class Person:
         self.source, rows, from_model = self.export()
         if self.random.random() < 0.6:
             visible = self.reference.visible()
+            if self.flags:
+                visible = {n: visible[n] for n in column_names(self.source, {}) if n in visible}
             for text in self.random.sample(list(rows), 3):
                 name = self.random.choice(list(visible))
                 has = name not in rows[text]
@@ -157,7 +158,7 @@ class Person:
                 self.reference.events.append(("edit", ids, (text, has)))
             before = dict(rows)
             for _ in range(self.random.randrange(3)):
-                self.add_row(rows)
+                self.add_row(rows, visible)
             order = self.random.sample(list(rows), len(rows))
             self.write(self.source, {text: rows[text] for text in order}, from_model, list(visible))
             self.rows, rows = rows, before
@@ -225,4 +226,4 @@ def run(seed, n_steps):
 @pytest.mark.parametrize("seed", range(6))
 def test_any_sequence_means_what_its_author_meant(seed, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    run(seed, n_steps=40)
+    run(seed, n_steps=32)

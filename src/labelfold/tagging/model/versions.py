@@ -5,12 +5,12 @@ that comes back gets the base of the version that it stems from, and each differ
 version is the user's edit. So a decision takes effect once, and can be undone after any fit.
 """
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from labelfold.data.tables.cells import spelling_key
@@ -135,17 +135,18 @@ def _origin(shown: Shown, path: str, versions: Sequence[Version]) -> tuple[Versi
 
 def _pair(shown: Shown, earlier: Shown) -> Integers:
     """Rows with one key are paired by their tags, and then in their order."""
-    now, then = (
-        pd.DataFrame({"key": pd.array(each.keys, "str"), "tags": each.hashes()}).reset_index()
-        for each in (shown, earlier)
-    )
-    places = np.full(len(now), -1)
-    for by in (["key", "tags"], ["key"]):
-        now, then = (each.assign(turn=each.groupby(by).cumcount()) for each in (now, then))
-        pairs = now.merge(then, on=[*by, "turn"])
-        places[pairs["index_x"]] = pairs["index_y"]
-        now = now[~now["index"].isin(pairs["index_x"])]
-        then = then[~then["index"].isin(pairs["index_y"])]
+    places, is_free = np.full(len(shown.keys), -1), np.ones(len(earlier.keys), bool)
+    with_tags = [list(zip(s.keys, s.hashes().tolist(), strict=True)) for s in (shown, earlier)]
+    now: Sequence[Hashable]
+    then: Sequence[Hashable]
+    for now, then in (with_tags, (shown.keys, earlier.keys)):
+        waiting = defaultdict(list)
+        for place in np.flatnonzero(is_free)[::-1].tolist():
+            waiting[then[place]].append(place)
+        for row in np.flatnonzero(places < 0).tolist():
+            if partners := waiting.get(now[row]):
+                places[row] = partners.pop()
+        is_free[places[places >= 0]] = False
     return places
 
 

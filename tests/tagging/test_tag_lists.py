@@ -1,0 +1,70 @@
+"""``discover --tag-list``: tags on no row, and parents."""
+
+from pathlib import Path
+
+import pytest
+
+from labelfold.errors import DataError
+from labelfold.tagging import Tagger
+from labelfold.tagging.project import Project
+from tests.tagging.commands import DISCOVER, decide, exported, f1, labelfold, table
+
+LIST = """tag,name,description,parent
+billing,,,
+refund,,Money back,billing
+X.17,export,"Spreadsheets, CSV and Excel",
+X.18,discount,Coupons and vouchers,billing
+"""
+WITH_LIST = f"{DISCOVER} --tag-list list.csv --n-latent 1"
+COUPON = "My coupon gives no discount"
+
+
+@pytest.fixture
+def listed(found):
+    Path("list.csv").write_text(LIST)
+    labelfold(WITH_LIST)
+    return found
+
+
+def test_a_tag_on_no_row_is_found_from_the_list_and_brings_its_parent(listed):
+    tags, tickets = exported(), table("tickets.csv").set_index("id")
+    assert f1(tags.map(lambda t: "X.17" in t), tickets["body"].str.contains("export")) > 0.8
+    guessed = table("exported.csv").set_index("id")["tags_from_model"]
+    children = tags.index[tags.map(lambda each: "X.18" in each)]
+    assert all("billing" in tags[key] for key in children)
+    assert ["billing" in guessed[k] for k in children] == [
+        "billing" not in tickets["tags"][k] for k in children
+    ]
+    # The file's own tags are only audited.
+    assert {"refund"} in tags.tolist()
+
+    tagger = Tagger.load(listed)
+    assert tagger.predict([COUPON, "I want my money back."]) == [
+        ["billing", "X.18"],
+        ["billing", "refund"],
+    ]
+    chances = tagger.predict_proba(tickets["body"])
+    assert (chances["billing"] >= chances[["refund", "X.18"]].max(axis=1)).all()
+
+    decide("no", "billing", id=(key := guessed.index[guessed.str.contains("billing")][0]))
+    assert not exported()[key] & {"billing", "X.18"}
+
+
+def test_the_list_still_means_its_tags_after_decisions_and_an_export(listed):
+    decide("rename", "X.17", to="exports")
+    decide("reject", "X.18")
+    decide("move", "refund")
+    before = exported()
+    labelfold(WITH_LIST.replace("tickets", "exported"))
+    labelfold("export found --out again.csv")
+    assert table("again.csv").equals(table("exported.csv"))
+    tags = {tag.name: tag for tag in Project.open(listed).tags}
+    assert tags.keys() == set().union(*before)
+    assert (tags["exports"].title, tags["refund"].parent) == ("export", None)
+
+
+def test_a_cycle_is_refused_before_the_fit(found):
+    Path("list.csv").write_text(LIST.replace("billing,,,", "billing,,,refund"))
+    with pytest.raises(DataError, match="cycle"):
+        labelfold(WITH_LIST)
+    assert len(Project.open(found).folder.history()) == 1
