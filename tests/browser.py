@@ -49,12 +49,12 @@ def driven_page():
     chromium = find_chromium()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=flags)
-        page, faults = browser.new_page(viewport={"width": 1280, "height": 860}), []
-        page.on("pageerror", faults.append)
-        page.on("dialog", faults.append)
-        page.on("console", lambda note: "Content Security" in note.text and faults.append(note))
-        page.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r))
-        yield page
+        tabs, faults = browser.new_context(viewport={"width": 1280, "height": 860}), []
+        tabs.on("weberror", lambda fault: faults.append(fault.error))
+        tabs.on("dialog", faults.append)
+        tabs.on("console", lambda note: "Content Security" in note.text and faults.append(note))
+        tabs.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r))
+        yield tabs.new_page()
         browser.close()
     assert faults == []
 

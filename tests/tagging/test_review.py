@@ -1,8 +1,10 @@
 import re
+import shutil
 import socket
 import subprocess
 from contextlib import contextmanager
 from html import unescape
+from itertools import product
 
 import pytest
 from playwright.sync_api import expect
@@ -169,10 +171,10 @@ def test_every_page_shows_users_text_as_text(found):
     tickets.assign(id=MARKUP + tickets["id"], body=tickets["body"] + MARKUP).to_csv("tickets.csv")
     labelfold(f"{DISCOVER} --n-latent 2 --replace")
     decide("merge", proposal_on("export"), into=MARKUP)
-    decide("yes", MARKUP, row=1)
     client = create_app(Session(found), "secret").test_client()
-    for address in PAGES:
-        page = client.get(f"/secret{address}", query_string={"label": tag(MARKUP).id, "q": "<img"})
+    client.post("/secret/", data=form("yes", MARKUP, row=0))
+    for address, words in product([*PAGES, "/footer"], ["<img", "see"]):
+        page = client.get(f"/secret{address}", query_string={"label": tag(MARKUP).id, "q": words})
         assert page.status_code == 200
         assert "<img" not in page.text
         assert MARKUP in unescape(page.text)
@@ -257,3 +259,25 @@ def test_a_port_in_use_is_named(found):
         pytest.raises(ConfigError, match="--port"),
     ):
         labelfold(f"review found --no-browser --port {taken.getsockname()[1]}")
+
+
+def test_a_folder_that_is_made_anew_shows_without_a_restart(client, found):
+    shutil.rmtree(found)
+    labelfold(f"{DISCOVER} --n-latent 1")
+    assert client.get("/secret/").text.count("<h3>") == 1
+
+
+def test_an_undo_that_a_later_decision_hides_says_so(client):
+    decide("rename", "login", to="access")
+    decide("rename", "access", to="sign-in")
+    decide("add", "urgent")
+    decide("yes", "urgent", row=1)
+    for decision, effect in zip(made()[::2], ["changes nothing", "no effect"], strict=True):
+        response = client.post("/secret/history", data={"undo": decision.token})
+        assert effect in response.text
+    assert len(made()) == 4
+
+
+def test_the_tag_list_replaces_no_input(found):
+    with pytest.raises(ConfigError, match="is an input"):
+        labelfold("export found --out-tag-list tickets.csv")

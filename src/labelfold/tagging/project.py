@@ -100,8 +100,10 @@ class Project:
 
     def refreshed(self) -> Self:
         """The project as the folder has it now. It is this one if nothing has changed."""
-        manifest = self.folder.manifest()
-        if manifest is None or manifest.fit != self.fit.summary.number:
+        manifest, mine = self.folder.manifest(), self.fit.summary
+        # A folder that was deleted and fitted anew has another fit under the same number.
+        fits = {summary.number: summary.at for summary in self.folder.history()}
+        if manifest is None or (manifest.fit, fits.get(manifest.fit)) != (mine.number, mine.at):
             return self.open(self.folder.path)
         is_current = self.folder.decisions.read() == self.entries
         return self if is_current else self.reading(self.folder, self.fit)

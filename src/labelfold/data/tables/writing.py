@@ -29,7 +29,7 @@ _WRITERS = {
 def check_output(path: Path, protected: Iterable[Path]) -> None:
     """Refuse an unknown format, and a path that leads to a file that must stay."""
     if path.suffix.lower() not in _WRITERS:
-        raise ConfigError(f"--out {path} must end in .csv, .tsv, .xlsx, .parquet, .jsonl or .json.")
+        raise ConfigError(f"{path} must end in .csv, .tsv, .xlsx, .parquet, .jsonl or .json.")
     target = Path(os.path.realpath(path))
     if os.path.lexists(target) and not target.is_file():
         raise ConfigError(f"--out {path} is there already, and is no file.")
@@ -45,7 +45,7 @@ def refuse_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
             target.exists() and any(p.exists() and p.samefile(target) for p in kept)
         ):
             raise ConfigError(
-                f"{output} is an input and would be overwritten. Choose another --out."
+                f"{output} is an input and would be overwritten. Choose another name."
             )
 
 

@@ -15,6 +15,8 @@ from labelfold.tagging.commands.inputs import options_for, reading_of
 from labelfold.tagging.fitting.arrival import arrive, complete
 from labelfold.tagging.model.assignments import Source, names_by_row
 from labelfold.tagging.project import Project
+from labelfold.tagging.views.findings import Findings
+from labelfold.tagging.views.sheets import write_tag_list
 
 
 class Exported(NamedTuple):
@@ -73,6 +75,13 @@ def export_table(
     before = names_by_row(version.shown.tags, version.shown.names)
     n_changed = int(np.sum([set(old) != set(new) for old, new in zip(before, after, strict=True)]))
     return Exported(len(after), n_changed, notes + written.notes + project.problems)
+
+
+def export_tag_list(folder: Path, out: Path, source: Path | None = None) -> None:
+    """Write the tags with their descriptions and parents. It never replaces ``source``."""
+    project = Project.open(folder)
+    check_output(out, [*project.protected_files, *(expand(source) if source else [])])
+    write_tag_list(out, Findings(project))
 
 
 def _find_source(project: Project, given: Path | None) -> Path:
