@@ -28,7 +28,7 @@ CHUNK_BYTES = 2**22
 _OPENERS: dict[tuple[bytes, ...], Callable[[BinaryIO], Any]] = {
     (b"\x1f\x8b",): gzip.open,
     (b"\xfd7zXZ\x00",): lzma.open,
-    tuple(b"BZh%d%s" % (n, block) for n in range(1, 10) for block in (b"1AY", b"\x17rE")): bz2.open,
+    tuple(b"BZh%d1AY" % level for level in range(1, 10)): bz2.open,
 }
 
 
@@ -65,10 +65,10 @@ def open_unpacked(path: Path, max_layers: int = 1) -> Iterator[BinaryIO]:
             raise DataError(f"{path}: cannot be read: {error.strerror}.") from error
         layers = 0
         try:
-            while opener := _opener(stream.peek(10)):
+            while found := [o for marks, o in _OPENERS.items() if stream.peek().startswith(marks)]:
                 if (layers := layers + 1) > max_layers:
                     raise DataError(f"{path} is compressed several times over. Unpack it first.")
-                stream = stack.enter_context(opener(stream))
+                stream = stack.enter_context(found[0](stream))
             yield stream
         except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
             if not layers:
@@ -89,6 +89,17 @@ def within_memory(path: Path) -> Iterator[None]:
         ) from None
     except RecursionError:
         raise DataError(f"{path}: the values are nested too deeply.") from None
+
+
+@contextmanager
+def damage_explained(message: str) -> Iterator[None]:
+    """For libraries that meet a damaged file with errors of many types."""
+    try:
+        yield
+    except (DataError, MemoryError):
+        raise
+    except Exception as error:
+        raise DataError(f"{message}: {str(error) or 'it is damaged'}") from error
 
 
 def check_size(path: Path, n_bytes: int) -> None:
@@ -126,7 +137,3 @@ def check_dense_cells(path: Path, rows: int, columns: int, what: str = "labels")
             f"{path}: {rows:,} rows by {columns:,} {what} are more than "
             f"the limit of {MAX_DENSE_CELLS:,} cells."
         )
-
-
-def _opener(raw: bytes) -> Callable[[BinaryIO], Any] | None:
-    return next((opener for marks, opener in _OPENERS.items() if raw.startswith(marks)), None)

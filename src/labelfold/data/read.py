@@ -1,9 +1,9 @@
 """Reading a user's file with the reader of its format."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
+from pkgutil import resolve_name
 
 from labelfold.data.dataset import Dataset
 from labelfold.data.limits import format_suffix, open_unpacked, within_memory
@@ -155,7 +155,8 @@ def _read_matrices(
         plain = format_suffix(paths[0]) in PLAIN_TEXT
         what = "svmlight. If this is a table, name its `labels`" if plain else "this format"
         raise DataError(f"{paths[0]}: the option `{unused[0]}` does not apply to {what}.")
-    reader = _reader(kind)
+    # Imported on demand, since each format needs other libraries.
+    reader = resolve_name(f"labelfold.data.formats.{kind}:read_{kind}")
     if len(paths) == len(tests) == 1 and kind in ("arff", "svmlight"):
         return reader(paths[0], test=tests[0], **given)
 
@@ -167,17 +168,3 @@ def _read_matrices(
 
     train = replace(read_all(paths), name=dataset_name(paths))
     return join_parts(train, read_all(tests), tests[0]) if tests else train
-
-
-def _reader(kind: str) -> Callable[..., Dataset]:
-    # Imported on demand, since each format needs other libraries.
-    reader: Callable[..., Dataset]
-    if kind == "arff":
-        from labelfold.data.formats.arff import read_arff as reader
-    elif kind == "matlab":
-        from labelfold.data.formats.matlab import read_matlab as reader
-    elif kind == "mldr":
-        from labelfold.data.formats.mldr import read_mldr as reader
-    else:
-        from labelfold.data.formats.svmlight import read_svmlight as reader
-    return reader

@@ -10,7 +10,7 @@ from typing import Any
 
 from scipy.io import matlab
 
-from labelfold.data.limits import CHUNK_BYTES, check_size, read_bytes
+from labelfold.data.limits import CHUNK_BYTES, check_size, damage_explained, read_bytes
 from labelfold.errors import DataError
 
 _HEADER_BYTES, _TAG_BYTES = 128, 8
@@ -26,16 +26,12 @@ def load_variables(path: Path) -> dict[str, Any]:
             f"{path}: this is a version 7.3 (HDF5) file. Load it in MATLAB or Octave and save it "
             "again with save('name.mat', '-v7')."
         )
-    try:
+    with damage_explained(f"{path}: not a readable MATLAB file"):
         if matlab.matfile_version(io.BytesIO(raw))[0] == 1:
             _check(raw, path)
         # SciPy gives all tables, dates and other objects one name, and warns of that.
         with warnings.catch_warnings(action="ignore"):
             found = matlab.loadmat(io.BytesIO(raw), spmatrix=False)
-    except (DataError, MemoryError):
-        raise
-    except Exception as error:  # SciPy reports a damaged file with errors of many types.
-        raise DataError(f"{path}: not a readable MATLAB file: {error}.") from error
     return {
         "(a MATLAB object)" if isinstance(value, matlab.MatlabOpaque) else name: value
         for name, value in found.items()

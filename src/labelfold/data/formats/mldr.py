@@ -28,8 +28,10 @@ def read_mldr(path: Path, *, encoding: str | None = None) -> Dataset:
 
     labels = table.loc[:, is_label]
     label_names = list(labels.columns)
-    values = np.column_stack([_label_values(column, path) for _, column in labels.items()])
-    Y, coding_notes = label_matrix(values, label_names, path)
+    values: Any = [_numbers(column) for _, column in labels.items()]
+    if odd := [name for name, column in zip(labels, values, strict=True) if column is None]:
+        raise DataError(f"{path}: the label {odd[0]!r} is not binary.")
+    Y, coding_notes = label_matrix(np.column_stack(values), label_names, path)
     features = table.loc[:, ~is_label & ~is_derived]
     raw, feature_notes = _features(features, path)
 
@@ -50,16 +52,11 @@ def read_mldr(path: Path, *, encoding: str | None = None) -> Dataset:
 
 
 def _find_mldr(objects: dict[str, Any], path: Path) -> tuple[Mapping[str, Any], list[str]]:
-    found = [name for name, value in objects.items() if _is_mldr(value)]
-    if not found:
-        raise DataError(
-            f"{path}: there is no mldr object, with `dataset` and `labels$index`. "
-            "Save a plain data frame as CSV instead."
-        )
+    if not (found := [name for name, value in objects.items() if _is_mldr(value)]):
+        cause = "there is no mldr object, with `dataset` and `labels$index`"
+        raise DataError(f"{path}: {cause}. Save a plain data frame as CSV instead.")
     if len(found) > 1:
-        raise DataError(
-            f"{path}: there are several mldr objects ({', '.join(found)}). Save one per file."
-        )
+        raise DataError(f"{path} has several mldr objects ({', '.join(found)}). Save one per file.")
     return objects[found[0]], [str(name) for name in objects if name != found[0]]
 
 
@@ -89,12 +86,6 @@ def _numbers(column: pd.Series) -> Floats | None:
     if levels <= {"0", "1"} or levels <= {"-1", "1"}:
         return pd.to_numeric(column.astype(object)).to_numpy(dtype=float, na_value=np.nan)
     return None
-
-
-def _label_values(column: pd.Series, path: Path) -> Floats:
-    if (values := _numbers(column)) is None:
-        raise DataError(f"{path}: the label {column.name!r} is not binary.")
-    return values
 
 
 def _features(table: pd.DataFrame, path: Path) -> "tuple[Matrix | pd.DataFrame, list[str]]":

@@ -1,6 +1,6 @@
 """Read rows, without labels, into the feature columns of a dataset that was read before."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,8 +11,7 @@ from labelfold.data.dataset import Dataset
 from labelfold.data.options import ReadOptions, as_list
 from labelfold.data.sources import dataset_name, expand
 from labelfold.data.tables.cells import fold
-from labelfold.data.tables.containers.opening import open_table, parse
-from labelfold.data.tables.containers.request import Request
+from labelfold.data.tables.containers.opening import open_table
 from labelfold.data.tables.features import read_features
 from labelfold.data.tables.items import read_keys
 from labelfold.data.tables.kinds import Kind, infer_kind
@@ -24,15 +23,7 @@ from labelfold.typing import Floats
 
 def read_table_like(path: Path, like: Dataset, options: ReadOptions) -> Dataset:
     """All lines of a table, as rows with the features of ``like``, which are found by name."""
-    return _new_rows(open_table(expand(path), _wanted(like, options), options), like, options)
-
-
-def read_pieces_like(
-    path: Path, like: Dataset, options: ReadOptions, n_rows: int
-) -> Iterator[tuple[Table, Dataset]]:
-    """As ``read_table_like``, about ``n_rows`` at a time, each with its piece of the table."""
-    for table in parse(Request(path, _wanted(like, options), options, n_rows)):
-        yield table, _new_rows(table, like, options)
+    return new_rows(open_table(expand(path), wanted_by(like, options), options), like, options)
 
 
 def read_features_like(
@@ -62,7 +53,8 @@ def read_features_like(
     return _with_spellings_of(like.raw, raw) if isinstance(raw, pd.DataFrame) else raw
 
 
-def _new_rows(table: Table, like: Dataset, options: ReadOptions) -> Dataset:
+def new_rows(table: Table, like: Dataset, options: ReadOptions) -> Dataset:
+    """A table's lines as rows with the features of ``like``."""
     # Each piece starts from the notes on the file.
     table = replace(table, notes=list(table.notes))
     vectors = read_vectors(table, table.find_all(as_list(options.vectors)), options.decimal)
@@ -82,7 +74,7 @@ def _new_rows(table: Table, like: Dataset, options: ReadOptions) -> Dataset:
     )
 
 
-def _wanted(like: Dataset, options: ReadOptions) -> list[str]:
+def wanted_by(like: Dataset, options: ReadOptions) -> list[str]:
     return [*_column_names(like, options), *as_list(options.id), *as_list(options.vectors)]
 
 

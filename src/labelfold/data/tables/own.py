@@ -12,7 +12,7 @@ from labelfold.data.read import file_format
 from labelfold.data.sources import PARQUET, expand
 from labelfold.data.tables.containers.opening import parse
 from labelfold.data.tables.containers.request import Request
-from labelfold.data.tables.new_rows import read_pieces_like
+from labelfold.data.tables.new_rows import new_rows, wanted_by
 from labelfold.data.tables.read import OwnTable, read_tables
 from labelfold.data.tables.roles import wanted_names
 from labelfold.data.tables.table import Table
@@ -59,8 +59,9 @@ def read_chunks(
     is_one = len(files) == 1 or all(format_suffix(file) in PARQUET for file in files)
     for file in files:
         with within_memory(file):
-            for table, data in read_pieces_like(file, like, settings, chunk_rows):
+            for table in parse(Request(file, wanted_by(like, settings), settings, chunk_rows)):
                 found = [column.name for column in table.columns]
                 if found != (names := names or found):
                     raise DataError(f"{file} has other columns than the files before it.")
+                data = new_rows(table, like, settings)
                 yield Chunk(table if is_one else replace(table, source=None), settings), data

@@ -97,11 +97,15 @@ class Dialect:
         return re.compile(rf"{end}({quoted}(?:[^{end}\r\n{escape}]+{escaped})*+)", re.S)
 
     def fits(self, lines: Iterable[str]) -> bool:
-        """Whether every quoted field is closed."""
+        """Whether every quoted field is closed, and none joins lines of TSV that are whole rows."""
         try:
-            return all(self.records(lines))
+            broken = [
+                v for r in self.records(lines) if r.n_lines > 1 for v in r.values if "\t" in v
+            ]
         except _OpenQuote:
             return False
+        joins = self.delimiter == "\t" and any(len(value.splitlines()) > 1 for value in broken)
+        return not (joins and len({line.count("\t") for line in lines if line.strip()}) == 1)
 
 
 class DelimitedFile(NamedTuple):
@@ -121,7 +125,11 @@ def parse_delimited(request: Request, lines: TextFile) -> Iterator[Table]:
 
     def check(header: Row, body: list[Row]) -> None:
         _check_widths(request, header, body, delimiter)
-        notes.extend(_note_hidden_rows(header, body, delimiter))
+        if places := [row.place for row in body if _hides_rows(row, delimiter, len(header.cells))]:
+            notes.append(
+                f"At line {listed(places)}, a value in quotes holds lines that look like rows. If "
+                "stray quotes have joined rows, set the option 'quote' to none."
+            )
 
     if delimiter in _DELIMITERS and lines.contains(delimiter):
         notes.append(f"Fields are separated by {_DELIMITERS[delimiter]}.")
@@ -154,19 +162,15 @@ def _find_dialect(request: Request, lines: TextFile, notes: list[str]) -> Dialec
         # Python shares its strings of one character.
         width = min(sum(len(value) > 1 for value in row.values) for row in rows[len(rows) // 2 :])
         lines.check_memory(len(rows) / rows[-1].place, width)
-    escaping = replace(dialect, escape="\\")
-    has_escapes = dialect.quote and lines.contains(f"\\{dialect.quote}")
-    if (
-        has_escapes
-        and dialect.delimiter != "\t"
-        and not dialect.fits(lines)
-        and escaping.fits(lines)
-    ):
-        notes.append("A backslash is read as an escape, as Spark and MySQL write quotes.")
-        return escaping
-    if dialect.delimiter == "\t" and quote is None and (place := _stray_quote(dialect, lines)):
-        notes.append(f"Quotes are read as text, since those at line {place} enclose no field.")
-        return replace(dialect, quote=None)
+    if dialect.delimiter == "\t":
+        other, note = replace(dialect, quote=None), "Quotes are text, since some enclose no field."
+        is_doubtful = quote is None and lines.contains('"')
+    else:
+        other, note = replace(dialect, escape="\\"), "A backslash escapes, as in Spark and MySQL."
+        is_doubtful = bool(dialect.quote) and lines.contains(f"\\{dialect.quote}")
+    if is_doubtful and not dialect.fits(lines) and other.fits(lines):
+        notes.append(note)
+        return other
     return dialect
 
 
@@ -183,32 +187,6 @@ def _merit(request: Request, head: list[str], dialect: Dialect) -> tuple[float, 
     width = len(rows[0].cells)
     evenness = sum(len(row.cells) == width for row in rows) / len(rows)
     return rows[0].count_names(request.wanted), width > 1, evenness, width
-
-
-def _stray_quote(dialect: Dialect, lines: TextFile) -> int | None:
-    """The line which shows that a TSV file has no quoting, as many programs write it."""
-    if not lines.contains('"'):
-        return None
-    joined = None
-    try:
-        for place, n_lines, _, values in dialect.records(lines):
-            if n_lines > 1 and any(
-                "\t" in value and re.search("[\r\n]", value) for value in values
-            ):
-                joined = joined or place
-    except _OpenQuote as error:
-        return error.args[0]
-    is_even = joined and len({line.count("\t") for line in lines if line.strip()}) == 1
-    return joined if is_even else None
-
-
-def _note_hidden_rows(header: Row, body: list[Row], delimiter: str) -> list[str]:
-    places = [row.place for row in body if _hides_rows(row, delimiter, len(header.cells))]
-    note = (
-        f"At line {listed(places)}, a value in quotes holds lines that look like rows. It is read "
-        "as one value. If stray quotes have joined rows, set the option 'quote' to none."
-    )
-    return [note] if places else []
 
 
 def _hides_rows(row: Row, delimiter: str, width: int) -> bool:

@@ -4,7 +4,6 @@ import io
 import re
 import warnings
 import zipfile
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -15,7 +14,7 @@ from openpyxl.utils.escape import unescape
 from openpyxl.xml.constants import SHARED_STRINGS
 from openpyxl.xml.functions import iterparse
 
-from labelfold.data.limits import check_size, read_bytes
+from labelfold.data.limits import check_size, damage_explained, read_bytes
 from labelfold.data.tables.cells import Uncomputed, fold, listed
 from labelfold.data.tables.containers.layout import HEAD_ROWS, Row, build_tables
 from labelfold.data.tables.containers.request import Request
@@ -25,6 +24,11 @@ from labelfold.errors import DataError, suggest
 # The container of the old .xls format, and of workbooks that have a password.
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _MERGED_RANGE = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z0-9:]+)""")
+# A formula's cell: its start tag, column and row, and the value that is saved with it.
+_FORMULA = re.compile(
+    rb"""(<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]+)(\d+)[^>]*>)\s*<(?:\w+:)?f\b[^>]*>(?:[^<]*</[^>]*f>)?"""
+    rb"(?:\s*<(?:\w+:)?v\b[^>]*>(?:\s*<(?:\w+:)?v>)?([^<]*))?"
+)
 _RECALCULATES = re.compile(rb"""fullCalcOnLoad=["'](?:1|true)""")
 # Strict OOXML differs from the usual kind in its namespaces, which is all that openpyxl minds.
 _STRICT = re.compile(rb"""(?<=["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
@@ -56,14 +60,10 @@ def parse_excel(request: Request) -> Iterator[Table]:
         raise DataError(f"{path} is empty.")
     if content.startswith(_COMPOUND_FILE):
         raise DataError(f"{path} has a password or is an old .xls file. Save it as plain .xlsx.")
-    try:
-        # openpyxl warns of styles and extensions, which do not change any value.
-        with warnings.catch_warnings(action="ignore"):
-            rows, like = _read_sheet(request, content)
-    except (DataError, MemoryError):
-        raise
-    except Exception as error:  # A damaged workbook raises zip, XML, key and value errors.
-        raise DataError(f"{path} is not an xlsx workbook, or is damaged: {error}") from error
+    # openpyxl warns of styles and extensions, which do not change any value.
+    quiet = warnings.catch_warnings(action="ignore")
+    with damage_explained(f"{path} is not an xlsx workbook, or is damaged"), quiet:
+        rows, like = _read_sheet(request, content)
     return build_tables(request, iter(rows), like)
 
 
@@ -81,45 +81,35 @@ def _as_transitional(request: Request, content: bytes) -> bytes:
     return converted.getvalue()
 
 
-def _read_sheet(request: Request, original: bytes) -> tuple[list[Row], Table]:
-    book, sheets = _open(content := _as_transitional(request, original), data_only=False)
+def _read_sheet(request: Request, content: bytes) -> tuple[list[Row], Table]:
+    file = io.BytesIO(_as_transitional(request, content))
+    (book := _Reader(file, read_only=True, data_only=True, keep_links=False)).read()
+    sheets = {sheet.title: sheet for sheet in book.wb.worksheets}
     name = _choose_sheet(request, sheets)
     part = next(link.target for sheet, link in book.parser.find_sheets() if sheet.name == name)
-    source = Sheet(original, part, book.parser.workbook_part_name)
+    source, xml = Sheet(content, part, book.parser.workbook_part_name), book.archive.read(part)
     notes, left_out = [], ["styles"]
     if others := [repr(other) for other in sheets if other != name]:
         notes.append(f"Read sheet {name!r}, and not {listed(others)}.")
         left_out.append("the other sheets")
-    formulas: set[str] = set()
-    rows, width = [], 1
-    for row in _rows(sheets[name], formulas):
-        rows.append(row)
-        check_shape(request.path, len(rows), width := max(width, len(row.cells)))
-    if formulas:
-        recalculates = _RECALCULATES.search(book.archive.read(source.book_part))
-        saved = _open(content, data_only=True)[1][name]
-        rows = _with_saved_values(rows, saved, formulas, zero_is_unsaved=bool(recalculates))
+    # A sheet that is read for its values tells neither its formulas nor its merged cells.
+    if formulas := _FORMULA.findall(xml):
         notes.append(f"{len(formulas):,} formulas are read as the values saved with them.")
         left_out.append("the formulas behind values")
-    # A read-only sheet does not list them.
-    if merged := _MERGED_RANGE.findall(book.archive.read(part)):
+    if merged := _MERGED_RANGE.findall(xml):
         notes.append(
             "Merged cells have their value in the first cell, and the others are blank: "
             f"{listed(map(bytes.decode, merged))}. If it holds for them all, unmerge and fill them."
         )
+    unsaved = _unsaved(formulas, bool(_RECALCULATES.search(book.archive.read(source.book_part))))
+    rows, width = [], 1
+    for row in _rows(sheets[name], unsaved):
+        rows.append(row)
+        check_shape(request.path, len(rows), width := max(width, len(row.cells)))
     if request.piece_rows:
         # All pieces have the header's width, and a value may stand under no name.
         rows = [Row(row.place, [*row.values, *[None] * (width - len(row.values))]) for row in rows]
     return rows, Table(request.path, [], [], "row", notes, left_out=left_out, source=source)
-
-
-def _open(content: bytes, *, data_only: bool) -> tuple[ExcelReader, dict[str, Any]]:
-    book = _Reader(io.BytesIO(content), read_only=True, data_only=data_only, keep_links=False)
-    book.read()
-    for sheet in book.wb.worksheets:
-        # Some programs declare a wrong size, which would cut the table short.
-        sheet.reset_dimensions()
-    return book, {sheet.title: sheet for sheet in book.wb.worksheets}
 
 
 def _choose_sheet(request: Request, sheets: dict[str, Any]) -> str:
@@ -141,40 +131,34 @@ def _choose_sheet(request: Request, sheets: dict[str, Any]) -> str:
     return best[0]
 
 
-def _rows(sheet: Any, formulas: set[str]) -> Iterator[Row]:
-    """The rows that have content. The addresses of formulas are added to ``formulas``."""
+def _rows(sheet: Any, unsaved: set[str]) -> Iterator[Row]:
+    """The rows that have content."""
+    # Some programs declare a wrong size, which would cut the table short.
+    sheet.reset_dimensions()
     for place, cells in enumerate(sheet.iter_rows(), start=1):
+        values = [_value(cell, unsaved) for cell in cells]
         # A cell that only has a style is no content, and may stand in the very last column.
-        if filled := [cell for cell in cells if cell.value is not None]:
-            formulas.update(cell.coordinate for cell in filled if cell.data_type == "f")
-            if (row := Row(place, list(map(_value, cells[: filled[-1].column])))).n_filled:
-                yield row
+        while values and values[-1] is None:
+            values.pop()
+        if (row := Row(place, values)).n_filled:
+            yield row
 
 
-def _with_saved_values(
-    rows: list[Row], sheet: Any, formulas: set[str], *, zero_is_unsaved: bool
-) -> list[Row]:
+def _unsaved(formulas: list[tuple[bytes, ...]], recalculates: bool) -> set[str]:
     """Libraries compute no formula. They store nothing, or store 0 and ask for a recalculation."""
-    by_column = defaultdict(list)
-    for cells in sheet.iter_rows():
-        for cell in cells:
-            if getattr(cell, "coordinate", None) in formulas:
-                by_column[cell.column].append(cell)
-    values = {row.place: list(row.values) for row in rows}
-    for column, cells in by_column.items():
-        # Where a library was given the results, not all of them are 0.
-        are_placeholders = zero_is_unsaved and all(cell.value == 0 for cell in cells)
-        for cell in cells:
-            value = _value(cell)
-            # A formula that gave an empty string has the type "str".
-            if cell.data_type == "n" and (value is None or are_placeholders):
-                value = Uncomputed()
-                value.address = cell.coordinate
-            values[cell.row][column - 1] = value
-    return [row for row in map(Row, values, values.values()) if row.n_filled]
+    # Where a library was given the results, not all of a column's are 0.
+    computed = {column for _, column, _, value in formulas if value != b"0" or not recalculates}
+    return {
+        (column + row).decode()
+        for start, column, row, value in formulas
+        if not re.search(rb"\st=.[^n]", start) and (not value.strip() or column not in computed)
+    }
 
 
-def _value(cell: Any) -> Any:
+def _value(cell: Any, unsaved: set[str]) -> Any:
+    if unsaved and getattr(cell, "coordinate", None) in unsaved:
+        (formula := Uncomputed()).address = cell.coordinate
+        return formula
     value = cell.value
     if isinstance(value, str) and "_x" in value:
         # The format writes a carriage return as _x000D_, and may write an emoji as two halves.

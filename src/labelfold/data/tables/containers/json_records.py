@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
@@ -57,6 +58,7 @@ def parse_json(request: Request, lines: TextFile) -> Iterator[Table]:
         notes.append(f"Keys that some {unit}s lack are blank there: {listed(gaps)}.")
     remaining, names = records(), list(counts or request.wanted)
     left_out, source = ["what is around the rows"] * is_wrapped, JsonFile(lines, request, names)
+    like = Table(request.path, [], [], unit, notes, left_out=left_out, source=source)
     piece = dict(islice(remaining, request.piece_rows))
     while True:
         check_shape(request.path, len(piece), len(names))
@@ -64,9 +66,7 @@ def parse_json(request: Request, lines: TextFile) -> Iterator[Table]:
             Column(name, position, [record.get(name) for record in piece.values()])
             for position, name in enumerate(names, start=1)
         ]
-        yield Table(
-            request.path, columns, list(piece), unit, notes, left_out=left_out, source=source
-        )
+        yield replace(like, columns=columns, places=list(piece))
         if not (piece := dict(islice(remaining, request.piece_rows))):
             return
 
@@ -90,19 +90,10 @@ def _is_lines(request: Request, lines: TextFile) -> bool:
 
 def _read_lines(request: Request, lines: TextFile) -> Iterator[tuple[int, Record]]:
     for place, line in enumerate(lines, start=1):
-        if not line.strip():
-            continue
-        with _explained(where := f"{request.path}, line {place}"):
-            try:
-                value = json.loads(line, object_pairs_hook=_without_repeats)
-            except json.JSONDecodeError as error:
-                raise DataError(
-                    f"{where}: {shown(line.strip())} is not one whole JSON object "
-                    f"({error.msg.removesuffix(' at')} at character {error.pos + 1}). JSON Lines "
-                    "has one {...} on each line, with no brackets, commas or comments between."
-                ) from None
-            record = _as_record(request, value)
-        yield place, record
+        if line.strip():
+            with _explained(f"{request.path}, line {place}", line):
+                record = _as_record(request, json.loads(line, object_pairs_hook=_without_repeats))
+            yield place, record
 
 
 def _read_documents(request: Request, lines: TextFile, notes: list[str]) -> Iterator[Record]:
@@ -223,14 +214,19 @@ def _without_repeats(pairs: Iterable[tuple[str, Any]]) -> Record:
 
 
 @contextmanager
-def _explained(where: str) -> Iterator[None]:
+def _explained(where: str, line: str = "") -> Iterator[None]:
     try:
         yield
     except DataError:
         raise
     except json.JSONDecodeError as error:
         cause = f"{error.msg.removesuffix(' at')} at character {error.colno}"
-        raise DataError(f"{where}, line {error.lineno}: not valid JSON ({cause}).") from None
+        if not line:
+            raise DataError(f"{where}, line {error.lineno}: not valid JSON ({cause}).") from None
+        raise DataError(
+            f"{where}: {shown(line.strip())} is not one whole JSON object ({cause}). JSON Lines "
+            "has one {...} on each line, with no brackets, commas or comments between."
+        ) from None
     except RecursionError:
         raise DataError(f"{where}: the values are nested too deeply.") from None
     except ValueError as error:

@@ -102,7 +102,7 @@ def _split_header(request: Request, rows: Iterator[Row], table: Table) -> tuple[
             rows = (Row(r.place, [*r.values[:n_single], list(r.values[n_single:])]) for r in rows)
         return header, rows
     if index := find_header(head, request.wanted):
-        above = listed((shown(_first_filled(row)) for row in head[:index]), limit=3)
+        above = listed((shown(next(c for c in r.cells if c != "")) for r in head[:index]), limit=3)
         place = f"{table.unit} {head[index].place}"
         table.notes.append(f"The header is {place}; left out what is above it: {above}.")
         table.left_out.append("what is above the header")
@@ -144,10 +144,6 @@ def _transpose(header: Row, body: list[Row], *, keep_empty: bool) -> list[Column
 def _width_as_header(row: Row) -> int:
     # pandas and R leave the first name empty, above their row numbers.
     return row.n_filled + (row.cells[0] == "" and row.n_filled > 1)
-
-
-def _first_filled(row: Row) -> Cell:
-    return next(cell for cell in row.cells if cell != "")
 
 
 def _is_total(last: Row, others: list[Row]) -> bool:

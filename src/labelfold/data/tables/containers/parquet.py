@@ -21,39 +21,32 @@ _MAX_BATCH_ROWS = 2**16
 def parse_parquet(request: Request) -> Iterator[Table]:
     """The table in a Parquet file."""
     path = request.path
-    try:
-        if request.piece_rows:
-            with limits.open_unpacked(path) as stream:
-                file = pq.ParquetFile(stream, buffer_size=limits.CHUNK_BYTES, pre_buffer=False)
-                yield from _pieces(path, file, request.piece_rows)
-        else:
-            yield _whole(path, pq.ParquetFile(pa.BufferReader(limits.read_bytes(path))))
-    except (DataError, MemoryError):
-        raise
-    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
-        raise DataError(f"{path} is not a Parquet file, or is damaged: {error}") from error
+    with limits.damage_explained(f"{path} is not a Parquet file, or is damaged"):
+        if not request.piece_rows:
+            yield _table(path, _whole(path), 1)
+            return
+        with limits.open_unpacked(path) as stream:
+            file = pq.ParquetFile(stream, buffer_size=limits.CHUNK_BYTES, pre_buffer=False)
+            start, schema = 1, file.schema_arrow
+            for batch in file.iter_batches(request.piece_rows, use_threads=False):
+                yield _table(path, pa.Table.from_batches([batch], schema), start)
+                start += len(batch)
+            if start == 1:
+                yield _table(path, schema.empty_table(), start)
 
 
-def _whole(path: Path, file: pq.ParquetFile) -> Table:
+def _whole(path: Path) -> pa.Table:
+    file = pq.ParquetFile(pa.BufferReader(limits.read_bytes(path)))
     batches, n_bytes = [], 0
     for batch in file.iter_batches(_safe_batch_rows(path, file.metadata), use_threads=False):
-        for column in batch.columns:
-            is_packed = pa.types.is_dictionary(column.type)
-            n_bytes += (column.dictionary_decode() if is_packed else column).nbytes
-            limits.check_size(path, n_bytes)
+        unpacked = (
+            c.dictionary_decode() if pa.types.is_dictionary(c.type) else c for c in batch.columns
+        )
+        limits.check_size(path, n_bytes := n_bytes + sum(column.nbytes for column in unpacked))
         batches.append(batch)
-    if not sum(map(len, batches)):
+    if not n_bytes:
         raise DataError(f"{path} has no rows.")
-    return _table(path, pa.Table.from_batches(batches, file.schema_arrow), 1)
-
-
-def _pieces(path: Path, file: pq.ParquetFile, n_rows: int) -> Iterator[Table]:
-    start = 1
-    for batch in file.iter_batches(n_rows, use_threads=False):
-        yield _table(path, pa.Table.from_batches([batch], file.schema_arrow), start)
-        start += len(batch)
-    if start == 1:
-        yield _table(path, file.schema_arrow.empty_table(), start)
+    return pa.Table.from_batches(batches, file.schema_arrow)
 
 
 def _values(column: pa.ChunkedArray) -> list[Any]:
@@ -98,11 +91,6 @@ def _safe_batch_rows(path: Path, metadata: pq.FileMetaData) -> int:
     # A list can hold any number of values, which compress to almost nothing.
     limits.check_size(path, 8 * sum(chunk.num_values for group in chunks for chunk in group))
     # A value that is stored once may be repeated in every row, and be as long as its whole chunk.
-    longest_row = max(
-        (
-            sum(c.total_uncompressed_size for c in group if c.physical_type.endswith("BYTE_ARRAY"))
-            for group in chunks
-        ),
-        default=0,
-    )
+    texts = ([c for c in group if c.physical_type.endswith("BYTE_ARRAY")] for group in chunks)
+    longest_row = max((sum(c.total_uncompressed_size for c in each) for each in texts), default=0)
     return max(1, min(_MAX_BATCH_ROWS, limits.MAX_BYTES // max(longest_row, 1)))

@@ -37,8 +37,6 @@ def check_tags(
     if writings is None:
         return
     table.notes.extend(_note_marks(names))
-    if hashed := [name for name in names if name[0] == "#" and name[1:] in names]:
-        table.notes.append(f"Both {hashed[0]!r} and {hashed[0][1:]!r} are tags.")
     # A comma within a tag or two does not show that commas separate.
     is_split = bool(writings) and 10 * int((Y.sum(axis=1) > 1).sum()) > Y.any(axis=1).sum()
     if suspicion := find_combinations(names, is_split=is_split, are_rare=are_rare):

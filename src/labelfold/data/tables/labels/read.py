@@ -45,6 +45,7 @@ _MAX_REMARKS = 3
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|NAME\?|VALUE!|DIV/0!|NUM!|NULL!|SPILL!)")
 # What JavaScript, PowerShell and Java write for a list that they did not unpack.
 _LOST_LIST = re.compile(r"\[object Object\]|^System\.\w+\[\]$|^\[L[\w.]+;@")
+_PRINTED = re.compile(r"\s*[\[{]")
 _ANGLES = re.compile(r"(<(?!/)[^<>]+> ?){2,}")
 
 
@@ -241,14 +242,10 @@ def _with_plain_values(column: Column) -> Column:
     if column.parent is None:
         return column
     plain = (
-        outer if inner is None and isinstance(outer, str) and not _has_brackets(outer) else inner
+        outer if inner is None and isinstance(outer, str) and not _PRINTED.match(outer) else inner
         for inner, outer in zip(column.values, column.parent.values, strict=True)
     )
     return Column(column.name, column.position, list(plain))
-
-
-def _has_brackets(text: str) -> bool:
-    return text.lstrip().startswith(("{", "["))
 
 
 def _split_cells(
