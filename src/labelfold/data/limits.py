@@ -65,7 +65,7 @@ def open_unpacked(path: Path, max_layers: int = 1) -> Iterator[BinaryIO]:
             raise DataError(f"{path}: cannot be read: {error.strerror}.") from error
         layers = 0
         try:
-            while found := [o for marks, o in _OPENERS.items() if stream.peek().startswith(marks)]:
+            while found := [o for mark, o in _OPENERS.items() if stream.peek(10).startswith(mark)]:
                 if (layers := layers + 1) > max_layers:
                     raise DataError(f"{path} is compressed several times over. Unpack it first.")
                 stream = stack.enter_context(found[0](stream))

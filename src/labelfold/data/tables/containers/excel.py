@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
+from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.cell.text import Text
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.escape import unescape
@@ -136,11 +137,10 @@ def _rows(sheet: Any, unsaved: set[str]) -> Iterator[Row]:
     # Some programs declare a wrong size, which would cut the table short.
     sheet.reset_dimensions()
     for place, cells in enumerate(sheet.iter_rows(), start=1):
-        values = [_value(cell, unsaved) for cell in cells]
         # A cell that only has a style is no content, and may stand in the very last column.
-        while values and values[-1] is None:
-            values.pop()
-        if (row := Row(place, values)).n_filled:
+        stored = (cell for cell in cells if cell is not EMPTY_CELL)
+        ends = [c.column for c in stored if c.value is not None or c.coordinate in unsaved]
+        if ends and (row := Row(place, [_value(c, unsaved) for c in cells[: ends[-1]]])).n_filled:
             yield row
 
 
