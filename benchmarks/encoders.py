@@ -54,13 +54,11 @@ def mixed(majority, minority, share):
 
 
 def languages(folder):
-    read = partial(sample, folder, n_rows=1500)
-    english, german = read("netflix_titles"), read("germeval_blurbs")
+    read = partial(sample, folder)
     cases = {
-        "German": german,
-        "Vietnamese": read("hotel_reviews_vi"),
-        "30% German": mixed(english, german, 0.3),
-        "10% German": mixed(english, german, 0.1),
+        "German": (german := read("germeval_blurbs", 1500)),
+        "Vietnamese": read("hotel_reviews_vi", 1000),
+        "30% German": mixed(read("netflix_titles", 1000), german, 0.3),
     }
     embedders = {
         "English": SentenceEmbedder(),
@@ -71,7 +69,7 @@ def languages(folder):
 
 def windows(folder):
     def changed(name, change):
-        rows = sample(folder, name, 800)
+        rows = sample(folder, name, 500)
         return Rows(pd.Series([change(*each) for each in rows.texts.items()]), rows.tags)
 
     def untitled(_, text):
@@ -83,7 +81,6 @@ def windows(folder):
         ),
         "after a greeting": changed("se_cooking", lambda _, text: f"{GREETING}\n\n{text}"),
         "posts without titles": changed("digitalgov_posts", untitled),
-        "issues without titles": changed("rust_issues", untitled),
     }
     return cases, {"start": SentenceEmbedder(), "4 windows": SentenceEmbedder(windows=4)}
 
