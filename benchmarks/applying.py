@@ -2,8 +2,9 @@
 
     python -m benchmarks.applying CORPORA [--against CHECKOUT] [--rows 100000]
 
-Each version fits a folder of its own on 3,000 rows, in words alone. It is timed as it was fitted,
-and again after five proposals are accepted and one of them is taught. Times include the start.
+Each version fits a folder of its own on words alone. It is timed as it was fitted,
+and again after five proposals are accepted and one of them is taught. `apply` includes
+loading the folder, but not the start of Python and the libraries.
 """
 
 import argparse
@@ -19,30 +20,34 @@ import pandas as pd
 
 N_FITTED = 3000
 COMMAND = "from labelfold.cli import main; main()"
-ONE_ROW = """
-import statistics, sys, time
+TIMING = """
+import json, statistics, sys, time
 import pandas as pd
+from labelfold.cli import app
 from labelfold.tagging import Tagger
 
-tagger, times = Tagger.load(sys.argv[1]), []
-for text in pd.read_csv(sys.argv[2], nrows=300).text:
+folder, rows, out = sys.argv[1:]
+tagger, times = Tagger.load(folder), []
+for text in pd.read_csv(rows, nrows=200).text:
     start = time.process_time()
     tagger.predict([text])
     times.append(time.process_time() - start)
-print(statistics.median(times))
+start = time.process_time()
+options = ["--out", out, "--no-probabilities", "--jobs", "1"]
+app(["apply", folder, rows, *options], standalone_mode=False)
+print(json.dumps([statistics.median(times), time.process_time() - start]))
 """
 
 
 def run(checkout, program, *arguments):
-    """The CPU seconds of a program on one thread, and what it prints."""
+    """The last line that a program prints, on one thread."""
     threads = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "NUMBA")}
     environment = os.environ | threads | {"PYTHONPATH": str(checkout / "src")}
-    before = os.times()
     command = [sys.executable, "-c", program, *map(str, arguments)]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr)
-    return sum(os.times()[2:4]) - sum(before[2:4]), done.stdout
+    return done.stdout.splitlines()[-1]
 
 
 def review(folder):
@@ -56,12 +61,13 @@ def review(folder):
         file.writelines(json.dumps(decision) + "\n" for decision in decisions)
 
 
-def cases(folder):
+def cases(folder, n_rows):
     """The rows to fit on, and new texts."""
     table = pd.read_parquet(folder / "debtags_full.parquet")
-    yield "package titles", table[:N_FITTED], table.text[N_FITTED:].str.partition("\n")[0]
-    table = pd.read_parquet(folder / "digitalgov_posts.parquet")
-    yield "long posts", table[:N_FITTED], table.text
+    titles = table.text[N_FITTED:].str.partition("\n")[0]
+    yield "package titles", table[:N_FITTED], np.resize(titles, n_rows)
+    table = pd.read_parquet(folder / "reuters.parquet")
+    yield "news stories", table[: N_FITTED // 2], np.resize(table.text, n_rows // 4)
 
 
 def main():
@@ -71,12 +77,11 @@ def main():
     parser.add_argument("--rows", type=int, default=100_000)
     arguments = parser.parse_args()
     checkouts = [*filter(None, [arguments.against]), Path(__file__).parents[1]]
-    for name, fitted, new in cases(arguments.folder):
+    for name, fitted, new in cases(arguments.folder, arguments.rows):
         with tempfile.TemporaryDirectory() as scratch:
             old, rows, out = (Path(scratch, each) for each in ("old.parquet", "new.csv", "out.csv"))
             fitted[["text", "tags"]].to_parquet(old)
-            # Repeats are far enough apart never to share a piece of the file.
-            pd.DataFrame({"text": np.resize(new, arguments.rows)}).to_csv(rows, index=False)
+            pd.DataFrame({"text": new}).to_csv(rows, index=False)
             folders = {checkout: Path(scratch, str(n)) for n, checkout in enumerate(checkouts)}
             for checkout, folder in folders.items():
                 options = "--text", "text", "--labels", "tags", "--out", folder
@@ -85,11 +90,9 @@ def main():
                 for checkout, folder in folders.items():
                     if state == "reviewed":
                         review(folder)
-                    one_row = float(run(checkout, ONE_ROW, folder, rows)[1])
-                    options = "--out", out, "--no-probabilities", "--jobs", 1
-                    seconds, _ = run(checkout, COMMAND, "apply", folder, rows, *options)
+                    one_row, seconds = json.loads(run(checkout, TIMING, folder, rows, out))
                     print(
-                        f"{name:16}{state:11}{arguments.rows / seconds:8,.0f} rows a second",
+                        f"{name:16}{state:11}{len(new) / seconds:8,.0f} rows a second",
                         f"{1000 * one_row:5.1f} ms for one row   {checkout}",
                         flush=True,
                     )

@@ -1,15 +1,17 @@
 import json
+from collections import Counter
 from pathlib import Path
 
 import pytest
 from numpy.testing import assert_allclose
 
 from labelfold.errors import ConfigError
-from labelfold.features import SentenceEmbedder
+from labelfold.features import SentenceEmbedder, tokens
+from labelfold.features.words import split_tokens
 from labelfold.tagging import Tagger
 from labelfold.tagging.project import Project
 from tests.features.tiny_models import TABLE, write_model
-from tests.tagging.commands import DISCOVER, labelfold, table
+from tests.tagging.commands import DISCOVER, decide, labelfold, table
 
 TEXTS = ["My parcel is late", "I lost my card"]
 
@@ -45,6 +47,17 @@ def test_the_options_reach_the_model_which_may_move_but_not_change(embedded):
     with pytest.raises(ConfigError, match="files differ"):
         Tagger.load(embedded)
     assert_allclose(Tagger.load(embedded, embed_model="moved").predict_proba(TEXTS), before)
+
+
+def test_a_fit_and_a_prediction_split_each_text_once(found, monkeypatch):
+    decide("accept", "new_1")
+    decide("yes", "new_1", row=1)
+    split = Counter()
+    monkeypatch.setattr(tokens, "split_tokens", lambda t: split.update([t]) or split_tokens(t))
+    labelfold(DISCOVER)
+    assert {split[text] for text in table("tickets.csv")["body"] if text} == {1}
+    Tagger.load(found).predict(TEXTS)
+    assert [split[text] for text in TEXTS] == [1, 1]
 
 
 def test_a_fit_without_embeddings_takes_no_model(found):

@@ -18,7 +18,12 @@ from tqdm.auto import tqdm
 from labelfold.errors import ConfigError
 from labelfold.features.html import visible_text
 from labelfold.features.languages import is_english
-from labelfold.features.models.files import DEFAULT_MODEL, ModelFiles, checksum_of
+from labelfold.features.models.files import (
+    DEFAULT_MODEL,
+    MULTILINGUAL_MODEL,
+    ModelFiles,
+    checksum_of,
+)
 from labelfold.features.models.sentence_model import SentenceModel
 from labelfold.features.models.settings import pooling_named
 from labelfold.features.models.vector_cache import VectorCache
@@ -116,7 +121,7 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         if str(self.model) == DEFAULT_MODEL and not self.checksum and not is_english(texts):
             warnings.warn(
                 f"The text does not look English, and the model {DEFAULT_MODEL} knows only "
-                "English. Choose a multilingual model, or do without embeddings.",
+                f"English. Choose a multilingual model, such as {MULTILINGUAL_MODEL}.",
                 stacklevel=1,
             )
         vectors = self._vectors(texts) if self.windows == 1 else self._means_of_windows(texts)

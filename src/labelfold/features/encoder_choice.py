@@ -8,10 +8,15 @@ from pydantic import BaseModel, ConfigDict
 
 from labelfold.features.embedder import SentenceEmbedder
 from labelfold.features.languages import foreign_share
-from labelfold.features.models.files import DEFAULT_MODEL, MissingExtraError, checksum_of, replaced
+from labelfold.features.models.files import (
+    DEFAULT_MODEL,
+    MULTILINGUAL_MODEL,
+    MissingExtraError,
+    checksum_of,
+    replaced,
+)
 from labelfold.typing import Floats
 
-MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _MULTILINGUAL_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 # From this share of rows in other languages on, the English model is not the default.
 _LARGE_MINORITY = 0.2

@@ -23,7 +23,7 @@ from labelfold.features.words import (
     locate_tokens,
     lower_case,
 )
-from labelfold.numerics.scaling import squared_lengths
+from labelfold.numerics.scaling import squared_lengths, with_values
 from labelfold.typing import Integers, MatrixLike
 
 # From this many rows on, rare terms are dropped.
@@ -142,8 +142,8 @@ class TermVectorizer(TransformerMixin, BaseEstimator):
     def weigh(self, counts: sparse.csr_array) -> sparse.csr_array:
         """Tf-idf from the result of ``count``."""
         values = (1 + np.log(counts.data, dtype=float)) * self.idf_[counts.indices]
-        parts = values, counts.indices.copy(), counts.indptr.copy()
-        weights = sparse.csr_array(parts, counts.shape)
+        weights = with_values(counts, values)
+        weights.indices, weights.indptr = counts.indices.copy(), counts.indptr.copy()
         weights.data /= np.repeat(np.sqrt(squared_lengths(weights)), np.diff(weights.indptr))
         return weights
 

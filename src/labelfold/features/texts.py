@@ -10,6 +10,8 @@ def as_texts(X: MatrixLike) -> list[str]:
     """One string a row. Several columns are joined by line breaks; a missing cell is empty."""
     if isinstance(X, str | bytes):
         raise ValueError("Expected a list of texts, but got a single one. Pass [text].")
+    if isinstance(X, list) and all(type(text) is str for text in X):
+        return list(X)
     cells = np.asarray(X if hasattr(X, "shape") else list(X), dtype=object)
     if cells.ndim not in (1, 2):
         raise ValueError(f"Expected a list or a table of texts, but got {type(X).__name__}.")

@@ -17,6 +17,7 @@ from labelfold.typing import Integers
 _END_OF_ROW = ""
 # A store takes no further texts once it has this many tokens, which with their texts is 150 MB.
 _MAX_KEPT_TOKENS = 12_000_000
+_FEW = 100
 
 
 class Tokens:
@@ -78,7 +79,8 @@ class _Store:
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         new = [text for text in dict.fromkeys(texts) if text not in self._rows]
-        if new and len(self._ids) > _MAX_KEPT_TOKENS:
+        # A few names are split sooner than a large store is extended.
+        if new and (len(self._ids) > _MAX_KEPT_TOKENS or _FEW * len(texts) < len(self._rows)):
             return Tokens.of(map(self._split, texts))
         if new or not self._rows:
             added = _numbered(map(self._split, new), self._index)

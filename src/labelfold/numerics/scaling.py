@@ -1,5 +1,6 @@
 """Bringing raw features to a scale on which penalties and distances mean something."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, Literal, Self, TypeAlias
 
@@ -115,8 +116,14 @@ def unit_rows(X: Matrix) -> Matrix:
     lengths[lengths == 0] = 1
     if isinstance(X, np.ndarray):
         return X / lengths[:, None]
-    values = X.data / np.repeat(lengths, np.diff(X.indptr))
-    return sparse.csr_array((values, X.indices, X.indptr), shape=X.shape)
+    return with_values(X, X.data / np.repeat(lengths, np.diff(X.indptr)))
+
+
+def with_values(X: sparse.csr_array, values: Floats) -> sparse.csr_array:
+    """Other values in the entries of ``X``, whose indices are shared and not checked again."""
+    changed = copy(X) if isinstance(X, sparse.csr_array) else sparse.csr_array(X)
+    changed.data = values
+    return changed
 
 
 def squared_lengths(X: Matrix) -> Floats:

@@ -56,7 +56,9 @@ class Evidence(NamedTuple):
         starts = np.arange(0, values.size + 1, values.shape[1], dtype=np.int32)
         # A copy of the labels, since SciPy sorts indices in place.
         parts = values.ravel(), self.listed.flatten(), starts
-        return unit_rows(sparse.csr_array(parts, self.scores.shape))
+        profiles = sparse.csr_array(parts, self.scores.shape)
+        profiles.sort_indices()
+        return unit_rows(profiles)
 
     def detail(self, scores: Floats) -> Floats:
         """A further view's scores for the listed labels, on the scale of ``details``."""

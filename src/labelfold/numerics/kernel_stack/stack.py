@@ -19,6 +19,7 @@ from labelfold.numerics.kernel_stack.ridge import (
 )
 from labelfold.numerics.kernel_stack.telling_words import TellingWords, WordCounts
 from labelfold.numerics.products import multiply_into
+from labelfold.numerics.scaling import with_values
 from labelfold.typing import Floats, Integers, Matrix
 
 ROWS_PER_BATCH = 1024
@@ -50,9 +51,7 @@ class LabelNames:
         """How much of each name stands in each text, and how alike their embeddings are."""
         found = []
         if self.terms is not None:
-            signs = sparse.csr_array(
-                (np.sign(rows[0].data), rows[0].indices, rows[0].indptr), rows[0].shape
-            )
+            signs = with_values(rows[0], np.sign(rows[0].data))
             found.append(np.empty((signs.shape[0], self.terms.shape[1]), self.terms.dtype))
             multiply_into(signs, self.terms, found[0])
         if self.vectors is None:

@@ -13,6 +13,7 @@ from labelfold.data.tables.writing import refuse_inputs
 from labelfold.data.tag_list import read_tag_list
 from labelfold.errors import ConfigError, DataError
 from labelfold.features.encoder_choice import choose_encoder
+from labelfold.features.tokens import shared_tokens
 from labelfold.files import sha256_of
 from labelfold.tagging.commands.inputs import options_for, read_input, read_new_rows
 from labelfold.tagging.fitting.arrival import Arrival, arrive, complete
@@ -42,6 +43,7 @@ class Embedding(NamedTuple):
     windows: int | None = None
 
 
+@shared_tokens()
 def discover_labels(
     path: Path,
     out: Path,

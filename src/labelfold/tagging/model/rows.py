@@ -60,10 +60,12 @@ class Rows:
 
     def with_texts(self, texts: list[str], vectors: Floats | None = None) -> Self:
         """Other rows in these columns, which must all be text."""
-        first, *others = self.raw_names
-        cells = {first: texts} | {name: [""] * len(texts) for name in others}
-        columns = {name: pd.array(each, _TEXT) for name, each in cells.items()}
-        rows = type(self)(pd.DataFrame(columns, copy=False), self.raw_names, vectors=vectors)
+        others = self.raw_names[1:]
+        names = self.raw.columns[:1] if others else self.raw.columns
+        raw = pd.DataFrame(pd.array(texts, _TEXT), columns=names, copy=False)
+        for name in others:
+            raw[name] = pd.array([""] * len(texts), _TEXT)
+        rows = type(self)(raw, self.raw_names, vectors=vectors)
         # Reading these back from the table would take longer than tagging a row.
         padding = "\n" * len(others)
         vars(rows).update(text_names=self.raw_names, texts=[text + padding for text in texts])
@@ -84,8 +86,9 @@ class Rows:
         )
 
     def chunks(self, size: int) -> Iterator[Self]:
-        for start in range(0, len(self), size):
-            yield self.take(np.arange(start, min(start + size, len(self))))
+        n_rows = len(self)
+        for start in range(0, n_rows, size):
+            yield self.take(np.arange(start, min(start + size, n_rows))) if n_rows > size else self
 
     @property
     def handle_name(self) -> str:

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from labelfold.errors import ArtifactError
 from labelfold.features.tokens import shared_tokens
+from labelfold.numerics.scaling import with_values
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.model.tags import Tag
 from labelfold.tagging.scoring.combiner import Combiner, Scores
@@ -80,7 +81,7 @@ class Predictor:
             forced[bare, probabilities[bare].argmax(axis=1)] = 1
             scores.append(Scores(self._ids, forced, np.zeros(len(self._ids))))
             predicted = self._combiner.assign(len(rows), scores)
-        return Prediction(probabilities, predicted.astype(bool, copy=False))
+        return Prediction(probabilities, with_values(predicted, predicted.data > 0))
 
     def _scores(self, rows: Rows, min_precision: float | None) -> Iterator[Scores]:
         rows = rows.embedded(self.embedder)
