@@ -23,8 +23,8 @@ lint: $(VENV)/.lint
 
 # An environment of its own: the plugin slows every local run while no controller answers.
 test-cluster:
-	$(MAKE) VENV=.venv/cluster .venv/cluster/.test .venv/cluster/.slurm
-	.venv/cluster/bin/pytest -m cluster tests/workflow
+	$(MAKE) VENV=$(VENV)/cluster $(VENV)/cluster/.test $(VENV)/cluster/.slurm
+	$(VENV)/cluster/bin/pytest -m cluster tests/workflow
 
 test-conda: $(VENV)/.test
 	$(BIN)/pytest -m conda tests/workflow

@@ -113,27 +113,15 @@ def estimators(kind):
     if kind == "table":
         return [methods.RidgeRelevance()]
     if kind == "text":
-        return text_estimators() if hasattr(methods, "PhraseDiscovery") else []
+        # test_text_models.py has the other models of text.
+        dense = FunctionTransformer(methodcaller("toarray"))
+        embedder = make_pipeline(HashingVectorizer(n_features=16), dense)
+        clusters = getattr(methods, "KMeansDiscovery", None)
+        return [clusters(n_latent=2, embedder=embedder)] if clusters else []
     classes = [getattr(methods, name) for name in methods.__all__ if name[0].isupper()]
     models = [cls() for cls in classes if not inspect.isabstract(cls)]
     models = [model for model in models if get_tags(model).input_tags.two_d_array]
     return [*models, methods.BinaryRelevance(CompiledLogistic())]
-
-
-def text_estimators():
-    from labelfold.features import FeatureEncoder, TermVectorizer
-
-    # Any transformer of texts can embed them.
-    embedder = make_pipeline(
-        HashingVectorizer(n_features=16), FunctionTransformer(methodcaller("toarray"))
-    )
-    return [
-        methods.KernelStack(),
-        methods.PhraseDiscovery(n_latent=2),
-        methods.KMeansDiscovery(n_latent=2, embedder=embedder),
-        make_pipeline(FeatureEncoder(), methods.RidgeRelevance()),
-        make_pipeline(TermVectorizer(), methods.RidgeRelevance()),
-    ]
 
 
 def record(folder):
