@@ -5,7 +5,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import chain, islice
 from multiprocessing import get_context, parent_process
@@ -38,9 +38,11 @@ def map_in_order(
         return
     waiting: deque[tuple[tuple[_Kept, _Given], Future[_Result]]] = deque()
     pool = ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker, (function,))
+    # Signals interrupt only the main thread, and a worker that is half started is nobody's.
+    starter = ThreadPoolExecutor(1)
     try:
         for piece in chain([following], pieces):
-            waiting.append((piece, pool.submit(_work, piece[1])))
+            waiting.append((piece, starter.submit(pool.submit, _work, piece[1]).result()))
             if len(waiting) > jobs:
                 first, future = waiting.popleft()
                 yield first, future.result()
@@ -48,6 +50,7 @@ def map_in_order(
     except BrokenProcessPool:
         raise LabelfoldError("A worker was killed, maybe for memory. Try --jobs 1.") from None
     finally:
+        starter.shutdown()
         pool.shutdown(cancel_futures=True)
 
 
