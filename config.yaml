@@ -178,8 +178,8 @@ studies:
     splits: {kind: random, repeats: 3, test_share: 0.2}
     tuning: {metric: average_precision, folds: 3, candidates: 5}
     metrics: [average_precision, ranking_loss, macro_f1, matched_f1, f_novel]
-    ceiling: &ceiling {class: labelfold.methods.RidgeRelevance, params: {threshold: per_label_f1}}
-    tests: {kinds: [paired_t], control: dlcl}
+    ceiling: &ceiling {class: labelfold.methods.RidgeRelevance, params: {threshold: per_label_f1_in_sample}}
+    tests: {kinds: [corrected_t], control: dlcl}
 
   dlcl: &dlcl
     title: Discovering latent class labels
@@ -235,7 +235,7 @@ studies:
       eurlex_sm: [{class: *frequent, params: {n_features: 250}}]
     splits: &ten_halves {kind: random, repeats: 10, test_share: 0.5}
     metrics: [macro_f1, macro_auc]
-    tests: {kinds: [paired_t, nemenyi], alpha: 0.01, control: cocoa}
+    tests: {kinds: [paired_t, nemenyi], alpha: 0.01, control: cocoa} # the talk's t-test is uncorrected
     figures: [imbalance_gain]
     published:
       files: [cocoa.csv]
@@ -298,7 +298,7 @@ studies:
     labels: {known_shares: [0.7]}
     splits: *ten_splits
     tuning: {metric: average_precision, folds: 5}
-    metrics: [matched_f1, f_novel, average_precision]
+    metrics: [matched_f1, matched_mcc, f_novel, average_precision]
     ceiling: *ceiling
     tests: {kinds: [wilcoxon_holm], control: guided}
   discovery_random:
@@ -324,8 +324,22 @@ studies:
     embed: true
     labels: {known_shares: [0.7], hide: random, min_positives: 20}
     splits: {kind: random, repeats: 3, test_share: 0.2}
-    metrics: [matched_f1, average_precision, micro_f1, macro_f1]
+    metrics: [matched_f1, matched_mcc, average_precision, micro_f1, macro_f1]
     ceiling: {class: labelfold.methods.KernelStack, params: {measure: macro_f1}}
+
+  goemotions:
+    title: GoEmotions on its standard split
+    description: >-
+      All 28 labels. Methods are fitted on the training part; tuning and each label's threshold use
+      the validation part.
+    datasets: [goemotions]
+    methods: [kernel_stack, br]
+    embed: true
+    splits: {kind: predefined, repeats: 3}
+    tuning: {metric: average_precision}
+    threshold: per_label_f1
+    absent_labels: count
+    metrics: [macro_f1, micro_f1, average_precision]
 
   dlcl_whole_grid:
     <<: *dlcl

@@ -23,6 +23,14 @@ methods:
     params: {command: [python3, rival.py]}
     depends: [rival.py]
     timeout_minutes: 10
+  deep:
+    title: CLIF
+    class: labelfold.methods.CLIF
+    resources: {gpu: 1} # asked of a cluster; without a GPU it runs on the CPU
+  theirs:
+    title: Their ridge
+    scores: rival/{dataset}/{split}.npz
+    held_out_scores: rival/{dataset}/{split}_held_out.npz
 
 studies:
   main:
@@ -56,3 +64,18 @@ studies:
       - parameter: penalty
         values: [1, 10, 100]
         by: {parameter: smoothing, values: [0, 0.25, 0.5]}
+
+  # With the extra `torch`:
+  #   labelfold run results/studies/revision/splits && python elsewhere.py && labelfold run revision
+  revision:
+    title: What the reviewers asked for
+    datasets: [scene, yeast]
+    methods: [mine, deep, theirs]
+    splits:
+      kind: predefined
+      repeats: 3
+      per_dataset: {yeast: {kind: kfold, repeats: 1}}
+    tuning: *tuning
+    threshold: global_f1
+    metrics: [macro_f1, average_precision]
+    tests: {kinds: [corrected_t, wilcoxon_holm_control, bayesian_signed_rank], control: mine}

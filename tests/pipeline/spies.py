@@ -36,9 +36,10 @@ class Spy(BaseEstimator):
 
 
 class TextSpy(Spy):
-    def __init__(self, embedder=None):
+    def __init__(self, embedder=None, tag_list=None):
         self.alpha = 1.0
         self.embedder = embedder
+        self.tag_list = tag_list
 
     def __sklearn_tags__(self):
         tags = super().__sklearn_tags__()

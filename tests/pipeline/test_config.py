@@ -104,7 +104,12 @@ def test_mistakes_are_named(key, value, message):
         ),
         ("splits", {"folds": 5}, "splits.folds has no effect"),
         ("splits", {"kind": "kfold", "test_share": 0.3}, "splits.test_share has no effect"),
-        ("splits", {"kind": "predefined", "repeats": 3}, "splits.repeats has no effect"),
+        ("splits", {"kind": "column", "repeats": 3}, "splits.repeats has no effect"),
+        (
+            "splits",
+            {"per_dataset": {"digits": {"folds": 3}}},
+            "splits.per_dataset.digits.folds has no",
+        ),
         ("tests", {"alpha": 0.01}, "tests has no effect: a sweep"),
         ("tuning", {"metric": "macro_f1"}, "tuning has no effect: no method has a grid"),
         ("labels", {"hide": "random"}, "labels.hide has no effect"),
@@ -126,22 +131,21 @@ def test_our_studies_have_no_idle_setting():
     assert not [each for name in config.studies for each in idle_settings(Study(name, config))]
 
 
-def test_a_users_method_inherits_nothing_from_one_that_we_added_under_its_id():
+def test_a_users_method_inherits_nothing_from_ours_of_its_id():
     own = {"class": "my.Own"}
     methods = layered_config({"methods": {"svm": own, "br": own, "mlp": {"title": "Net"}}})[
         "methods"
     ]
     assert methods["svm"] == own
-    assert "grid" in methods["br"]
+    assert methods["br"] == {"class": "my.Own"}
     assert "class" in methods["mlp"]
 
 
-def test_a_users_study_inherits_nothing_from_one_that_we_added_under_its_id():
+def test_a_users_study_inherits_nothing_from_ours_of_its_id():
     own = {"datasets": ["topics"], "methods": ["br"], "metrics": ["micro_f1"]}
     given = {"text": own, "demo": own, "missing_labels": {"datasets": ["topics"]}}
     studies = layered_config({"studies": given})["studies"]
-    assert studies["text"] == own
-    assert "labels" in studies["demo"]
+    assert studies["text"] == studies["demo"] == own
     assert "training" in studies["missing_labels"]
 
 
@@ -174,7 +178,7 @@ def test_text_that_snakemake_leaves_becomes_numbers_but_names_stay_text():
 )
 def test_budgets_cap_a_study(budget, splits, folds, candidates):
     study = Study("dlcl", checked_config(config_with({"budget": budget})))
-    assert len(study.splits) == splits
+    assert len(study.splits("arts")) == splits
     assert (study.tuning.folds, study.tuning.candidates) == (folds, candidates)
 
 
@@ -215,7 +219,7 @@ def test_layers_merge_and_null_takes_back(tmp_path):
     assert (list(config.datasets), config.datasets["a"].text) == (["a"], None)
     study = config.studies["dlcl"]
     assert (study.methods, len(study.datasets)) == (["br"], 12)
-    assert study.params == {"dlcl": {"latent_threshold": "mean"}}
+    assert list(study.params) == ["br", "llsf", "kram", "dlcl"]
 
 
 def test_the_schema_for_editors_is_current():

@@ -2,10 +2,13 @@
 
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import dump_svmlight_file
+from sklearn.linear_model import Ridge
 from sklearn.metrics import f1_score
 from sklearn.model_selection import GroupKFold
 
@@ -117,8 +120,78 @@ def test_a_search_gets_the_groups_for_its_splitter(study, monkeypatch):
 def test_a_column_gives_the_folds(study):
     bench = study(dataset={"folds": "part"}, splits={"kind": "column", "folds": 4})
     assert list(stored(bench, "split", "split.npz", split="r0f2")["test"]) == list(range(40, 60))
-    with pytest.raises(DataError, match=re.escape("Set `splits: {kind: column, folds: 4}`")):
-        study(dataset={"folds": "part"}, splits={"kind": "column"}).run("collect", study="s")
+    with pytest.raises(ConfigError, match=re.escape("Set `splits: {kind: column, folds: 4}`")):
+        study(dataset={"folds": "part"}, splits={"kind": "column"})
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({}, "a has no predefined test part"),
+        ({"dataset": {"folds": "part"}}, "a has folds and no test part"),
+        ({"datasets": ["bibtex_split", "emotions"]}, "emotions has no predefined test part"),
+        ({"datasets": ["digits"]}, "digits has no predefined test part"),
+    ],
+)
+def test_a_missing_test_part_is_refused_before_any_job(study, keys, message):
+    with pytest.raises(ConfigError, match=message):
+        study(splits={"kind": "predefined"}, **keys)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "svm"])
+def test_a_validation_part_serves_tuning_and_thresholds_and_is_never_fitted(study, table, suffix):
+    X, Y = table.filter(like="x").to_numpy(), table[LABELS].to_numpy()
+    for name, rows in {"train": slice(40), "dev": slice(40, 65), "test": slice(65, 80)}.items():
+        table[rows].to_csv(f"{name}.csv", index=False)
+        dump_svmlight_file(X[rows], Y[rows], f"{name}.svm", multilabel=True)
+    parts = {"path": f"train.{suffix}", "validation": f"dev.{suffix}", "test": f"test.{suffix}"}
+    parts |= dict.fromkeys(["labels", "features", "id"]) if suffix == "svm" else {}
+    bench = study(
+        dataset=parts, splits={"kind": "predefined"}, tuning=TUNING, threshold="global_f1"
+    )
+    arrays, facts = fitted(bench, split="predefined")
+    calls = spies.calls()
+    assert [call["Y"].tolist() for call in calls] == [Y[:40].tolist()] * 3
+
+    model = Ridge(**json.loads(facts["tuned"])).fit(X[:40], Y[:40])
+    held = model.predict(X[40:65])
+    best = max(np.unique(held), key=lambda cut: f1_score(Y[40:65], held >= cut, average="micro"))
+    cut = (best + held[held < best].max()) / 2
+    np.testing.assert_array_equal(arrays["predictions"], model.predict(X[65:]) > cut)
+
+
+def test_published_figures_that_match_nothing_are_reported(study):
+    lines = ["a,m,macro_f1,0.5", "a,M,macro_f1,0.5", "b,m,macro_f1,0.5", "a,m,macroF1,0.5"]
+    Path("paper.csv").write_text("\n".join(["dataset,method,metric,mean", *lines]))
+    published = {"files": ["paper.csv"], "credit": "Somebody"}
+    folder = study(published=published).run("tables", study="s")
+    for name in ("summary.txt", "tables/published.tex"):
+        text = " ".join((folder / name).read_text("utf-8").split())
+        assert "Of 4 published figures, 3 stand beside no result" in text
+        assert "no dataset b; no method M; no metric macroF1" in text
+
+
+def test_test_texts_with_a_near_duplicate_in_training_are_counted(study, table):
+    words = np.random.default_rng(0).integers(10_000, size=(80, 30))
+    texts = [" ".join(f"word{n}" for n in row) for row in words]
+    texts[60:65] = [f"{text} thanks" for text in texts[:5]]
+    table.assign(body=texts, part=["train"] * 60 + ["test"] * 20).to_csv("a.csv", index=False)
+    bench = study(dataset={"text": "body", "folds": "part"}, splits={"kind": "predefined"})
+    folder = bench.run("tables", study="s")
+    assert pd.read_csv(folder / "tables/datasets.csv")["Near-duplicates"].item() == "5 of 20"
+    assert "near-duplicate in training (25% in a)" in (folder / "summary.txt").read_text("utf-8")
+
+
+def test_a_text_model_gets_the_tag_list_without_hidden_tags(study, table):
+    table.assign(body="some words").to_csv("a.csv", index=False)
+    Path("tags.csv").write_text("tag,description,parent\ny0,Cats,y3\ny1,Pets,\ny3,Secret,y1\n")
+    dataset = {"text": "body", "features": None, "tag_list": "tags.csv"}
+    bench = study(
+        {"class": "tests.pipeline.spies.TextSpy"}, dataset, labels={"known_shares": [0.5]}
+    )
+    fitted(bench, protocol="s.standard.known50")
+    tags = spies.calls()[0]["tag_list"]
+    assert (tags.parents, tags["y0"].description) == ({"y0": "y1", "y1": None}, "Cats")
 
 
 def test_own_folds_may_not_part_a_group(study):

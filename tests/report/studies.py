@@ -54,7 +54,7 @@ def make_study(
         places = frame[["method", "dataset"]].apply(tuple, axis=1)
         return places.isin(failing) & (frame["split"] == 0)
 
-    rows = rows[~failed(rows)]
+    rows = rows[~failed(rows)].assign(train_rows=160, test_rows=40)
     found = blocks.merge(grid(method=methods[-1:], latent=range(7)), how="cross")
     return StudyResults(
         name="made_up",
@@ -92,7 +92,7 @@ def awkward_study():
     """Every name that a user can choose is one that some format would act on."""
     names = {"methods": AWKWARD[:5], "datasets": AWKWARD[1:], "words": AWKWARD}
     names["failing"] = [(AWKWARD[0], AWKWARD[1])]
-    study = make_study(**names, metrics=("average_precision", "f_novel"), tests=sorted(TESTS)[:2])
+    study = make_study(**names, metrics=("average_precision", "f_novel"), tests=sorted(TESTS))
     for name, method in study.methods.items():
         method["title"] = name
     return with_published(study)
@@ -141,7 +141,7 @@ def _datasets(names, words):
     sizes = {"instances": 1200, "features": 64, "labels": 10, "distinct_label_sets": 175}
     imbalance = {"imbalance_min": 1.5, "imbalance_max": 40.0, "imbalance_mean": 4.25}
     about = {"dataset": names, "description": words[-1], "cardinality": 2.0, "density": 0.2}
-    return pd.DataFrame(about | sizes | imbalance)
+    return pd.DataFrame(about | sizes | imbalance | {"test_rows": 40, "near_duplicates": np.nan})
 
 
 def _runs(runs, methods, words):
@@ -153,6 +153,7 @@ def _runs(runs, methods, words):
         seed=4_000_000_000 + runs["split"],
         code="c0ffee0123456789",
         versions=json.dumps({"numpy": "2.0.1"}),
+        caveat=None,
         tune_seconds=2.0,
         fit_seconds=0.5,
         predict_seconds=0.01,

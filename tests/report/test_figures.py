@@ -1,3 +1,6 @@
+from dataclasses import replace
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -82,3 +85,22 @@ def test_equal_results_give_equal_files(tmp_path):
     first, second = ({p.name: p.read_bytes() for p in d.iterdir()} for d in tmp_path.iterdir())
     assert set(first) == {"macro_f1.png", "macro_f1.pdf", "figures.json"}
     assert first == second
+
+
+@pytest.mark.parametrize("as_sweep", [False, True])
+def test_an_ablation_has_room_for_its_plot_and_its_names(as_sweep):
+    names = ["full", "no graph", "no label smoothing, no graph, and no intercept either", "x", "y"]
+    study = make_study(methods=names, datasets=["d0"], metrics=["macro_f1"])
+    if as_sweep:
+        sweep = sweep_study().sweep.head(5).assign(method=names, value=names, panel=0, series="")
+        study = replace(study, sweep=sweep.assign(by="", by_value=None))
+    figure = next((sweeps if as_sweep else overviews)(study)).figure
+    figure.draw_without_rendering()
+    (ax,) = figure.axes
+    assert min(ax.get_window_extent().size) / figure.dpi > 1.8
+    boxes = [tick.get_window_extent() for tick in ax.get_yticklabels()]
+    assert len(boxes) == 5
+    assert not any(one.overlaps(other) for one, other in pairwise(boxes))
+    assert [x for line in ax.lines for x in line.get_xdata()] == pytest.approx(
+        [0.001, 0.101, 0.201, 0.301, 0.401]
+    )

@@ -21,7 +21,9 @@ def results(methods="abc", datasets=6, splits=4, metrics=("macro_f1", "hamming_l
     }
     rows = pd.MultiIndex.from_product(levels.values(), names=list(levels)).to_frame(index=False)
     noise = np.random.default_rng(0).normal(0, 0.001, len(rows))
-    return rows.assign(value=rows["method"].map(methods.index) / 10 + noise)
+    return rows.assign(
+        value=rows["method"].map(methods.index) / 10 + noise, train_rows=80, test_rows=20
+    )
 
 
 def compare(rows, methods="abc", tests=tuple(TESTS), control=None, alpha=0.05):
@@ -98,7 +100,7 @@ def test_two_methods_get_wilcoxon():
 def test_one_dataset_gets_t_tests():
     result = compare(results(datasets=1), tests=["nemenyi"])["macro_f1"]
     assert "two datasets" in result["scopes"][0]["notes"][0]
-    assert result["paired_t"]["counts"]["c"]["loss"] == 1
+    assert result["corrected_t"]["counts"]["c"]["loss"] == 1
 
 
 def test_one_split_or_one_method_gets_a_sentence():

@@ -8,7 +8,7 @@ from scipy import stats
 
 from labelfold.stats.compare import compare_methods
 from labelfold.stats.friedman import bonferroni_dunn_difference, friedman
-from labelfold.stats.paired_t import paired_t
+from labelfold.stats.t_tests import resampled
 from labelfold.stats.wilcoxon import signed_rank
 
 PUBLISHED = Path(__file__).parents[2] / "workflow/resources/published/dlcl_known_labels.csv"
@@ -90,9 +90,9 @@ def test_signed_rank_is_exact_with_ties_and_zeros():
 
 def test_paired_t_equals_scipy_and_survives_constant_differences():
     a, b = np.random.default_rng(1).random((2, 10))
-    assert paired_t(a - b) == pytest.approx(stats.ttest_rel(a, b).pvalue)
-    assert paired_t(np.zeros(3)) == 1
-    assert paired_t(np.full(3, 0.1)) == 0
+    assert resampled(a - b).p_value == pytest.approx(stats.ttest_rel(a, b).pvalue)
+    assert resampled(np.zeros(3)).p_value == 1
+    assert resampled(np.full(3, 0.1)).p_value == 0
 
 
 def test_full_agreement_of_two_blocks_is_not_significant():

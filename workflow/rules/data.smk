@@ -83,3 +83,26 @@ rule split:
         step=plan.step,
     shell:
         "{params.step} split {wildcards.protocol} {wildcards.dataset} {wildcards.split} &> {log}"
+
+
+rule export:
+    """Write a study's data and splits in plain formats, for a rival in another program."""
+    input:
+        datasets=plan.needed("export", "results/datasets/{dataset}/dataset.npz"),
+        splits=plan.needed("export", "results/splits/{protocol}/{dataset}/{split}/split.npz"),
+        receipts=plan.receipts("export"),
+    output:
+        splits=directory("results/studies/{study}/splits"),
+        receipt="results/studies/{study}/export.receipt.json",
+    log:
+        "results/logs/studies/{study}/export.log",
+    localrule: True
+    conda:
+        "../../envs/environment.yaml"
+    threads: 1
+    resources:
+        **plan.resources("export"),
+    params:
+        step=plan.step,
+    shell:
+        "{params.step} export {wildcards.study} &> {log}"

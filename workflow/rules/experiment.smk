@@ -14,7 +14,7 @@ rule tune:
     log:
         "results/logs/runs/{protocol}/{dataset}/{method}/{split}/tune.log",
     conda:
-        "../../envs/environment.yaml"
+        plan.environment("tune", "../../envs/environment.yaml")
     threads: plan.threads("tune")
     resources:
         **plan.resources("tune"),
@@ -45,7 +45,7 @@ rule fit:
     log:
         "results/logs/runs/{protocol}/{dataset}/{method}/{split}/fit.log",
     conda:
-        "../../envs/environment.yaml"
+        plan.environment("fit", "../../envs/environment.yaml")
     threads: plan.threads("fit")
     resources:
         **plan.resources("fit"),

@@ -218,6 +218,12 @@ $defs:
         default: null
         description: The sheet of a workbook.
         title: NAME
+      tag_list:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Tag List
       tag_separator:
         anyOf:
         - {type: string}
@@ -241,6 +247,13 @@ $defs:
         default: null
         description: A column of text.
         title: COLUMN
+      validation:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        description: A further file that holds the validation part.
+        title: FILE
       vectors:
         anyOf:
         - {type: string}
@@ -273,9 +286,15 @@ $defs:
     type: object
   Method:
     additionalProperties: false
-    description: An estimator as studies use it.
+    description: An estimator as studies use it, or else the ``scores`` that another program has computed.
     properties:
-      class: {pattern: ^\w+(\.\w+)+$, title: Class, type: string}
+      class: {default: '', pattern: ^\w+(\.\w+)+$, title: Class, type: string}
+      conda:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Conda
       depends:
         default: []
         items: {type: string}
@@ -289,6 +308,12 @@ $defs:
         default: {}
         title: Grid
         type: object
+      held_out_scores:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Held Out Scores
       hidden_count:
         anyOf:
         - {type: string}
@@ -316,6 +341,21 @@ $defs:
         items: {$ref: '#/$defs/Estimator'}
         title: Preprocess
         type: array
+      resources:
+        default: {}
+        patternProperties:
+          ^[a-z][a-z0-9_]*$:
+            anyOf:
+            - {type: integer}
+            - {type: string}
+        title: Resources
+        type: object
+      scores:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        default: null
+        title: Scores
       threads: {default: 1, minimum: 1, title: Threads, type: integer}
       timeout_minutes:
         anyOf:
@@ -329,7 +369,6 @@ $defs:
         - {type: 'null'}
         default: null
         title: Title
-    required: [class]
     title: Method
     type: object
   OwnMetric:
@@ -396,7 +435,7 @@ $defs:
     required: [files, credit]
     title: Published
     type: object
-  Splits:
+  Scheme:
     additionalProperties: false
     description: How rows are divided for testing.
     properties:
@@ -406,6 +445,25 @@ $defs:
         enum: [random, kfold, stratified, predefined, column]
         title: Kind
         type: string
+      repeats: {default: 1, minimum: 1, title: Repeats, type: integer}
+      test_share: {default: 0.2, exclusiveMaximum: 1, exclusiveMinimum: 0, title: Test Share, type: number}
+    title: Scheme
+    type: object
+  Splits:
+    additionalProperties: false
+    description: A study's scheme, and the keys in which single datasets depart from it.
+    properties:
+      folds: {default: 5, minimum: 2, title: Folds, type: integer}
+      kind:
+        default: random
+        enum: [random, kfold, stratified, predefined, column]
+        title: Kind
+        type: string
+      per_dataset:
+        additionalProperties: {$ref: '#/$defs/Scheme'}
+        default: {}
+        title: Per Dataset
+        type: object
       repeats: {default: 1, minimum: 1, title: Repeats, type: integer}
       test_share: {default: 0.2, exclusiveMaximum: 1, exclusiveMinimum: 0, title: Test Share, type: number}
     title: Splits
@@ -491,7 +549,12 @@ $defs:
       seed: {default: 0, title: Seed, type: integer}
       splits:
         $ref: '#/$defs/Splits'
-        default: {folds: 5, kind: random, repeats: 1, test_share: 0.2}
+        default:
+          folds: 5
+          kind: random
+          per_dataset: {}
+          repeats: 1
+          test_share: 0.2
       sweep:
         default: []
         items: {$ref: '#/$defs/Panel'}
@@ -505,7 +568,8 @@ $defs:
         default:
           alpha: 0.05
           control: null
-          kinds: [nemenyi]
+          kinds: [nemenyi, corrected_t]
+          rope: 0.01
       threshold:
         anyOf:
         - enum: [global_f1, per_label_f1]
@@ -562,12 +626,20 @@ $defs:
         default: null
         title: Control
       kinds:
-        default: [nemenyi]
+        default: [nemenyi, corrected_t]
         items:
-          enum: [nemenyi, bonferroni_dunn, wilcoxon_holm, paired_t]
+          enum: [nemenyi, bonferroni_dunn, holm, wilcoxon_holm, wilcoxon_holm_control, bayesian_signed_rank,
+            corrected_t, paired_t]
           type: string
         title: Kinds
         type: array
+      rope:
+        anyOf:
+        - {minimum: 0, type: number}
+        - additionalProperties: {minimum: 0, type: number}
+          type: object
+        default: 0.01
+        title: Rope
     title: Tests
     type: object
   Tuning:

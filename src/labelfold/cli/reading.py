@@ -21,7 +21,7 @@ File = Annotated[
 
 def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command one flag for each reading option. It gets those set as ``options``, a dict."""
-    flags = [_flag(name) for name in ReadOptions.model_fields if name != "test"]
+    flags = [_flag(name) for name in ReadOptions.model_fields if name not in ("test", "validation")]
 
     @wraps(command)
     def gathering(**arguments: Any) -> None:

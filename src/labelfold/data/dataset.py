@@ -43,6 +43,8 @@ class Dataset:
         Each row's fold, numbered from 0, if the data comes with its own.
     vectors : ndarray of shape (n, d) or None
         Ready-made vectors, such as sentence embeddings, as float32.
+    validation_rows : ndarray or None
+        The rows of the validation part, if the data came with one.
     from_model : ndarray of shape (n, q) or None
         The part of ``Y`` that a model gave, if any: what a table's column ``tags_from_model``
         lists, and what only its column ``predicted_tags`` holds.
@@ -61,6 +63,7 @@ class Dataset:
     folds: Integers | None = None
     vectors: np.ndarray | None = None
     from_model: Labels | None = None
+    validation_rows: Integers | None = None
 
     @cached_property
     def texts(self) -> list[str] | None:

@@ -32,6 +32,9 @@ class ReadOptions(BaseModel):
         str | None, _about("The column that identifies rows. Lines that share an id are joined.")
     ] = None
     test: Annotated[str | None, _about("A second file that holds the test part.", "FILE")] = None
+    validation: Annotated[
+        str | None, _about("A further file that holds the validation part.", "FILE")
+    ] = None
     features: Annotated[
         _Columns, _about("A further feature. Without it and text, all columns are.")
     ] = None

@@ -14,6 +14,8 @@ from labelfold.data.sources import natural_order
 from labelfold.errors import DataError
 from labelfold.typing import Integers, Labels
 
+_VALIDATION = ("validation", "valid", "val", "dev", "development")
+
 
 def join_parts(train: Dataset, test: Dataset, test_path: Path, title: str = "Test part") -> Dataset:
     """One dataset whose ``test_rows`` are those of ``test``. The columns must be the same."""
@@ -32,6 +34,12 @@ def join_parts(train: Dataset, test: Dataset, test_path: Path, title: str = "Tes
         from_model=_stack_from_model(train, test),
         notes=(*train.notes, *(f"{title}: {n}" for n in test.notes if n not in train.notes)),
     )
+
+
+def join_validation(train: Dataset, validation: Dataset, path: Path) -> Dataset:
+    """One dataset whose ``validation_rows`` are those of ``validation``."""
+    joined = join_parts(train, validation, path, "Validation part")
+    return replace(joined, test_rows=None, validation_rows=joined.test_rows)
 
 
 def share_labels(train: Dataset, test: Dataset) -> tuple[Dataset, Dataset]:
@@ -83,7 +91,12 @@ def with_partitions(
     if data.test_rows is not None:
         raise DataError(f"{path}: both 'test' and 'folds' give a test part. Set only one.")
     test_rows = np.flatnonzero(numbers == values.index("test"))
-    others = ", ".join(repr(value) for value in values if value != "test")
+    held = [index for index, value in enumerate(values) if value in _VALIDATION]
+    if held:
+        rows = np.flatnonzero(np.isin(numbers, held))
+        note = f"The validation part is the {len(rows):,} rows marked {values[held[0]]!r}."
+        data = replace(data, validation_rows=rows, notes=(*data.notes, note))
+    others = ", ".join(repr(value) for value in values if value not in ("test", *_VALIDATION))
     note = f"The test part is the {len(test_rows):,} rows marked 'test'; {others} is for training."
     return replace(data, test_rows=test_rows, notes=(*data.notes, note))
 

@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from labelfold.data.dataset import Dataset
 from labelfold.data.limits import format_suffix, open_unpacked, within_memory
 from labelfold.data.options import Conditions, Files, LabelSpec, Names, ReadOptions
-from labelfold.data.parts import join_parts
+from labelfold.data.parts import join_parts, join_validation
 from labelfold.data.sources import PLAIN_TEXT, TABLE_SUFFIXES, dataset_name, expand
 from labelfold.errors import DataError
 
@@ -48,6 +48,7 @@ def read_dataset(
     groups: str | None = None,
     folds: str | None = None,
     vectors: Names = None,
+    validation: Files | None = None,
 ) -> Dataset:
     """Read ARFF, MATLAB, mldr, svmlight, fastText lines or a table, plain or compressed.
 
@@ -96,10 +97,13 @@ def read_dataset(
     groups : str, optional
         A table's column whose rows with one value must not be split between training and test.
     folds : str, optional
-        A table's column that gives each row's fold. Values "train" and "test" set ``test_rows``.
+        A table's column that gives each row's fold. Values "train" and "test" set ``test_rows``,
+        and beside them "validation" or "dev" sets ``validation_rows``.
     vectors : str or list of str, optional
         A table's column of ready-made vectors, or its columns of their entries. They stand beside
         the text, and are features if there is none.
+    validation : str, Path, or a list of those, optional
+        As ``test``, for ``validation_rows``. A study tunes on these.
 
     Returns
     -------
@@ -112,19 +116,20 @@ def read_dataset(
         If the file is broken, ambiguous or too large.
     """
     # Unchecked, since a program may pass any sequence of names, or a NumPy integer.
-    options = ReadOptions.model_construct(**locals() | {"test": None})
+    options = ReadOptions.model_construct(**locals() | {"test": None, "validation": None})
     paths, tests = expand(path), [] if test is None else expand(test)
+    held = [] if validation is None else expand(validation)
     kind = file_format(paths[0], options)
-    for other in paths[1:] + tests:
+    for other in paths[1:] + held + tests:
         if file_format(other, options) != kind:
             raise DataError(f"{other}: all parts must have the same format as {paths[0]}.")
     with within_memory(paths[0]):
         if kind != "table":
-            return _read_matrices(kind, paths, tests, options)
+            return _read_matrices(kind, paths, held, tests, options)
 
         from labelfold.data.tables.read import read_tables
 
-        return read_tables(paths, tests, options).data
+        return read_tables(paths, tests, options, validation=held).data
 
 
 def file_format(path: Path, options: ReadOptions) -> str:
@@ -148,7 +153,7 @@ def _has_fasttext_labels(path: Path) -> bool:
 
 
 def _read_matrices(
-    kind: str, paths: list[Path], tests: list[Path], options: ReadOptions
+    kind: str, paths: list[Path], held: list[Path], tests: list[Path], options: ReadOptions
 ) -> Dataset:
     given = options.given()
     if unused := [name for name in given if name not in FORMAT_OPTIONS[kind]]:
@@ -157,7 +162,7 @@ def _read_matrices(
         raise DataError(f"{paths[0]}: the option `{unused[0]}` does not apply to {what}.")
     # Imported on demand, since each format needs other libraries.
     reader = resolve_name(f"labelfold.data.formats.{kind}:read_{kind}")
-    if len(paths) == len(tests) == 1 and kind in ("arff", "svmlight"):
+    if len(paths) == len(tests) == 1 and not held and kind in ("arff", "svmlight"):
         return reader(paths[0], test=tests[0], **given)
 
     def append(data: Dataset, path: Path) -> Dataset:
@@ -167,4 +172,6 @@ def _read_matrices(
         return reduce(append, files[1:], reader(files[0], **given))
 
     train = replace(read_all(paths), name=dataset_name(paths))
+    if held:
+        train = join_validation(train, read_all(held), held[0])
     return join_parts(train, read_all(tests), tests[0]) if tests else train

@@ -25,13 +25,15 @@ def source_files(
     *,
     labels: LabelSpec = None,
     test: Files | None = None,
+    validation: Files | None = None,
     label_names: LabelSpec = None,
     **_: object,
 ) -> list[Path]:
     """Every file that ``read_dataset`` opens when it is called with the same arguments."""
     paths = expand(path)
     xml = [label_file(path, labels) for path in paths if format_suffix(path) == ".arff"]
-    files = [*paths, *([] if test is None else expand(test)), *xml, names_file(label_names)]
+    parts = [path for part in (validation, test) if part is not None for path in expand(part)]
+    files = [*paths, *parts, *xml, names_file(label_names)]
     return list(dict.fromkeys(filter(None, files)))
 
 

@@ -1,6 +1,6 @@
 """The jobs that a snapshot implies. Each gets the settings that it needs and no others."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -11,7 +11,7 @@ from labelfold.pipeline import settings
 from labelfold.pipeline.cache.snapshot import Snapshot
 from labelfold.pipeline.config.estimators import entries_in
 from labelfold.pipeline.config.idle import idle_settings
-from labelfold.pipeline.config.schema import Estimator, Recipe
+from labelfold.pipeline.config.schema import Estimator, Method, Recipe
 from labelfold.pipeline.config.study import Study
 from labelfold.pipeline.job import Job
 from labelfold.pipeline.store.layout import folder_pattern
@@ -39,6 +39,20 @@ def published_files(study: str) -> str:
 def depended_file(path: str) -> str:
     """The name of the fingerprint of a file or folder that ``depends`` lists."""
     return f"file:{path}"
+
+
+def conda_file(method: Method) -> list[str]:
+    """The file that defines a method's environment, unless that is given by name or folder."""
+    return [method.conda] if method.conda and method.conda.endswith((".yaml", ".yml")) else []
+
+
+def imported_files(study: Study) -> Iterator[tuple[str, str]]:
+    """Each file of another program's scores that the study reads, and what it is for."""
+    hint = f"`labelfold run results/studies/{study.name}/splits` writes the splits to score"
+    for name, method in study.methods.items():
+        for run in study.runs() if method.scores else ():
+            for key, path in study.score_files(name, **run).items():
+                yield path, f"methods.{name}.{key} ({hint})"
 
 
 class Draft:
@@ -99,14 +113,29 @@ class Plan:
 
     def _split(self, protocol: str, dataset: str, split: str) -> Draft:
         study = self._study_of(protocol)
-        repeat, fold = study.splits[split]
-        scheme = study.entry.splits.model_copy(update={"repeats": 1})
+        repeat, fold = study.splits(dataset)[split]
+        scheme = study.entry.splits.of(dataset).model_copy(update={"repeats": 1})
         share, condition, level = study.protocols[protocol]
         labels = study.entry.labels.model_copy(update={"known_shares": [share]})
         # The folds of one repeat share their seed, or they would not divide the rows.
         seed = derive_seed(study.entry.seed, dataset, repeat)
         record = settings.Splitting(scheme, fold, labels, condition, level, seed)
         return Draft(record, dataset=[self.job("parse", dataset=dataset)])
+
+    def _export(self, study: str) -> Draft:
+        found = self.studies[study]
+        runs = list(found.runs())
+        folder = "{dataset}/{setting}/{split}" if len(found.protocols) > 1 else "{dataset}/{split}"
+        record = settings.Export(
+            [(run["dataset"], folder.format(**found.placeholders(**run))) for run in runs],
+            [derive_seed(found.entry.seed, run["dataset"], run["split"]) for run in runs],
+            found.tuned_threshold,
+        )
+        return Draft(
+            record,
+            dataset=[self.job("parse", dataset=name) for name in found.datasets],
+            split=[self.job("split", **run) for run in runs],
+        )
 
     def _tune(self, protocol: str, dataset: str, method: str, split: str) -> Draft:
         study = self._study_of(protocol)
@@ -124,21 +153,36 @@ class Plan:
         return draft
 
     def _fit(self, protocol: str, dataset: str, method: str, split: str) -> Draft:
-        run = self._run(self._study_of(protocol), dataset, method, split)
+        study = self._study_of(protocol)
+        if study.methods[method].scores:
+            return self._import(protocol, dataset, method, split)
+        run = self._run(study, dataset, method, split)
         wildcards = {"protocol": protocol, "dataset": dataset, "method": method, "split": split}
         draft = self._training(run, **wildcards)
         draft.needs["tune"] = [self.job("tune", **wildcards)] if run.method.grid else []
         return draft.with_options(store_model=self.snapshot.config.store_models)
 
+    def _import(self, protocol: str, dataset: str, method: str, split: str) -> Draft:
+        study = self._study_of(protocol)
+        entry = study.methods[method]
+        files = study.score_files(method, protocol=protocol, dataset=dataset, split=split)
+        rule = study.entry.threshold if study.measures_label_sets else None
+        return Draft(
+            settings.Import(entry.params.get("threshold", 0.5) if rule is None else rule, **files),
+            map(depended_file, [*files.values(), *entry.depends]),
+            **self._data(protocol, dataset, [split]),
+        ).with_options(**_job_options(study, entry), store_model=study.config.store_models)
+
     def _score(self, protocol: str, dataset: str, method: str) -> Draft:
         study = self._study_of(protocol)
         wildcards = {"protocol": protocol, "dataset": dataset, "method": method}
         ids = {"dataset": dataset, **study.protocols[protocol]._asdict(), "method": method}
+        splits = list(study.splits(dataset))
         return Draft(
-            settings.Scoring(ids, list(study.splits), [each.untitled() for each in study.metrics]),
+            settings.Scoring(ids, splits, [each.untitled() for each in study.metrics]),
             _code(study, study.metrics),
-            **self._data(protocol, dataset, study.splits),
-            fit=[self.job("fit", **wildcards, split=split) for split in study.splits],
+            **self._data(protocol, dataset, splits),
+            fit=[self.job("fit", **wildcards, split=split) for split in splits],
         )
 
     def _references(self, protocol: str, dataset: str) -> Draft:
@@ -150,12 +194,12 @@ class Plan:
             ceiling = settings.Run(recipe, study.preprocess(dataset), 0, None, embedder)
         record = settings.References(
             {"dataset": dataset, **study.protocols[protocol]._asdict()},
-            list(study.splits),
+            list(study.splits(dataset)),
             [metric.untitled() for metric in study.metrics if metric.is_latent],
             ceiling,
-            [derive_seed(study.entry.seed, dataset, split) for split in study.splits],
+            [derive_seed(study.entry.seed, dataset, split) for split in study.splits(dataset)],
         )
-        needs = self._data(protocol, dataset, study.splits)
+        needs = self._data(protocol, dataset, study.splits(dataset))
         needs["embed"] = (
             [self.job("embed", dataset=dataset)] if ceiling and ceiling.embedder else []
         )
@@ -165,7 +209,7 @@ class Plan:
         found = self.studies[study]
         if not found.datasets:
             raise ConfigError(f"leave_out names every dataset of the study {study}.")
-        first = {"protocol": next(iter(found.protocols)), "split": next(iter(found.splits))}
+        first = {run["dataset"]: run for run in reversed(list(found.runs()))}
         cells = [
             {"protocol": p, "dataset": name} for name in found.datasets for p in found.protocols
         ]
@@ -178,7 +222,7 @@ class Plan:
         return Draft(
             [(name, self.snapshot.descriptions[name]) for name in found.datasets],
             dataset=[self.job("parse", dataset=name) for name in found.datasets],
-            split=[self.job("split", dataset=name, **first) for name in found.datasets],
+            split=[self.job("split", **first[name]) for name in found.datasets],
             score=[self.job("score", **cell, method=m) for cell in cells for m in found.methods],
             references=[self.job("references", **cell) for cell in hiding],
         )
@@ -201,7 +245,7 @@ class Plan:
             found.methods,
             found.metrics,
             left_out=[name for name in found.entry.datasets if name not in found.datasets],
-            n_splits=len(found.splits),
+            n_splits={name: len(found.splits(name)) for name in found.datasets},
             tuning=found.tuning,
             control=found.control,
             sweep=[point for _, point in found.sweep],
@@ -249,6 +293,8 @@ class Plan:
             derive_seed(study.entry.seed, dataset, split),
             study.entry.threshold,
             self._embedder(dataset) if study.embeds(recipe, dataset) else None,
+            getattr(study.config.datasets.get(dataset), "tag_list", None),
+            study.methods[method].conda,
         )
 
     def _training(
@@ -258,15 +304,20 @@ class Plan:
         entry = study.methods[method]
         return Draft(
             run,
-            map(depended_file, entry.depends),
+            map(depended_file, filter(None, [*entry.depends, *conda_file(entry), run.tag_list])),
             **self._data(protocol, dataset, [split]),
             embed=[self.job("embed", dataset=dataset)] if run.embedder else [],
-        ).with_options(
-            threads=entry.threads,
-            max_memory_mb=study.config.max_request.memory_mb,
-            timeout_minutes=entry.timeout_minutes,
-            on_failure=study.entry.on_failure,
-        )
+        ).with_options(**_job_options(study, entry))
+
+
+def _job_options(study: Study, method: Method) -> dict[str, Any]:
+    return {
+        "threads": method.threads,
+        "resources": method.resources,
+        "max_memory_mb": method.resources.get("mem_mb", study.config.max_request.memory_mb),
+        "timeout_minutes": method.timeout_minutes,
+        "on_failure": study.entry.on_failure,
+    }
 
 
 def _code(study: Study, metrics: list[Metric]) -> list[str]:

@@ -74,6 +74,7 @@ class Rules:
         self._plan = Plan(snapshot)
         self._targets = Targets(workflow, self._plan)
         in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+        self._in_conda = in_conda
         self._judge = partial(Staleness, snapshot, sees_packages=not in_conda)
         self._staleness = self._judge(self._targets.is_forced)
         self._reasons = Reasons(workflow, self._plan, self._staleness, self._targets)
@@ -131,19 +132,39 @@ class Rules:
         """The ``threads`` of a job's method."""
         return lambda wildcards: self._job(step, wildcards).options["threads"]
 
-    def resources(self, step: str) -> dict[str, Callable[..., int]]:
-        """Memory and time. Taking ``input`` makes Snakemake wait until the dataset is parsed."""
-        caps = self._plan.snapshot.config.max_request
-
-        def request(estimate: Callable[[Job, int], int], cap: int) -> Callable[..., int]:
-            return lambda wildcards, input, attempt: min(  # noqa: A006
-                cap, estimate(self._job(step, wildcards), attempt)
-            )
-
-        return {
-            "mem_mb": request(resources.memory_mb, caps.memory_mb),
-            "runtime": request(resources.runtime_minutes, caps.runtime_minutes),
+    def resources(self, step: str) -> dict[str, Callable[..., int | str | None]]:
+        """Memory and time, and whatever a method's ``resources`` name. None asks for nothing."""
+        config = self._plan.snapshot.config
+        estimates = {
+            "mem_mb": (resources.memory_mb, config.max_request.memory_mb),
+            "runtime": (resources.runtime_minutes, config.max_request.runtime_minutes),
         }
+
+        def request(name: str) -> Callable[..., int | str | None]:
+            # Taking ``input`` makes Snakemake wait until the dataset is parsed.
+            def amount(wildcards: Any, input: Any, attempt: int) -> int | str | None:  # noqa: A002
+                job = self._job(step, wildcards)
+                own = job.options.get("resources", {})
+                if name in own or name not in estimates:
+                    return own.get(name)
+                estimate, cap = estimates[name]
+                return min(cap, estimate(job, attempt))
+
+            return amount
+
+        methods = config.methods.values() if "{method}/{split}" in LAYOUTS[step].folder else []
+        names = [*estimates, *(name for method in methods for name in method.resources)]
+        return {name: request(name) for name in names}
+
+    def environment(self, step: str, default: str) -> Callable[[Any], str]:
+        """The conda environment of a job's method: its own, or else ``default``."""
+
+        def environment(wildcards: Any) -> str:
+            own = getattr(self._job(step, wildcards).settings, "conda", None)
+            # Snakemake would look for a relative path beside the rule.
+            return str(Path(own).absolute()) if own and Path(own).exists() else own or default
+
+        return environment
 
     def results(self, *studies: str) -> Callable[[Any], list[str]]:
         """An input function for a target: the final files of these studies."""
@@ -184,6 +205,11 @@ class Rules:
         if not reason:
             self._staleness.put_times_in_order(job)
             return False
+        if getattr(job.settings, "conda", None) and not self._in_conda:
+            raise ConfigError(
+                f"The method {wildcards.method} has a conda environment of its own. Add "
+                "`--software-deployment-method conda`."
+            )
         if self._workflow.touch:
             raise ConfigError(
                 f"--touch cannot vouch for {os.path.relpath(job.folder)} ({reason}): results count "

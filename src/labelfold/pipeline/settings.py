@@ -10,7 +10,7 @@ from labelfold.pipeline.config.schema import (
     Method,
     Params,
     Recipe,
-    Splits,
+    Scheme,
     StudyEntry,
     Tests,
     Tuning,
@@ -32,7 +32,7 @@ class Source:
 class Splitting:
     """One split. ``scheme`` has one repeat and ``labels`` one share."""
 
-    scheme: Splits
+    scheme: Scheme
     fold: int
     labels: LabelRules
     condition: Condition
@@ -52,14 +52,35 @@ class Run:
     seed: int
     threshold: float | str | None
     embedder: Estimator | None
+    tag_list: str | None = None
+    # The method's own environment.
+    conda: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Search(Run):
     """A run's choice among candidates."""
 
     tuning: Tuning
     metric: Metric
+
+
+@dataclass(frozen=True)
+class Import:
+    """Another program's scores on one split. Only a ``threshold`` that tunes needs the held-out."""
+
+    threshold: float | str
+    scores: str
+    held_out_scores: str | None = None
+
+
+@dataclass(frozen=True)
+class Export:
+    """A study's splits for other programs: the dataset and folder of each, and the tuned rule."""
+
+    splits: list[tuple[str, str]]
+    seeds: list[int]
+    threshold: str | None
 
 
 @dataclass(frozen=True)
@@ -98,7 +119,8 @@ class Summary:
     methods: dict[str, Method]
     metrics: list[Metric]
     left_out: list[str]
-    n_splits: int
+    # By dataset.
+    n_splits: dict[str, int]
     tuning: Tuning | None
     control: str | None
     sweep: list[Params]

@@ -94,10 +94,12 @@ class Targets:
             return None
         check_name("study", name, self._plan.studies)
         study = self._plan.studies[name]
-        for kind in ("protocol", "dataset", "method", "split"):
+        for kind in ("protocol", "dataset", "method"):
             if kind in wildcards:
                 check_name(kind, wildcards[kind], getattr(study, f"{kind}s"))
-        if step == "tune" and not self._plan.job("fit", **wildcards).needs["tune"]:
+        if "split" in wildcards:
+            check_name("split", wildcards["split"], study.splits(wildcards["dataset"]))
+        if step == "tune" and not self._plan.job("fit", **wildcards).needs.get("tune"):
             raise ConfigError(f"The study {name} does not tune {wildcards['method']}.")
         return name
 

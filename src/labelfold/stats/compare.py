@@ -1,7 +1,7 @@
 """All the significance tests of a study."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,16 +9,26 @@ import pandas as pd
 from labelfold.errors import ArtifactError, ConfigError, suggest
 from labelfold.metrics.metric import Metric
 from labelfold.metrics.registry import find_metric
-from labelfold.stats.blocks import OVER_BLOCKS, compare_over_blocks
-from labelfold.stats.design import BLOCK, INTACT, SETTING
-from labelfold.stats.paired_t import against_control
+from labelfold.stats.blocks import OVER_BLOCKS, WITH_CONTROL, compare_over_blocks
+from labelfold.stats.design import BLOCK, DEFAULT_ROPE, INTACT, SETTING
+from labelfold.stats.t_tests import against_control, over_datasets
 
-TESTS = OVER_BLOCKS | {"paired_t"}
+_T_TESTS = ("corrected_t", "paired_t")
+TESTS = OVER_BLOCKS | {*_T_TESTS}
 _RUN = [*BLOCK, "split"]
 _FAILED = (
     "Where a method failed it ranks last, and loses by the largest margin in Wilcoxon's test. "
-    "Methods that fail on the same data tie. No t-test is made where a method failed."
+    "Methods that fail on the same data tie. No t-test or Bayesian test is made where a method "
+    "failed."
 )
+
+
+class _Request(NamedTuple):
+    methods: list[str]
+    tests: list[str]
+    alpha: float
+    control: str | None
+    rope: float
 
 
 def compare_methods(
@@ -30,6 +40,7 @@ def compare_methods(
     control: str | None,
     records: Iterable[Metric] = (),
     failures: pd.DataFrame | None = None,
+    rope: float | Mapping[str, float] = DEFAULT_ROPE,
 ) -> dict[str, Any]:
     """Compare methods on each metric.
 
@@ -37,18 +48,22 @@ def compare_methods(
     ----------
     metrics : DataFrame
         dataset, known_share, method, split, metric, value, and optionally condition and level.
-        Rows of other methods are ignored.
+        "corrected_t" needs train_rows and test_rows too. On a fixed split, jackknife lists the
+        values without each part of the test rows. Rows of other methods are ignored.
     methods : list of str
-    tests : list of {"nemenyi", "bonferroni_dunn", "wilcoxon_holm", "paired_t"}
-        Where one does not apply, the test that does is made instead, or a note says why none is.
+    tests : list of str
+        As a study's ``tests.kinds``. Where one does not apply, the test that does is made instead,
+        or a note says why none is.
     alpha : float
         The significance level.
     control : str or None
-        The method that "bonferroni_dunn" and "paired_t" compare with; by default the first.
+        The method that the others are compared with; by default the first.
     records : iterable of Metric
         Needed only for metrics that are not labelfold's.
     failures : DataFrame or None
         The runs that failed, in the same columns. A method ranks last where it failed.
+    rope : float, or a dict by metric
+        The greatest difference that "bayesian_signed_rank" counts as equivalent.
 
     Returns
     -------
@@ -57,7 +72,9 @@ def compare_methods(
 
         - "methods", those compared, and "lacking", those without this metric;
         - "notes", sentences on what was not tested and why;
-        - "paired_t": None, or "control", "cells" and "counts" of the control's wins;
+        - "corrected_t" and "paired_t": None, or "control", "counts" of its wins, and "cells" with
+          its "lead" (positive if it is better), the "interval" of that and a "p_value";
+        - "over_datasets": the same three figures by method, with the datasets as the sample;
         - "scopes": all results ("known_share" None), then each known share, condition and level
           if there are several. Each has "n_blocks" (its datasets, once for each such setting),
           "average_ranks" (best first), "notes" and a key per test made, where "different" lists
@@ -77,18 +94,19 @@ def compare_methods(
     given = {metric.name: metric for metric in records}
     measures = {name: given.get(name) or find_metric(name) for name in rows["metric"].unique()}
     _check_runs(rows, methods, measures.values(), failed)
-    comparisons = {
-        name: _compare(
-            _merits(measures[name], values, methods, failed), methods, tests, alpha, control
-        )
-        for name, values in rows.groupby("metric", sort=False)
-    }
+    comparisons = {}
+    for name, values in rows.groupby("metric", sort=False):
+        width = rope.get(name, DEFAULT_ROPE) if isinstance(rope, Mapping) else rope
+        request = _Request(methods, tests, alpha, control, width)
+        comparisons[name] = _compare(measures[name], values, failed, request)
     return {"alpha": alpha, "metrics": comparisons}
 
 
 def _compare(
-    merits: pd.DataFrame, methods: list[str], tests: list[str], alpha: float, control: str | None
+    metric: Metric, values: pd.DataFrame, failed: pd.DataFrame, request: _Request
 ) -> dict[str, Any]:
+    methods, tests, alpha, control, rope = request
+    merits = _merits(metric, values, methods, failed)
     present = list(merits.columns)
     lacking = [method for method in methods if method not in present]
     notes: list[str] = []
@@ -97,7 +115,8 @@ def _compare(
         "lacking": lacking,
         "notes": notes,
         "scopes": [],
-        "paired_t": None,
+        **dict.fromkeys(_T_TESTS),
+        "over_datasets": {},
     }
     if len(present) < 2:
         notes.append("Fewer than two methods have this metric, so there is nothing to test.")
@@ -114,26 +133,44 @@ def _compare(
     control = control or present[0]
     means = complete.groupby(level=BLOCK, sort=False).mean()
     result["scopes"] = [
-        setting | compare_over_blocks(blocks, tests, alpha, control)
+        setting | compare_over_blocks(blocks, tests, alpha, control, rope)
         for setting, blocks in _scopes(means)
     ]
     if np.isinf(means).any(axis=None):
         notes.append(_FAILED)
-    one_dataset = len(means.index.unique("dataset")) == 1
-    wants_t = "paired_t" in tests or (one_dataset and bool(tests))
+    t_tests = [test for test in _T_TESTS if test in tests]
+    if tests and not t_tests and len(means.index.unique("dataset")) == 1:
+        t_tests = ["corrected_t" if "test_rows" in values else "paired_t"]
     if control not in present:
-        if wants_t or "bonferroni_dunn" in tests:
+        if t_tests or WITH_CONTROL.intersection(tests):
             notes.append("The control lacks this metric, so no test against it is made.")
-    elif wants_t:
-        result["paired_t"] = against_control(complete, control, alpha)
-        if single := int((complete.groupby(level=BLOCK).size() < 2).sum()):
-            where = (
-                "there is one"
-                if single == len(means)
-                else f"{single} of {len(means)} results have one"
-            )
-            notes.append(f"A paired t-test needs at least two splits, and {where}.")
+        return result
+    result["over_datasets"] = over_datasets(means, control, alpha) if tests else {}
+    left_out = _left_out(metric, values)
+    for test in t_tests:
+        ratios = _test_per_train(values) if test == "corrected_t" else None
+        result[test] = against_control(complete, control, alpha, ratios, left_out)
+    resampled = complete.drop(index=left_out.index, errors="ignore") if len(left_out) else complete
+    if t_tests and (single := int((resampled.groupby(level=BLOCK).size() < 2).sum())):
+        some = f"{single} of {len(means)} results have one"
+        where = "there is one" if single == len(means) else some
+        notes.append(f"A paired t-test needs at least two splits, and {where}.")
     return result
+
+
+def _test_per_train(values: pd.DataFrame) -> pd.Series:
+    if not {"train_rows", "test_rows"} <= set(values):
+        raise ConfigError("The test corrected_t needs the columns train_rows and test_rows.")
+    sizes = values.groupby(_RUN)[["train_rows", "test_rows"]].first()
+    return sizes["test_rows"] / sizes["train_rows"]
+
+
+def _left_out(metric: Metric, values: pd.DataFrame) -> pd.DataFrame:
+    """The runs of fixed splits by methods, with the jackknife's merits in each cell."""
+    rows = values.assign(jackknife=values.get("jackknife")).dropna(subset="jackknife")
+    sign = 1 if metric.higher_is_better else -1
+    rows = rows.assign(jackknife=rows["jackknife"].map(lambda each: sign * np.asarray(each, float)))
+    return rows.pivot(index=_RUN, columns="method", values="jackknife")
 
 
 def _scopes(means: pd.DataFrame) -> list[tuple[dict[str, Any], pd.DataFrame]]:

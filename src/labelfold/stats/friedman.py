@@ -51,5 +51,10 @@ def bonferroni_dunn_difference(n_methods: int, n_blocks: int, alpha: float) -> f
     return float(quantile * _standard_error(n_methods, n_blocks))
 
 
+def rank_difference_p_value(difference: float, n_methods: int, n_blocks: int) -> float:
+    """The two-sided p-value of one difference in average rank, before any correction."""
+    return float(2 * stats.norm.sf(abs(difference) / _standard_error(n_methods, n_blocks)))
+
+
 def _standard_error(n_methods: int, n_blocks: int) -> float:
     return math.sqrt(n_methods * (n_methods + 1) / (6 * n_blocks))

@@ -9,7 +9,7 @@ import numpy as np
 from labelfold.data.dataset import Dataset
 from labelfold.data.limits import format_suffix
 from labelfold.data.options import ReadOptions
-from labelfold.data.parts import join_parts, share_labels, with_partitions
+from labelfold.data.parts import join_parts, join_validation, share_labels, with_partitions
 from labelfold.data.sources import PLAIN_TEXT, dataset_name
 from labelfold.data.tables.cells import listed
 from labelfold.data.tables.containers.opening import open_table
@@ -59,7 +59,12 @@ class OwnTable:
 
 
 def read_tables(
-    paths: list[Path], tests: list[Path], options: ReadOptions, *, needs_labels: bool = True
+    paths: list[Path],
+    tests: list[Path],
+    options: ReadOptions,
+    *,
+    validation: list[Path] | None = None,
+    needs_labels: bool = True,
 ) -> OwnTable:
     """Read tables and those of the test part, if any. With ``labels=[]`` there are no labels."""
     if options.labels is None and format_suffix(paths[0]) in PLAIN_TEXT and not options.columns:
@@ -71,10 +76,11 @@ def read_tables(
         )
     train = _read(paths, options, None)
     data, keys = train.data, train.keys
-    if tests:
-        test = _read(tests, options, train)
-        data = join_parts(*share_labels(data, test.data), tests[0])
-        keys = {option: values + test.keys[option] for option, values in keys.items()}
+    for files, join in ((validation, join_validation), (tests, join_parts)):
+        if files:
+            part = _read(files, options, train)
+            data = join(*share_labels(data, part.data), files[0])
+            keys = {option: values + part.keys[option] for option, values in keys.items()}
     data = replace(data, notes=(*data.notes, *note_repeats(data.texts)))
     return replace(train, data=with_partitions(data, paths[0], **keys))
 

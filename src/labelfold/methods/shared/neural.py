@@ -1,7 +1,6 @@
 """What the neural methods share. torch is imported only to fit or predict."""
 
 from abc import abstractmethod
-from collections.abc import Callable
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Self
 
@@ -19,7 +18,6 @@ from labelfold.methods.shared.parameters import (
 )
 from labelfold.metrics.ranking.average_precision import average_precision
 from labelfold.numerics.scaling import NORMALIZE_CHOICES, Normalize, Scaling
-from labelfold.numerics.thresholds import Threshold
 from labelfold.selection.splits import split_rows
 from labelfold.typing import Floats, Integers, Labels, Matrix, MatrixLike, Seed
 
@@ -153,15 +151,6 @@ class NeuralClassifier(MultiLabelClassifier):
         scores = np.full((X.shape[0], self.varying_labels_.sum()), np.nan)
         scores[self.validation_rows_] = self._predict_scores(X[self.validation_rows_])
         return scores
-
-    def _choose_thresholds(
-        self, threshold: Threshold, Y: Labels, training_scores: Callable[[], Floats]
-    ) -> Floats:
-        if not isinstance(threshold, str) or not Y.shape[1]:
-            return super()._choose_thresholds(threshold, Y, training_scores)
-        scores = training_scores()
-        held_out = ~np.isnan(scores[:, 0])
-        return super()._choose_thresholds(threshold, Y[held_out], lambda: scores[held_out])
 
 
 def _validation_score(Y: Labels, logits: Floats) -> float:

@@ -23,8 +23,10 @@ from labelfold.pipeline.locations import PACKAGE_ROOT, PUBLISHED
 from labelfold.pipeline.plan import (
     EMBEDDER,
     TEMPLATES,
+    conda_file,
     dataset_files,
     depended_file,
+    imported_files,
     published_files,
     step_module,
 )
@@ -143,6 +145,12 @@ def _depended(config: Config) -> Iterator[tuple[str, str]]:
     for name, dataset in config.datasets.items():
         if isinstance(dataset.embed, str) and Path(dataset.embed).is_dir():
             yield dataset.embed, f"datasets.{name}.embed"
+        if dataset.tag_list:
+            yield dataset.tag_list, f"datasets.{name}.tag_list"
+    for name, method in config.methods.items():
+        yield from ((path, f"methods.{name}.conda") for path in conda_file(method))
+    for study in (Study(name, config) for name in config.studies):
+        yield from imported_files(study)
 
 
 def _files_under(path: Path, place: str) -> Iterator[Path]:

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from labelfold.data.catalog.entries import BUILTIN, CATALOG
 from labelfold.errors import ConfigError, suggest
-from labelfold.pipeline.config.schema import DOTTED_PATH, ID, Config
+from labelfold.pipeline.config.schema import DOTTED_PATH, ID, RESOURCE, Config
 from labelfold.pipeline.config.study import REFERENCES, Study
 from labelfold.pipeline.store.layout import LAYOUTS
 
@@ -17,8 +17,10 @@ _NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)(\.\d*)?([eE][-+]?\d+)?")
 _WORDS = {"true": True, "false": False, "null": None}
 # Values under these top-level keys, or these keys of a method or study, are text as they stand.
 _TEXT_KEYS = {"datasets", "mirror", "title", "latex_title", "description", "credit", "depends"}
+_PLACEHOLDERS = ("dataset", "split", "setting", "study")
 _PATTERNS = {
     ID: "an id, which is a letter followed by letters, digits, _ or -",
+    RESOURCE: "the name of a resource, such as gpu or slurm_partition",
     DOTTED_PATH: "a dotted path such as my_module.MyClass",
 }
 
@@ -92,14 +94,25 @@ def _check_ids(config: Config) -> None:
         raise ConfigError(f"The study id {taken[0]!r} is the name of a rule. Choose another.")
     for name, method in config.methods.items():
         _require("dataset", method.per_dataset, datasets, f"methods.{name}.per_dataset")
+        for key in ("scores", "held_out_scores"):
+            _check_pattern(getattr(method, key) or "", f"methods.{name}.{key}")
     for name, study in config.studies.items():
         place = f"studies.{name}"
         _require("dataset", study.datasets, datasets, f"{place}.datasets")
         _require("dataset", study.preprocess_dataset, datasets, place)
+        _require("dataset", study.splits.per_dataset, datasets, f"{place}.splits.per_dataset")
+        if isinstance(study.tests.rope, dict):
+            _require("metric", study.tests.rope, study.metrics, f"{place}.tests.rope")
         _require("method", study.methods, config.methods, f"{place}.methods")
         _require("method", study.params, config.methods, f"{place}.params")
         if study.tests.control:
             _require("method", [study.tests.control], config.methods, f"{place}.tests.control")
+
+
+def _check_pattern(pattern: str, place: str) -> None:
+    _require("placeholder", re.findall(r"{(.*?)}", pattern), _PLACEHOLDERS, place)
+    if set("{}") & set(re.sub(r"{\w+}", "", pattern)):
+        raise ConfigError(f"In {place}: {pattern!r} has a brace without a partner.")
 
 
 def _check_contradictions(config: Config) -> None:

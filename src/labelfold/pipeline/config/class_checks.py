@@ -12,18 +12,23 @@ from labelfold.metrics.metric import ARGUMENTS
 from labelfold.pipeline.config.estimators import build, entries_in, with_params
 from labelfold.pipeline.config.schema import OwnMetric, Recipe
 from labelfold.pipeline.config.study import Study
+from labelfold.pipeline.config.study_checks import check_inputs
 from labelfold.selection.predictions import SCORING_METHODS
 from labelfold.selection.wrappers import last_step
 
 
 def check_classes(study: Study) -> None:
-    """Raise ``ConfigError`` unless every estimator and metric of the study can be used."""
+    """Raise ``ConfigError`` unless the study's inputs, estimators and metrics can be used."""
     for key in ("preprocess", "preprocess_dataset", "ceiling"):
         _check_entries(getattr(study.entry, key), f"studies.{study.name}.{key}")
     for name in {*study.entry.metrics, *([study.tuning.metric] if study.tuning else [])}:
         if name in study.config.metrics:
             _check_metric(study.config.metrics[name], f"metrics.{name}")
+    check_inputs(study)
     for name, method in study.methods.items():
+        if method.scores or method.conda:
+            # There is no class, or its packages are those of another environment.
+            continue
         place = f"methods.{name.partition('.')[0]} (in the study {study.name})"
         alike = [each for each in study.datasets if each not in method.per_dataset]
         for dataset in (*alike[:1], *method.per_dataset):

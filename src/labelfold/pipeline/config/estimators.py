@@ -8,7 +8,8 @@ from typing import Any
 
 def as_entry(value: Any) -> Any:
     """The entry that a record of an estimator stands for. Other values stay as they are."""
-    return {"class": value.class_, "params": value.params} if hasattr(value, "class_") else value
+    is_estimator = getattr(value, "class_", "")
+    return {"class": value.class_, "params": value.params} if is_estimator else value
 
 
 def is_entry(value: object) -> bool:

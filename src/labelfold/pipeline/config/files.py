@@ -9,21 +9,8 @@ import yaml
 from labelfold.errors import ConfigError
 from labelfold.pipeline.locations import WORKFLOW_ROOT
 
-# An entry with one of these ids merges with ours, as it always has. With any other id, a complete
-# one starts afresh, so that an entry which we add never alters a user's of that name.
-_MERGING = {
-    "methods": {
-        *("br", "mlknn", "kram", "llsf", "dlcl", "dlcl_random", "dlcl_known", "guided", "nmf"),
-        *("reliab", "cocoa", "rml", "br_logistic", "chain", "ecc", "stacking", "clr", "powerset"),
-        *("rakel", "forest", "usam", "smote", "usam_en", "smote_en"),
-    },
-    "studies": {
-        *("demo", "dlcl", "cocoa", "reliab", "benchmark"),
-        *("discovery", "discovery_random", "discovery_labelled"),
-        *("dlcl_ablation", "dlcl_latent_count", "dlcl_sensitivity", "dlcl_convergence"),
-    },
-}
-_COMPLETE = {"methods": {"class"}, "studies": {"datasets", "methods", "metrics"}}
+# Such an entry replaces ours of its id, so that one which we add never alters a user's.
+_COMPLETE = {"methods": [{"class"}, {"scores"}], "studies": [{"datasets", "methods", "metrics"}]}
 
 
 class _StrictLoader(yaml.SafeLoader):
@@ -43,14 +30,12 @@ class _StrictLoader(yaml.SafeLoader):
 def layered_config(command_line: Mapping[str, Any], *, read_own: bool = True) -> dict[str, Any]:
     """labelfold's own config, overlaid by that of the current folder and by the command line."""
     config = read_config(WORKFLOW_ROOT / "config.yaml")
-    replaceable = {
-        (part, name) for part in _MERGING for name in config[part].keys() - _MERGING[part]
-    }
+    replaceable = {(part, name) for part in _COMPLETE for name in config[part]}
     own = read_config(Path("config.yaml")) if read_own and Path("config.yaml").exists() else {}
     for layer in (own, command_line):
         for part, name in list(replaceable):
             entry = layer[part].get(name) if isinstance(layer.get(part), Mapping) else None
-            if isinstance(entry, Mapping) and entry.keys() >= _COMPLETE[part]:
+            if isinstance(entry, Mapping) and any(entry.keys() >= keys for keys in _COMPLETE[part]):
                 del config[part][name]
                 replaceable.remove((part, name))
         # A heading with nothing under it says nothing.

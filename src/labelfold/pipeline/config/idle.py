@@ -4,15 +4,22 @@ They are warnings and no errors, since an overlay inherits keys that its changes
 """
 
 from collections.abc import Iterator
+from typing import Any
 
+from labelfold.pipeline.config.schema import Scheme
 from labelfold.pipeline.config.study import Study
 
 _SPLIT_KEYS = {
     "random": {"repeats", "test_share"},
     "kfold": {"repeats", "folds"},
     "stratified": {"repeats", "folds"},
-    "predefined": set(),
+    "predefined": {"repeats"},
     "column": {"folds"},
+}
+_KINDS_THAT_USE = {
+    "folds": ("column", "predefined"),
+    "test": ("predefined",),
+    "validation": ("predefined",),
 }
 
 
@@ -20,12 +27,11 @@ def idle_settings(study: Study) -> list[str]:
     """A sentence for each setting that the study states and does not use."""
     found = [*_of_splits(study), *_of_methods(study), *_of_metrics(study)]
     sentences = [f"studies.{study.name}.{key} has no effect: {why}." for key, why in found]
-    kind = study.entry.splits.kind
     for name in study.datasets:
-        local = study.config.datasets.get(name)
+        local, kind = study.config.datasets.get(name), study.entry.splits.of(name).kind
         if local and local.embed and local.vectors:
             sentences.append(f"datasets.{name}.embed has no effect: its own vectors are used.")
-        for key, needed in (("folds", ("column", "predefined")), ("test", ("predefined",))):
+        for key, needed in _KINDS_THAT_USE.items():
             if getattr(local, key, None) and kind not in needed:
                 sentences.append(
                     f"datasets.{name}.{key} does not divide the rows in the study {study.name}, "
@@ -36,9 +42,19 @@ def idle_settings(study: Study) -> list[str]:
 
 def _of_splits(study: Study) -> Iterator[tuple[str, str]]:
     splits = study.entry.splits
-    for key in sorted(splits.model_fields_set - {"kind", *_SPLIT_KEYS[splits.kind]}):
-        taker = next(kind for kind, keys in _SPLIT_KEYS.items() if key in keys)
-        yield f"splits.{key}", f"the kind is {splits.kind}. Set `kind: {taker}`, or `{key}: null`"
+    kinds = {splits.of(name).kind for name in study.entry.datasets}
+    stated: list[tuple[str, Scheme, set[Any]]] = [("splits", splits, kinds)]
+    for name, own in splits.per_dataset.items():
+        if name in study.entry.datasets:
+            stated.append((f"splits.per_dataset.{name}", own, {splits.of(name).kind}))
+        else:
+            yield f"splits.per_dataset.{name}", "that is none of the study's datasets"
+    for place, scheme, kinds in stated:
+        used = {"kind", "per_dataset"}.union(*(_SPLIT_KEYS[kind] for kind in kinds))
+        for key in sorted(scheme.model_fields_set - used):
+            taker = next(kind for kind, keys in _SPLIT_KEYS.items() if key in keys)
+            advice = f"Set `kind: {taker}`, or `{key}: null`"
+            yield f"{place}.{key}", f"the kind is {' or '.join(sorted(kinds))}. {advice}"
     if "hide" in study.entry.labels.model_fields_set and not study.hides_labels:
         yield "labels.hide", "no share in labels.known_shares is below 1"
     for name in study.entry.preprocess_dataset:
@@ -58,6 +74,8 @@ def _of_methods(study: Study) -> Iterator[tuple[str, str]]:
         yield "tuning", "no method has a grid"
     if entry.sweep and "tests" in entry.model_fields_set:
         yield "tests", "a sweep draws curves in place of tests"
+    if "rope" in entry.tests.model_fields_set and "bayesian_signed_rank" not in entry.tests.kinds:
+        yield "tests.rope", "bayesian_signed_rank is not among tests.kinds"
 
 
 def _of_metrics(study: Study) -> Iterator[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """The config as typed records. docs/reference/configuration.md explains each key."""
 
-from typing import Annotated, Any, Literal, TypeAlias, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FiniteFloat, model_validator
 from pydantic_core import PydanticCustomError
@@ -8,8 +8,10 @@ from pydantic_core import PydanticCustomError
 from labelfold.data.options import ReadOptions
 from labelfold.errors import suggest
 from labelfold.metrics.metric import Takes
+from labelfold.stats.design import DEFAULT_ROPE, TestKind
 
 ID, DOTTED_PATH = r"^[A-Za-z][A-Za-z0-9_-]*$", r"^\w+(\.\w+)+$"
+RESOURCE = r"^[a-z][a-z0-9_]*$"
 
 
 def _no_repeats(items: list[Any]) -> list[Any]:
@@ -27,6 +29,7 @@ Share: TypeAlias = Annotated[float, Field(gt=0, lt=1)]
 Several: TypeAlias = Annotated[int, Field(ge=2)]
 Params: TypeAlias = dict[str, Any]
 Grid: TypeAlias = dict[str, Filled[list[Any]]]
+Width: TypeAlias = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Positive: TypeAlias = Annotated[int, Field(ge=1)]
 
 
@@ -69,14 +72,33 @@ class Recipe(Estimator):
 
 
 class Method(Recipe):
-    """An estimator as studies use it."""
+    """An estimator as studies use it, or else the ``scores`` that another program has computed."""
 
+    class_: str = Field(default="", alias="class", pattern=DOTTED_PATH)
+    scores: str | None = None
+    held_out_scores: str | None = None
     title: str | None = None
     latex_title: str = ""
     per_dataset: dict[str, Variant] = {}
     depends: list[str] = []
     threads: Positive = 1
     timeout_minutes: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    conda: str | None = None
+    resources: dict[Annotated[str, Field(pattern=RESOURCE)], int | str] = {}
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if self.scores is None:
+            if not self.class_ or self.held_out_scores:
+                raise ValueError(f"the key {'scores' if self.class_ else 'class'!r} is required")
+            return self
+        stated = {name.rstrip("_") for name in self.model_fields_set if getattr(self, name)}
+        allowed = {"scores", "held_out_scores", "params", "title", "latex_title", "depends"}
+        for key in sorted(stated - allowed | self.params.keys() - {"threshold"}):
+            raise ValueError(f"{key} does not apply to scores from another program")
+        if not isinstance(self.params.get("threshold", 0), int | float):
+            raise ValueError("the threshold of scores from another program must be a number")
+        return self
 
 
 class OwnMetric(Section):
@@ -97,6 +119,7 @@ class LocalDataset(Section, ReadOptions):
     path: str | Filled[list[str]]
     description: str = ""
     embed: bool | str = False
+    tag_list: str | None = None
 
 
 class MaxRequest(Section):
@@ -114,13 +137,24 @@ class Budget(Section):
     candidates: Several | None = None
 
 
-class Splits(Section):
+class Scheme(Section):
     """How rows are divided for testing."""
 
     kind: Literal["random", "kfold", "stratified", "predefined", "column"] = "random"
     repeats: Positive = 1
     test_share: Share = 0.2
     folds: Several = 5
+
+
+class Splits(Scheme):
+    """A study's scheme, and the keys in which single datasets depart from it."""
+
+    per_dataset: dict[str, Scheme] = {}
+
+    def of(self, dataset: str) -> Scheme:
+        """The scheme of one dataset."""
+        own = self.per_dataset.get(dataset, Scheme()).model_dump(exclude_unset=True)
+        return Scheme(**self.model_dump(exclude={"per_dataset"}) | own)
 
 
 class LabelRules(Section):
@@ -152,11 +186,10 @@ class Tuning(Section):
 class Tests(Section):
     """The significance tests."""
 
-    kinds: Distinct[Literal["nemenyi", "bonferroni_dunn", "wilcoxon_holm", "paired_t"]] = [
-        "nemenyi"
-    ]
+    kinds: Distinct[TestKind] = ["nemenyi", "corrected_t"]
     alpha: Share = 0.05
     control: str | None = None
+    rope: Width | dict[str, Width] = DEFAULT_ROPE
 
 
 class Tables(Section):

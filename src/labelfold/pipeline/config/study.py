@@ -1,9 +1,10 @@
 """A study as the config and the budget define it."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple, cast
 
 from labelfold.errors import ConfigError, suggest
@@ -15,6 +16,7 @@ from labelfold.pipeline.config.schema import (
     Method,
     Params,
     Recipe,
+    Scheme,
     StudyEntry,
     Tuning,
     Variant,
@@ -82,19 +84,46 @@ class Study:
         """Whether any protocol hides labels."""
         return min(self.entry.labels.known_shares) < 1
 
+    def splits(self, dataset: str) -> dict[str, tuple[int, int]]:
+        """The repeat and the fold of a dataset's splits by name, as far as the budget goes."""
+        return self._splits[dataset]
+
     @cached_property
-    def splits(self) -> dict[str, tuple[int, int]]:
-        """The repeat and the fold of each split by name, as far as the budget goes."""
-        scheme = self.entry.splits
-        if scheme.kind == "predefined":
-            return {"predefined": (0, 0)}
-        in_folds = scheme.kind != "random"
-        splits = [
-            (f"r{repeat}f{fold}" if in_folds else f"r{repeat}", (repeat, fold))
-            for repeat in range(1 if scheme.kind == "column" else scheme.repeats)
-            for fold in range(scheme.folds if in_folds else 1)
-        ]
-        return dict(splits[: self.config.budgets[self.config.budget].splits])
+    def _splits(self) -> dict[str, dict[str, tuple[int, int]]]:
+        most = self.config.budgets[self.config.budget].splits
+        return {
+            name: dict(_named_splits(self.entry.splits.of(name))[:most]) for name in self.datasets
+        }
+
+    def runs(self) -> Iterator[dict[str, str]]:
+        """The protocol, dataset and name of every split."""
+        for dataset in self.datasets:
+            for protocol, split in product(self.protocols, self.splits(dataset)):
+                yield {"protocol": protocol, "dataset": dataset, "split": split}
+
+    def placeholders(self, protocol: str, dataset: str, split: str) -> dict[str, str]:
+        """What the path of another program's scores may name. None depends on the budget."""
+        setting = ".".join(protocol.split(".")[2:]) or "complete"
+        return {"study": self.name, "setting": setting, "dataset": dataset, "split": split}
+
+    def score_files(self, name: str, **run: str) -> dict[str, str]:
+        """The files that the scores of a method from elsewhere are read from, by config key."""
+        method, names = self.methods[name], self.placeholders(**run)
+        patterns = {"scores": method.scores}
+        if self.tuned_threshold:
+            patterns["held_out_scores"] = method.held_out_scores
+        return {key: pattern.format(**names) for key, pattern in patterns.items() if pattern}
+
+    @property
+    def measures_label_sets(self) -> bool:
+        """Whether any reported metric depends on a threshold."""
+        return any(metric.takes == "predictions" for metric in self.metrics)
+
+    @property
+    def tuned_threshold(self) -> str | None:
+        """The study's threshold rule, if that tunes and some metric depends on it."""
+        rule = self.entry.threshold
+        return rule if isinstance(rule, str) and self.measures_label_sets else None
 
     @cached_property
     def tuning(self) -> Tuning | None:
@@ -209,6 +238,15 @@ class Study:
             },
         }
         return method.model_copy(update=changes)
+
+
+def _named_splits(scheme: Scheme) -> list[tuple[str, tuple[int, int]]]:
+    repeats = range(1 if scheme.kind == "column" else scheme.repeats)
+    if scheme.kind == "predefined":
+        return [(f"predefined_r{r}" if r else "predefined", (r, 0)) for r in repeats]
+    if scheme.kind == "random":
+        return [(f"r{r}", (r, 0)) for r in repeats]
+    return [(f"r{r}f{fold}", (r, fold)) for r in repeats for fold in range(scheme.folds)]
 
 
 def _without(values: Params, keys: Container[str]) -> Params:

@@ -3,11 +3,12 @@
 import numpy as np
 import pyarrow as pa
 
+from labelfold.data.dataset import Dataset
 from labelfold.data.statistics import label_statistics
 from labelfold.pipeline.job import Job
-from labelfold.pipeline.store.arrays import read_arrays
+from labelfold.pipeline.store.dataset import read_stored_dataset
 from labelfold.pipeline.store.layout import LAYOUTS
-from labelfold.pipeline.store.records import read_records, write_records, write_table
+from labelfold.pipeline.store.records import Record, read_records, write_records, write_table
 from labelfold.pipeline.store.split import Split
 
 
@@ -25,7 +26,22 @@ def run(job: Job[list[tuple[str, str]]]) -> None:
     described = zip(job.settings, job.needs["dataset"], job.needs["split"], strict=True)
     for (name, description), parse, split_job in described:
         split = Split.read(split_job.folder / "split.npz")
-        Y = read_arrays(parse.folder / "dataset.npz")["Y"][:, np.union1d(split.known, split.hidden)]
+        dataset = read_stored_dataset(parse.folder / "dataset.npz")
+        Y = dataset.Y[:, np.union1d(split.known, split.hidden)]
         about = {"dataset": name, "description": description, "features": features.get(name)}
-        datasets.append({**about, **label_statistics(Y)})
+        datasets.append({**about, **label_statistics(Y), **_parts(dataset, split)})
     write_records(job.folder / "datasets.parquet", datasets)
+
+
+def _parts(dataset: Dataset, split: Split) -> Record:
+    """The sizes of a split's parts, and its test texts that have a near-duplicate in training."""
+    sizes = {
+        "validation_rows": 0 if split.validation is None else len(split.validation),
+        "test_rows": len(split.test),
+    }
+    if (texts := dataset.texts) is None:
+        return sizes
+    from labelfold.features.near_duplicates import has_near_duplicate
+
+    test, train = ([texts[row] for row in rows] for rows in (split.test, split.train))
+    return sizes | {"near_duplicates": int(has_near_duplicate(test, among=train).sum())}

@@ -11,14 +11,15 @@ from labelfold.numerics.thresholds import tune_thresholds
 from labelfold.pipeline.cache.receipts import facts_of
 from labelfold.pipeline.config.schema import Params
 from labelfold.pipeline.job import Job, digest
-from labelfold.pipeline.settings import Run
+from labelfold.pipeline.settings import Import, Run
 from labelfold.pipeline.steps.shared.cost import Cost
+from labelfold.pipeline.steps.shared.imported import imported_output
+from labelfold.pipeline.steps.shared.scoring import output_names
 from labelfold.pipeline.steps.shared.training import Features, Training
 from labelfold.pipeline.store.arrays import write_arrays
 from labelfold.pipeline.store.layout import MODEL
 from labelfold.pipeline.store.versions import read_json
 from labelfold.selection.fitting import fit_fold, fitted, score_folds, unwrapped
-from labelfold.selection.held_out import threshold_folds
 from labelfold.selection.predictions import (
     as_accepted,
     opened,
@@ -30,6 +31,7 @@ from labelfold.selection.thresholded import Thresholded, threshold_rule
 from labelfold.selection.wrappers import last_step
 
 _TOP_FEATURES = 20
+_NO_MODEL: dict[str, Any] = {"encoder": None, "preprocess": [], "model": None}
 _UNTUNED = {
     "tune_seconds": 0.0,
     "tune_cpu_seconds": 0.0,
@@ -39,8 +41,18 @@ _UNTUNED = {
 }
 
 
-def run(job: Job[Run]) -> dict[str, Any]:
+def run(job: Job[Any]) -> dict[str, Any]:
     """Write ``predictions.npz``, and note the run's provenance."""
+    return _import(job) if isinstance(job.settings, Import) else _fit(job)
+
+
+def _import(job: Job[Import]) -> dict[str, Any]:
+    arrays, facts = imported_output(job)
+    write_arrays(job.folder / "predictions.npz", arrays)
+    return {"files": _store_model(job, _NO_MODEL), "code": digest(job.code), **facts}
+
+
+def _fit(job: Job[Run]) -> dict[str, Any]:
     tuned, search = {}, _UNTUNED
     for tune in job.needs["tune"]:
         tuned, facts = read_json(tune.folder / "best.json")["params"], facts_of(tune)
@@ -49,10 +61,10 @@ def run(job: Job[Run]) -> dict[str, Any]:
         search = {name: facts[name] for name in _UNTUNED}
     training = Training.of(job)
     model, Y = training.model(tuned), training.Y
-    features, n_features = training.features(training.train, training.test, Y)
+    features, n_features = training.features(training.split.train, training.split.test, Y)
 
     with Cost() as fitting:
-        groups = training.groups(training.train)
+        groups = training.groups(training.split.train)
         model = fitted(model, features.train, Y, groups, training.label_names)
         model = _under_study_rule(model, training, tuned)
     with Cost() as predicting:
@@ -64,9 +76,7 @@ def run(job: Job[Run]) -> dict[str, Any]:
     estimator = unwrapped(model)
     if hasattr(last_step(estimator), "predict_latent"):
         arrays |= _discoveries(estimator, features)
-    ids = training.unlabelled.row_ids
-    arrays["row_ids"] = np.array([ids[row] if ids else row for row in training.test], str)
-    arrays["label_names"] = np.array(training.label_names, str)
+    arrays |= output_names(training.unlabelled, training.split.test, training.label_names)
     write_arrays(job.folder / "predictions.npz", arrays)
     parts = {"encoder": features.encoder, "preprocess": list(features.transformers), "model": model}
     return {
@@ -87,11 +97,11 @@ def run(job: Job[Run]) -> dict[str, Any]:
     }
 
 
-def mark_failed(job: Job[Run], cause: str) -> dict[str, Any]:
+def mark_failed(job: Job[Any], cause: str) -> dict[str, Any]:
     """Write outputs that hold nothing, for a study that goes on after a failure."""
     write_arrays(job.folder / "predictions.npz", {})
-    files = _store_model(job, {"encoder": None, "preprocess": [], "model": None})
-    return {"files": files, "seed": job.settings.seed, "code": digest(job.code), "failure": cause}
+    files, seed = _store_model(job, _NO_MODEL), getattr(job.settings, "seed", None)
+    return {"files": files, "seed": seed, "code": digest(job.code), "failure": cause}
 
 
 def _under_study_rule(model: Any, training: Training, tuned: Params) -> Any:
@@ -99,10 +109,13 @@ def _under_study_rule(model: Any, training: Training, tuned: Params) -> Any:
     rule, Y = training.settings.threshold, training.Y
     if not isinstance(rule, str):
         return model if rule is None else Thresholded(model, rule, rule, Y)
-    parts = threshold_folds(rule, Y, training.groups(training.train))
-    held_out = score_folds(
-        lambda fold: fit_fold(training.model(tuned), fold), training.folds(parts)
-    )
+    split = training.split
+    folds = training.folds(split.threshold_folds(rule, training.Y_seen, training.unlabelled.groups))
+    if split.validation is None:
+        held_out = score_folds(lambda fold: fit_fold(training.model(tuned), fold), folds)
+    else:
+        # The model has not seen the validation rows.
+        held_out = score_folds(lambda _: model, folds)
     return Thresholded(model, rule, tune_thresholds(rule, *held_out), Y)
 
 
@@ -150,7 +163,7 @@ def _convergence(model: Any) -> dict[str, Any]:
     }
 
 
-def _store_model(job: Job[Run], parts: dict[str, Any]) -> list[Path]:
+def _store_model(job: Job[Any], parts: dict[str, Any]) -> list[Path]:
     path = job.folder / MODEL
     if not job.options["store_model"]:
         return []

@@ -13,7 +13,7 @@ from labelfold.metrics.ranking.auc import row_auc
 from labelfold.pipeline.cache.receipts import facts_of
 from labelfold.pipeline.job import Job
 from labelfold.pipeline.settings import Scoring
-from labelfold.pipeline.steps.shared.scoring import measure, metric_arguments, omissions
+from labelfold.pipeline.steps.shared.scoring import jackknife, measure, metric_arguments, omissions
 from labelfold.pipeline.store.arrays import read_arrays
 from labelfold.pipeline.store.dataset import read_stored_dataset
 from labelfold.pipeline.store.layout import LAYOUTS
@@ -31,10 +31,16 @@ def run(job: Job[Scoring]) -> None:
     for index, (name, split_job, fit_job) in enumerate(runs):
         split, facts = Split.read(split_job.folder / "split.npz"), facts_of(fit_job)
         hidden = [dataset.label_names[label] for label in split.hidden]
-        found: dict[str, Iterable[Record]] = {"runs": [{**facts, "hidden_labels": hidden}]}
+        sizes = {"train_rows": len(split.train), "test_rows": len(split.test)}
+        about = {**facts, **sizes, "hidden_labels": hidden}
+        found: dict[str, Iterable[Record]] = {"runs": [about]}
         if not facts.get("failure"):
             output = read_arrays(fit_job.folder / "predictions.npz")
             arrays = metric_arguments(dataset.Y, split, output)
+            if split.test_parts is not None:
+                about["jackknife"] = json.dumps(
+                    jackknife(settings.metrics, arrays, split.test_parts)
+                )
             found |= {
                 "metrics": measure(settings.metrics, arrays),
                 "omissions": omissions(settings.metrics, arrays),

@@ -1,4 +1,4 @@
-"""Choose a method's hyper-parameters by cross-validation on the training rows of a split."""
+"""Choose a method's hyper-parameters on a split's validation rows, or by cross-validation."""
 
 import json
 import logging
@@ -67,4 +67,5 @@ def _has_defaults(training: Training) -> bool:
 
 def _parts(training: Training, n_folds: int) -> Parts:
     seed = derive_seed(training.settings.seed, "folds")
-    return split_rows(training.Y, n_folds, seed, groups=training.groups(training.train))
+    groups = training.groups(training.split.train)
+    return training.split.validation_fold() or split_rows(training.Y, n_folds, seed, groups=groups)

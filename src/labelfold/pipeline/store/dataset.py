@@ -14,7 +14,7 @@ from labelfold.pipeline.store.records import read_table, write_table
 
 _TABLE = "features.parquet"
 _DESCRIBED = ("name", "raw_names", "label_names", "row_ids", "image_shape", "notes")
-_OPTIONAL = ("test_rows", "groups", "folds", "vectors")
+_OPTIONAL = ("test_rows", "validation_rows", "groups", "folds", "vectors")
 
 
 def write_dataset(path: Path, dataset: Dataset) -> None:

@@ -29,6 +29,7 @@ LAYOUTS = {
     "parse": Layout("datasets/{dataset}", ("dataset.npz", "features.parquet")),
     "embed": Layout("embeddings/{dataset}", ("vectors.npz",)),
     "split": Layout("splits/{protocol}/{dataset}/{split}", ("split.npz",)),
+    "export": Layout(_STUDY, ("splits",)),
     "tune": Layout(_RUN, ("search.parquet", "best.json")),
     "fit": Layout(_RUN, ("predictions.npz",)),
     "score": Layout("runs/{protocol}/{dataset}/{method}", (*_SCORES, "runs.parquet")),

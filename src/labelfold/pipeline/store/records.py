@@ -73,6 +73,10 @@ COLUMNS = {
         "n_iter": _COUNT,
         "converged": pa.bool_(),
         "objective": pa.list_(_REAL),
+        "train_rows": _COUNT,
+        "test_rows": _COUNT,
+        "jackknife": _TEXT,
+        "caveat": _TEXT,
     },
     "datasets": {
         "dataset": _TEXT,
@@ -86,6 +90,9 @@ COLUMNS = {
         "imbalance_min": _REAL,
         "imbalance_max": _REAL,
         "imbalance_mean": _REAL,
+        "validation_rows": _COUNT,
+        "test_rows": _COUNT,
+        "near_duplicates": _COUNT,
     },
 }
 

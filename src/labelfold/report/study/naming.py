@@ -8,7 +8,9 @@ from collections.abc import Iterable
 TEST_TITLES = {
     "nemenyi": "Nemenyi's test",
     "bonferroni_dunn": "the Bonferroni-Dunn test",
+    "holm": "Holm's procedure",
     "wilcoxon_holm": "Wilcoxon's test with Holm's correction",
+    "wilcoxon_holm_control": "Wilcoxon's test with Holm's correction for the control's pairs",
 }
 _LEVELS = {"missing_labels": "{} missing", "wrong_labels": "{} wrong", "rows": "{} of rows"}
 

@@ -4,13 +4,17 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
+from labelfold.report.study.agreement import unmatched_published
 from labelfold.report.study.naming import listing
 from labelfold.report.study.results import StudyResults
+
+_MANY_DUPLICATES = 0.05
 
 
 def notices(study: StudyResults) -> list[str]:
     """Sentences on failures, metrics that no method has, and unequal treatment of methods."""
-    found = [*study.warnings, *_failures(study), *_unmeasured(study)]
+    found = [*study.warnings, *_failures(study), *_unmeasured(study), *_imports(study)]
+    found += [*filter(None, [unmatched_published(study)]), *_near_duplicates(study)]
     runs = study.in_order(study.runs[study.runs["failure"].isna()], ["method"])
     found += _cut_grids(study, runs)
     if study.sweep is None:
@@ -39,6 +43,21 @@ def _unmeasured(study: StudyResults) -> Iterator[str]:
     ]
     if lacking:
         yield f"No method has predict_proba, so there is no {listing(lacking, 'or')}."
+
+
+def _imports(study: StudyResults) -> Iterator[str]:
+    for (method, caveat), runs in study.runs.groupby(["method", "caveat"], sort=False):
+        yield f"{study.titles[method]} on {listing(runs['dataset'].unique())}: {caveat}"
+
+
+def _near_duplicates(study: StudyResults) -> Iterator[str]:
+    datasets = study.datasets.set_index("dataset")
+    shares = (datasets["near_duplicates"] / datasets["test_rows"]).dropna()
+    if many := [f"{s:.0%} in {name}" for name, s in shares.items() if s >= _MANY_DUPLICATES]:
+        yield (
+            f"Many test rows have a near-duplicate in training ({listing(many)}), which favours "
+            "methods that memorise. A dataset's `groups` keep such rows together."
+        )
 
 
 def _cut_grids(study: StudyResults, runs: pd.DataFrame) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """A study's protocol in plain sentences, for its report."""
 
-from labelfold.pipeline.config.schema import Conditions, Estimator, LabelRules
+from labelfold.pipeline.config.schema import Conditions, Estimator, LabelRules, Scheme
 from labelfold.pipeline.settings import Summary
 from labelfold.report.study.naming import listing, percent
 
@@ -52,9 +52,21 @@ def limit_on_candidates(settings: Summary) -> str:
 
 
 def _splits(settings: Summary) -> str:
-    scheme = settings.entry.splits
+    datasets: dict[str, list[str]] = {}
+    for name, count in settings.n_splits.items():
+        datasets.setdefault(_scheme(settings.entry.splits.of(name), count), []).append(name)
+    if len(datasets) == 1:
+        return next(iter(datasets))
+    return " ".join(f"On {listing(names)}: {text}" for text, names in datasets.items())
+
+
+def _scheme(scheme: Scheme, n_splits: int) -> str:
     if scheme.kind == "predefined":
-        return "Each dataset's own training and test parts."
+        seeds = f", with {n_splits} seeds" * (n_splits > 1)
+        return (
+            f"Each dataset's own training and test parts{seeds}. A validation part, if there is "
+            "one, takes the place of folds in tuning and for the study's threshold."
+        )
     if scheme.kind == "column":
         planned, text = scheme.folds, "Cross-validation on each dataset's own folds"
     elif scheme.kind == "random":
@@ -64,9 +76,9 @@ def _splits(settings: Summary) -> str:
         planned = scheme.repeats * scheme.folds
         manner = "Iteratively stratified" if scheme.kind == "stratified" else "Random"
         text = f"{manner} {scheme.folds}-fold cross-validation"
-    if settings.n_splits < planned:
-        return f"{text}: the first {settings.n_splits} of {planned}, as the budget allows."
-    return f"{text}: {settings.n_splits} in all."
+    if n_splits < planned:
+        return f"{text}: the first {n_splits} of {planned}, as the budget allows."
+    return f"{text}: {n_splits} in all."
 
 
 def _groups(settings: Summary) -> list[str]:

@@ -15,6 +15,7 @@ from labelfold.pipeline.store.versions import read_json
 from labelfold.report.study.results import StudyResults, TableStyle
 
 _PUBLISHED_DEFAULTS = {"known_share": 1.0, "certain": True}
+_PUBLISHED_TYPES = {"dataset": str, "method": str, "known_share": float, "mean": float}
 _PUBLISHED_COLUMNS = ["dataset", "known_share", "method", "metric", "mean", "certain"]
 
 
@@ -52,9 +53,23 @@ def load_results(job: Job[Summary]) -> StudyResults:
 def _published(paths: list[str]) -> pd.DataFrame | None:
     tables = []
     for path in paths:
-        table = pd.read_csv(path, dtype={"dataset": str, "method": str})
+        table = _read_published(path)
         table = table.assign(**{k: v for k, v in _PUBLISHED_DEFAULTS.items() if k not in table})
         if missing := [name for name in _PUBLISHED_COLUMNS if name not in table]:
             raise DataError(f"{path} lacks the column {missing[0]!r}.")
-        tables.append(table[_PUBLISHED_COLUMNS])
-    return pd.concat(tables, ignore_index=True) if tables else None
+        tables.append(table[_PUBLISHED_COLUMNS].fillna(_PUBLISHED_DEFAULTS))
+    if not tables:
+        return None
+    published = pd.concat(tables, ignore_index=True)
+    for row in published[published.duplicated(_PUBLISHED_COLUMNS[:4])].itertuples():
+        raise DataError(
+            f"The published figures give {row.metric} of {row.method} on {row.dataset} twice."
+        )
+    return published
+
+
+def _read_published(path: str) -> pd.DataFrame:
+    try:
+        return pd.read_csv(path, dtype=_PUBLISHED_TYPES, skipinitialspace=True)
+    except ValueError as error:
+        raise DataError(f"Cannot read the published figures of {path}: {error}") from error

@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -53,18 +54,17 @@ class Features(NamedTuple):
 class Training:
     """A method's view of a split.
 
-    It holds the known labels of the training rows, as the study's condition has left them, and no
-    other label or label's name.
+    It holds the known labels of the training and validation rows, as the study's condition has
+    left them, and no other label or label's name.
     """
 
     settings: Run
     unlabelled: Dataset
     embed: list[Job[Any]]
-    train: Integers
-    test: Integers
-    Y: Labels
+    split: Split
+    seen: Integers
+    Y_seen: Labels
     label_names: list[str]
-    n_hidden: int
 
     @classmethod
     def of(cls, job: Job[Any]) -> Self:
@@ -79,12 +79,14 @@ class Training:
     @classmethod
     def on(cls, settings: Run, dataset: Dataset, split: Split, embed: list[Job[Any]]) -> Self:
         """The view of a split, given the job that embedded the texts, if there is one."""
-        Y = dataset.Y[np.ix_(split.train, split.known)] if split.damaged is None else split.damaged
         names = [dataset.label_names[label] for label in split.known]
         unlabelled = replace(dataset, Y=dataset.Y[:, :0].copy(), label_names=[], notes=())
-        return cls(
-            settings, unlabelled, embed, split.train, split.test, Y, names, len(split.hidden)
-        )
+        return cls(settings, unlabelled, embed, split, *split.seen(dataset.Y), names)
+
+    @property
+    def Y(self) -> Labels:
+        """The labels of the training rows."""
+        return self.Y_seen[: len(self.split.train)]
 
     def groups(self, rows: Integers) -> Integers | None:
         """The groups of some rows of the dataset, if it has any."""
@@ -101,26 +103,51 @@ class Training:
         return own, len(shared.names) if is_common else None
 
     def folds(self, parts: Parts) -> Iterator[Fold]:
-        """Divisions of the training rows, each with preprocessing of its own."""
+        """Divisions of the ``seen`` rows, each with preprocessing of its own."""
         for kept, held in parts:
-            rows, Y = self.train[kept], self.Y[kept]
-            features, _ = self.features(rows, self.train[held], Y)
+            rows, Y = self.seen[kept], self.Y_seen[kept]
+            features, _ = self.features(rows, self.seen[held], Y)
             yield Fold(
-                features.train, Y, features.test, self.Y[held], self.groups(rows), self.label_names
+                features.train,
+                Y,
+                features.test,
+                self.Y_seen[held],
+                self.groups(rows),
+                self.label_names,
             )
 
     def entry(self, candidate: Params) -> Params:
         """The estimator's config entry with a candidate's parameters."""
-        counted = self.settings.method.hidden_count
-        given = {counted: self.n_hidden} if counted and self.n_hidden else {}
+        counted, n_hidden = self.settings.method.hidden_count, len(self.split.hidden)
+        given = {counted: n_hidden} if counted and n_hidden else {}
         return with_params(self.settings.method, {**given, **candidate})
 
     def model(self, candidate: Params) -> Any:
         """The unfitted estimator with a candidate's parameters."""
         embeds = self._reads_texts and self.unlabelled.vectors is None
         embedder = self.settings.embedder if embeds else None
-        model = build(self.entry(candidate), self.settings.seed, embedder)
+        model = build(entry := self.entry(candidate), self.settings.seed, embedder)
+        if getattr(model, "tag_list", ...) is None and "tag_list" not in entry["params"]:
+            model.tag_list = self._tag_list
         return model if self.settings.threshold is None else for_scores_only(model)
+
+    @cached_property
+    def _tag_list(self) -> Any:
+        """The dataset's tag list for a method on texts, without a word of the hidden tags."""
+        if not (self.settings.tag_list and self._reads_texts and self._reader is self._specimen):
+            return None
+        from labelfold.data.tag_list import TagList, read_tag_list
+
+        tags = read_tag_list(Path(self.settings.tag_list))
+        known = {tag for name in self.label_names if (tag := tags.find(name))}
+        if not known:
+            raise DataError(f"{self.settings.tag_list} lists none of the known labels.")
+
+        def known_parent(tag: str) -> str | None:
+            parent = tags[tag].parent
+            return parent if parent is None or parent in known else known_parent(parent)
+
+        return TagList({t: replace(tags[t], parent=known_parent(t)) for t in tags if t in known})
 
     @cached_property
     def _specimen(self) -> Any:

@@ -2,13 +2,14 @@
 
 import math
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib
+import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib import font_manager
@@ -107,6 +108,40 @@ def draw_curve(ax: Axes, x: Any, mean: pd.Series, sd: pd.Series, style: Style) -
     spread = sd.fillna(0)
     ax.fill_between(x, mean - spread, mean + spread, color=style.color, alpha=0.12, linewidth=0)
     ax.plot(x, mean, markersize=4, **style._asdict())
+
+
+def draw_dots(ax: Axes, y: Any, mean: pd.Series, sd: pd.Series, style: Style) -> None:
+    """A dot for each mean, on a line of one standard deviation to each side."""
+    x, spread = mean.to_numpy(), sd.fillna(0).to_numpy()
+    ax.hlines(y, x - spread, x + spread, color=style.color, linewidth=1)
+    ax.plot(x, y, linestyle="", markersize=4, **style._asdict())
+
+
+def row_offsets(names: Collection[str]) -> dict[str, float]:
+    """Where each series stands within a row of dots."""
+    return dict(zip(names, np.linspace(-0.45, 0.45, len(names) + 2)[1:-1], strict=True))
+
+
+def row_height(names: Iterable[str], n_series: int) -> float:
+    """The inches that a row of dots needs, for its series and for the longest name."""
+    lines = max(label(name).count("\n") + 1 for name in names)
+    return max(0.15 + 0.05 * n_series, 0.1 + 0.16 * lines)
+
+
+def name_rows(ax: Axes, names: Sequence[str]) -> None:
+    """Shade every other row of dots, and name them from the top."""
+    for row in range(0, len(names), 2):
+        ax.axhspan(row - 0.5, row + 0.5, color="#f3f5f8", linewidth=0, zorder=0)
+    ax.grid(visible=False, axis="y")
+    ax.locator_params(axis="x", nbins=5)
+    ax.set_yticks(range(len(names)), [label(name) for name in names])
+    ax.set_ylim(len(names) - 0.5, -0.5)
+
+
+def widen_by_names(figure: Figure, ax: Axes) -> None:
+    """Add the room that the names of the rows take, which the plots would otherwise lose."""
+    width = max(tick.get_window_extent().width for tick in ax.get_yticklabels())
+    figure.set_figwidth(figure.get_figwidth() + width / figure.dpi)
 
 
 def logarithmic_x(ax: Axes) -> None:

@@ -12,6 +12,7 @@ from labelfold.report.study.figures.canvas import INK, Drawing, label, method_st
 from labelfold.report.study.gallery import Entry
 from labelfold.report.study.naming import TEST_TITLES, percent, setting_heading
 from labelfold.report.study.results import StudyResults
+from labelfold.stats.blocks import WITH_CONTROL
 from labelfold.stats.design import INTACT, SETTING
 
 # Heights are in inches, downwards from the rank axis.
@@ -57,7 +58,7 @@ def joined_groups(order: list[str], outcome: dict[str, Any]) -> list[tuple[str, 
 
 
 def _caption(study: StudyResults, metric: Metric, test: str) -> str:
-    joined = "from the control (boxed)" if test == "bonferroni_dunn" else "apart"
+    joined = "from the control (boxed)" if test in WITH_CONTROL else "apart"
     return (
         f"{metric.title}: average ranks, the best on the left. A bar joins methods that "
         f"{TEST_TITLES[test]} cannot tell {joined} at the {percent(study.tests['alpha'])} level."

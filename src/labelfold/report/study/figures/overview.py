@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from labelfold.metrics.metric import Metric
 from labelfold.report.study.figures.canvas import (
     Drawing,
     add_legend,
+    draw_dots,
     label,
     method_styles,
+    name_rows,
     panel_grid,
+    row_height,
+    row_offsets,
+    widen_by_names,
 )
 from labelfold.report.study.gallery import Entry
 from labelfold.report.study.means import of_metric
@@ -29,26 +33,28 @@ def overviews(study: StudyResults) -> Iterator[Drawing]:
 
 def _overview(study: StudyResults, means: pd.DataFrame, metric: Metric) -> Drawing:
     styles = method_styles(study, means["method"])
-    rows = {dataset: index for index, dataset in enumerate(means["dataset"].unique())}
-    offsets = dict(zip(styles, np.linspace(-0.45, 0.45, len(styles) + 2)[1:-1], strict=True))
+    datasets = list(means["dataset"].unique())
+    # On one dataset, as in an ablation, each method has a row.
+    by_method = len(datasets) == 1
+    key, rows = ("method", list(styles)) if by_method else ("dataset", datasets)
+    names = [study.titles[method] for method in rows] if by_method else rows
+    offsets = dict.fromkeys(styles, 0.0) if by_method else row_offsets(styles)
     settings = list(study.in_order(means, SETTING).groupby(SETTING, sort=False))
-    size = (max(2.9, 5.5 / len(settings)), 0.9 + len(rows) * (0.15 + 0.05 * len(styles)))
+    height = len(rows) * row_height(names, 1 if by_method else len(styles))
+    size = (max(2.9, (4.0 if by_method else 5.5) / len(settings)), 0.9 + max(height, 1.0))
     figure, axes = panel_grid(len(settings), size, sharex=True, sharey=True)
     for ax, (setting, panel) in zip(axes, settings, strict=True):
         for method, dots in panel.groupby("method"):
-            y = dots["dataset"].map(rows).to_numpy() + offsets[method]
-            x, sd = dots["mean"].to_numpy(), dots["sd"].fillna(0).to_numpy()
-            ax.hlines(y, x - sd, x + sd, color=styles[method].color, linewidth=1)
-            ax.plot(x, y, linestyle="", markersize=4, **styles[method]._asdict())
-        for row in range(0, len(rows), 2):
-            ax.axhspan(row - 0.5, row + 0.5, color="#f3f5f8", linewidth=0, zorder=0)
-        ax.grid(visible=False, axis="y")
-        ax.locator_params(axis="x", nbins=5)
+            y = dots[key].map(rows.index).to_numpy() + offsets[method]
+            draw_dots(ax, y, dots["mean"], dots["sd"], styles[method])
+        name_rows(ax, names)
         title = setting_heading(*setting) if len(settings) > 1 else setting_title(*setting)
+        title = ", ".join(filter(None, [label(datasets[0]) * by_method, title]))
         ax.set(xlabel=label(metric.heading), title=title)
-    axes[0].set_yticks(range(len(rows)), [label(dataset) for dataset in rows])
-    axes[0].set_ylim(len(rows) - 0.5, -0.5)
-    add_legend(figure, styles, study.titles)
+    if by_method:
+        widen_by_names(figure, axes[0])
+    else:
+        add_legend(figure, styles, study.titles)
     caption = f"{metric.title} on each dataset."
     if means["sd"].notna().any():
         caption += " Lines span one standard deviation over splits on each side of the mean."

@@ -1,19 +1,26 @@
 """Metrics against a swept parameter."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 
+from labelfold.metrics.metric import Metric
 from labelfold.report.study.figures.canvas import (
     Drawing,
     add_legend,
     draw_curve,
+    draw_dots,
     label,
+    name_rows,
     panel_grid,
+    row_height,
+    row_offsets,
     series_styles,
+    widen_by_names,
 )
 from labelfold.report.study.gallery import Entry
 from labelfold.report.study.means import of_metric
@@ -26,18 +33,47 @@ from labelfold.stats.design import BLOCK
 def sweeps(study: StudyResults) -> Iterator[Drawing]:
     """Per varied parameter, curves for each metric and block, and heat maps if two vary."""
     for panel in panels(study):
-        yield _curves(study, panel)
+        is_numeric = pd.to_numeric(panel.means["value"], errors="coerce").notna().all()
+        yield (_curves if is_numeric else _dots)(study, panel)
         if panel.by and panel.means["mean"].notna().any():
             yield _heat_maps(study, panel)
 
 
-def _curves(study: StudyResults, panel: Panel) -> Drawing:
-    styles = series_styles(panel.means["series"].unique())
-    plots = [
+def _plots(study: StudyResults, panel: Panel) -> list[tuple[Any, Metric, pd.DataFrame]]:
+    return [
         (block, metric, of_metric(rows, metric))
         for block, rows in panel.means.groupby(BLOCK, sort=False)
         for metric in study.measured(rows)
     ]
+
+
+def _dots(study: StudyResults, panel: Panel) -> Drawing:
+    """Named values, as in an ablation, have no order for a curve, and need room to be read."""
+    styles, plots = series_styles(panel.means["series"].unique()), _plots(study, panel)
+    names = list(panel.means.sort_values("position")["value"].unique())
+    offsets = row_offsets(styles)
+    size = (2.9, 0.9 + max(len(names) * row_height(names, len(styles)), 1.0))
+    figure, axes = panel_grid(len(plots), size, max_columns=3, sharey=True)
+    for ax, (block, metric, rows) in zip(axes, plots, strict=True):
+        for series, dots in rows.groupby("series", sort=False):
+            y = dots["value"].map(names.index).to_numpy() + offsets[series]
+            draw_dots(ax, y, dots["mean"], dots["sd"], styles[series])
+        name_rows(ax, names)
+        ax.set(xlabel=label(metric.heading), title=label(block_title(*block)))
+    axes[0].set_ylabel(label(panel.parameter))
+    widen_by_names(figure, axes[0])
+    if list(styles) != [""]:
+        add_legend(figure, styles, {series: series for series in styles})
+    caption = (
+        f"The effect of {panel.parameter}, on the test rows. Lines span one standard deviation "
+        "over splits on each side of the mean."
+    )
+    return Drawing(figure, Entry(panel.name, "sweep", caption, panel.name))
+
+
+def _curves(study: StudyResults, panel: Panel) -> Drawing:
+    styles = series_styles(panel.means["series"].unique())
+    plots = _plots(study, panel)
     figure, axes = panel_grid(len(plots), (3.2, 2.5), max_columns=3)
     for ax, (block, metric, rows) in zip(axes, plots, strict=True):
         for series, curve in rows.groupby("series", sort=False):

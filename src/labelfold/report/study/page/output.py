@@ -17,6 +17,7 @@ from labelfold.report.study.page.provenance import provenance, settings_text
 from labelfold.report.study.page.sentences import findings, findings_by_setting
 from labelfold.report.study.results import StudyResults
 from labelfold.report.study.tables.data import dataset_table, omissions_table
+from labelfold.report.study.tables.differences import differences_table
 from labelfold.report.study.tables.discovered import hidden_label_tables
 from labelfold.report.study.tables.labels import frequency_tables, label_means, label_tables
 from labelfold.report.study.tables.model import number
@@ -88,4 +89,5 @@ def _metric(study: StudyResults, metric: Metric) -> dict[str, Any]:
         "by_setting": findings_by_setting(study, metric.name),
         "levels": list(condition_tables(study, metric)),
         "table": metric_table(study, metric),
+        "differences": differences_table(study, metric),
     }

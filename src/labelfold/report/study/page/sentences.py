@@ -3,8 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from labelfold.report.study.captions import TTest, t_test
 from labelfold.report.study.naming import TEST_TITLES, counted, listing, percent, setting_heading
 from labelfold.report.study.results import StudyResults
+from labelfold.stats.blocks import AFTER_FRIEDMAN
 from labelfold.stats.design import SETTING
 
 
@@ -17,8 +19,8 @@ def findings(study: StudyResults, metric: str) -> list[str]:
     scopes, alpha = comparison["scopes"], study.tests["alpha"]
     unit = "dataset–setting pair" if len(scopes) > 1 else "dataset"
     paragraphs = [_scope(scope, titles, alpha, unit) for scope in scopes[:1]]
-    if comparison["paired_t"]:
-        paragraphs.append(_paired(comparison["paired_t"], titles, alpha))
+    if paired := t_test(comparison):
+        paragraphs.append(_paired(paired, titles, alpha))
     notes = list(comparison["notes"])
     if comparison["lacking"]:
         lacking = listing(titles[name] for name in comparison["lacking"])
@@ -29,12 +31,14 @@ def findings(study: StudyResults, metric: str) -> list[str]:
 def findings_by_setting(study: StudyResults, metric: str) -> dict[str, str]:
     """A paragraph on each setting alone, if there are several."""
     comparison, alpha = study.comparisons.get(metric, {}), study.tests["alpha"]
-    paired = comparison.get("paired_t") or {"cells": []}
+    paired = t_test(comparison)
     paragraphs = {}
     for scope in comparison.get("scopes", [])[1:]:
         text = _scope(scope, study.titles, alpha, "dataset")
-        if cells := [c for c in paired["cells"] if all(c[key] == scope[key] for key in SETTING)]:
-            text += " " + _paired(paired | {"cells": cells}, study.titles, alpha)
+        tested = paired.cells if paired else []
+        cells = [cell for cell in tested if all(cell[key] == scope[key] for key in SETTING)]
+        if paired and cells:
+            text += " " + _paired(paired._replace(cells=cells), study.titles, alpha)
         paragraphs[setting_heading(*(scope[key] for key in SETTING))] = text.strip()
     return paragraphs
 
@@ -59,7 +63,7 @@ def _scope_sentences(
             f"{percent(alpha)} level (p = {friedman['p_value']:.2g})."
         )
     for test, title in TEST_TITLES.items():
-        if test in scope and (test == "wilcoxon_holm" or scope["friedman"]["rejected"]):
+        if test in scope and (test not in AFTER_FRIEDMAN or scope["friedman"]["rejected"]):
             yield _pairs(title, scope[test], titles, sorted(ranks, key=ranks.get))
 
 
@@ -77,11 +81,10 @@ def _pairs(
     return f"By {test}, no pair differs significantly."
 
 
-def _paired(paired: Mapping[str, Any], titles: Mapping[str, str], alpha: float) -> str:
-    outcomes = [cell["outcome"] for cell in paired["cells"]]
+def _paired(paired: TTest, titles: Mapping[str, str], alpha: float) -> str:
+    outcomes = [cell["outcome"] for cell in paired.cells]
     return (
-        f"In {counted(len(outcomes), 'paired t-test')} over splits at the {percent(alpha)} level, "
-        f"{titles[paired['control']]} wins {outcomes.count('win')}, ties {outcomes.count('tie')} "
-        f"and loses {outcomes.count('loss')}. As splits share training rows, these tests are "
-        "optimistic."
+        f"In {counted(len(outcomes), 'comparison')} at the {percent(alpha)} level, "
+        f"{titles[paired.control]} wins {outcomes.count('win')}, ties {outcomes.count('tie')} "
+        f"and loses {outcomes.count('loss')}, by {paired.title}."
     )

@@ -1,8 +1,10 @@
 """Tables about the data: its characteristics, and what the metrics left out of it."""
 
+import pandas as pd
+
 from labelfold.report.study.results import StudyResults
 from labelfold.report.study.tables.layout import block_cells, block_header
-from labelfold.report.study.tables.model import Table, cells, number
+from labelfold.report.study.tables.model import MISSING, Table, cells, number
 from labelfold.stats.design import BLOCK
 
 _CHARACTERISTICS = {
@@ -29,6 +31,12 @@ def dataset_table(study: StudyResults) -> Table:
         "labels. A label's imbalance is its larger class over its smaller; the mean is harmonic."
     )
     header = ["Dataset", *(title for title, _ in _CHARACTERISTICS.values())]
+    if study.datasets["near_duplicates"].notna().any():
+        header.append("Near-duplicates")
+        note += " Near-duplicates are the first split's test texts that have one in training."
+        counts = study.datasets[["near_duplicates", "test_rows"]].to_numpy()
+        for row, (found, total) in zip(rows, counts, strict=True):
+            row += cells(MISSING if pd.isna(found) else f"{found:,.0f} of {total:,.0f}")
     return Table("datasets", "Datasets", header, rows, note=note)
 
 

@@ -15,6 +15,7 @@ from labelfold.report.study.naming import unique_name
 from labelfold.report.study.notices import notices
 from labelfold.report.study.results import StudyResults
 from labelfold.report.study.tables.data import dataset_table, omissions_table
+from labelfold.report.study.tables.differences import differences_table
 from labelfold.report.study.tables.discovered import (
     all_discoveries,
     best_matched_tables,
@@ -93,6 +94,7 @@ def _tables(study: StudyResults) -> Iterator[Table]:
         return
     for metric in metrics:
         yield metric_table(study, metric)
+        yield differences_table(study, metric)
         yield from condition_tables(study, metric)
     yield from significance_tables(study)
     found, labels = ranked_discoveries(study), label_means(study)

@@ -3,7 +3,12 @@
 import pandas as pd
 
 from labelfold.metrics.metric import Metric
-from labelfold.report.study.agreement import TOLERANCE, paired_ranks, rank_correlation
+from labelfold.report.study.agreement import (
+    TOLERANCE,
+    paired_ranks,
+    rank_correlation,
+    unmatched_published,
+)
 from labelfold.report.study.means import of_metric
 from labelfold.report.study.naming import listing
 from labelfold.report.study.results import StudyResults
@@ -51,6 +56,7 @@ def _by_metric(study: StudyResults, pairs: pd.DataFrame, ranks: dict[str, pd.Dat
         "Spearman's, between the methods' average ranks here and as published, over the datasets "
         "and known shares that have every method on both sides."
     )
+    note = f"{note} {unmatched_published(study)}".strip()
     footer = [cells("All", *_agreement(pairs), "", "", "")]
     return Table("published", "Agreement with the published figures", header, rows, footer, note)
 

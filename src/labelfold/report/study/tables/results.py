@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
 from labelfold.metrics.metric import Metric
+from labelfold.report.study.captions import TTest, conventions, t_test
 from labelfold.report.study.conditions import AXIS_TITLES, curves
 from labelfold.report.study.means import failed_methods, of_metric, overall_means
 from labelfold.report.study.naming import counted, percent
@@ -30,10 +30,10 @@ def metric_table(study: StudyResults, metric: Metric) -> Table:
     """Blocks by methods as mean ± sd, above the overall mean and what the tests found."""
     means = of_metric(study.means, metric)
     comparison = study.comparisons.get(metric.name, {})
-    paired = comparison.get("paired_t") or {}
+    paired = t_test(comparison)
     marks = {
         tuple(cell[key] for key in (*BLOCK, "method")): _MARKS.get(cell["outcome"], "")
-        for cell in paired.get("cells", [])
+        for cell in (paired.cells if paired else [])
     }
     labels = block_header(study.means)
     rows = []
@@ -111,9 +111,9 @@ def rank_cells(ranks: Mapping[str, float]) -> dict[str, Cell]:
     return {name: Cell(f"{rank:.2f}", rank == min(ranks.values())) for name, rank in ranks.items()}
 
 
-def count_cells(paired: Mapping[str, Any]) -> dict[str, Cell]:
+def count_cells(paired: TTest) -> dict[str, Cell]:
     """The control's wins, ties and losses against each other method."""
-    return {name: Cell("{win}/{tie}/{loss}".format(**n)) for name, n in paired["counts"].items()}
+    return {name: Cell("{win}/{tie}/{loss}".format(**n)) for name, n in paired.counts.items()}
 
 
 def _mean_cells(study: StudyResults, block: pd.DataFrame, metric: Metric) -> dict[str, Cell]:
@@ -133,23 +133,26 @@ def _overall_cells(study: StudyResults, means: pd.DataFrame, metric: Metric) -> 
 
 
 def _notes(study: StudyResults, means: pd.DataFrame) -> Iterator[str]:
+    yield from conventions(study, study.measured(means))
     if means["failed"].any():
         yield _FAILED_NOTE
     if means["method"].isin(study.references).any():
         yield _REFERENCE_NOTE
 
 
-def _metric_note(study: StudyResults, means: pd.DataFrame, paired: Mapping[str, Any]) -> str:
+def _metric_note(study: StudyResults, means: pd.DataFrame, paired: TTest | None) -> str:
     counts = means.loc[~means["failed"], "splits"]
     fewest, most = counts.min(), counts.max()
-    splits = counted(most, "split") if fewest == most else f"{fewest} to {most} splits"
+    fixed = study.runs["split"].astype(str).str.startswith("predefined")
+    noun = "seed" if fixed.all() else "run" if fixed.any() else "split"
+    splits = counted(most, noun) if fewest == most else f"{fewest} to {most} {noun}s"
     sentences = [f"Mean ± standard deviation over {splits}." if most > 1 else "One split."]
     if study.style.ranks:
         sentences.append("Ranks, in brackets, are those of the unrounded means.")
     if paired:
-        control = study.titles[paired["control"]]
+        control = study.titles[paired.control]
         sentences.append(
             f"{control} is significantly better (●, a win) or worse (○, a loss) than the marked "
-            f"method, by a paired t-test at the {percent(study.tests['alpha'])} level."
+            f"method at the {percent(study.tests['alpha'])} level, by {paired.title}."
         )
     return " ".join([*sentences, *_notes(study, means)])
