@@ -196,13 +196,16 @@ def test_the_focus_stays_where_the_next_step_is(visit):
     page.locator(".card").nth(1).get_by_role("button", name="Reject").focus()
     press(page, "Enter")
     expect(page.locator(".card").nth(1).get_by_role("button", name="Reject")).to_be_focused()
+    click(page, "Reject")
+    expect(page.locator(".card form").first).to_be_focused()
+    press(page, "Space")
     visit("label", "login", page)
     page.get_by_label("Name").fill("sign-in")
     press(page, "Enter")
     expect(page.get_by_label("Name")).to_be_focused()
     click(page, "Remove from all rows")
     expect(page.locator("h1")).to_be_focused()
-    assert kinds() == ["reject", "rename", "reject"]
+    assert kinds() == ["reject", "reject", "rename", "reject"]
 
 
 def test_adding_a_tag_can_be_undone_at_once(visit):
@@ -315,6 +318,8 @@ def test_a_proposal_inside_a_tag_is_offered_as_its_child(visit):
     )
     click(page, "Accept as a child of “account”", card_of(page, export))
     assert (tag(export).state, tag(export).parent.name) == ("active", "account")
+    visit("label", "account", page)
+    expect(page.locator(".tags .guessed").first).to_have_text(tag(export).name)
     press(page, "u")
     assert (tag(export).state, tag(export).parent) == ("proposed", None)
 

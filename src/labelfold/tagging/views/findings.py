@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from labelfold.numerics.hierarchy import depth_first, find_cycle
+from labelfold.tagging.model.assignments import Source
 from labelfold.tagging.model.tags import Tag
 from labelfold.tagging.project import Project
 from labelfold.typing import Integers
@@ -106,8 +107,12 @@ class Findings:
             parents[cycle[0]] = None
         return depth_first(parents)
 
-    def tags_of(self, row: int) -> list[Tag]:
-        return [self.tags[j] for j in self.Y.indices[self.Y.indptr[row] : self.Y.indptr[row + 1]]]
+    def tags_of(self, row: int, source: Source | None = None) -> list[Tag]:
+        """All tags of a row, or those from one source."""
+        assigned = self.project.assigned
+        span = slice(*assigned.indptr[row : row + 2])
+        found = zip(assigned.indices[span], assigned.data[span], strict=True)
+        return [self.tags[j] for j, given_by in found if given_by and source in (None, given_by)]
 
     def example(self, row: int) -> Example:
         names = [tag.name for tag in self.tags_of(row)]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from labelfold.tagging.model.assignments import Source
 from labelfold.tagging.model.tags import Tag
 from labelfold.tagging.views.findings import Findings
 from labelfold.typing import Integers
@@ -30,6 +31,7 @@ class Passage(NamedTuple):
     key: str
     pieces: list[tuple[str, bool]]
     tags: list[Tag]
+    from_model: list[Tag]
 
 
 class Marker:
@@ -74,8 +76,8 @@ class Marker:
             characters[_word_end(characters, length) :] = [("…", False)]
         groups = groupby(characters, key=itemgetter(1))
         pieces = [("".join(map(itemgetter(0), group)), is_marked) for is_marked, group in groups]
-        tags = self._findings.tags_of(row)
-        return Passage(int(row), rows.handle(row)[:_MAX_KEY], pieces, tags)
+        tags, guessed = self._findings.tags_of(row), self._findings.tags_of(row, Source.MODEL)
+        return Passage(int(row), rows.handle(row)[:_MAX_KEY], pieces, tags, guessed)
 
     def _telling_terms(self, tag: Tag) -> set[int]:
         if self._terms is None:

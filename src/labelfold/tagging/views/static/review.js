@@ -36,6 +36,7 @@ const ready = new Promise((resolve) => addEventListener("DOMContentLoaded", reso
   .then(({ page }) => document.querySelector("footer").replaceWith(page.querySelector("footer")))
   .catch(() => {});
 
+const lastGesture = () => JSON.parse(sessionStorage.gesture ?? "{}");
 const fields = () => [...document.querySelectorAll("form[data-tag] :is(input:not([type=hidden]), textarea, select)")];
 const fieldName = (field) => `${field.form.dataset.tag} ${field.name}`;
 const savedValue = (field) => field.defaultValue ?? (field.querySelector("[selected]") ?? field.options[0]).value;
@@ -57,7 +58,9 @@ function show(page, focused) {
     if (field.dataset.preview) tryThreshold(field);
   }
   const peer = place < 0 ? null : (peers()[place] ?? peers().at(-1));
-  const next = document.querySelector("[role=alert]") ?? peer ?? document.querySelector("h1");
+  // After a click, the space bar should scroll, and not decide the next item.
+  const spot = lastGesture().key === null && peer?.matches("button") ? peer.form : peer;
+  const next = document.querySelector("[role=alert]") ?? spot ?? document.querySelector("h1");
   if (next.tabIndex < 0) next.tabIndex = -1;
   next.focus({ preventScroll: true });
 }
@@ -78,7 +81,7 @@ async function submit(form, button) {
     toast("alert", UNREACHABLE);
   }
   // After a slow answer too, the next item is in sight for a moment before it can be decided.
-  const last = JSON.parse(sessionStorage.gesture ?? "{}");
+  const last = lastGesture();
   sessionStorage.gesture = JSON.stringify({ ...last, at: Math.max(last.at, Date.now() - DOUBLE / 2) });
   busy = false;
   document.documentElement.removeAttribute("aria-busy");
@@ -105,7 +108,7 @@ async function tryThreshold(slider) {
 document.addEventListener("click", (event) => {
   const control = event.target.closest("button, a");
   if (!control) return;
-  const last = JSON.parse(sessionStorage.gesture ?? "{}");
+  const last = lastGesture();
   const key = event.detail ? null : (control.dataset.key ?? control.textContent);
   const now = { key, x: event.screenX, y: event.screenY, at: Date.now() };
   const isSame = key === last.key && (key !== null || Math.hypot(now.x - last.x, now.y - last.y) < 12);
