@@ -281,3 +281,18 @@ def test_an_undo_that_a_later_decision_hides_says_so(client):
 def test_the_tag_list_replaces_no_input(found):
     with pytest.raises(ConfigError, match="is an input"):
         labelfold("export found --out-tag-list tickets.csv")
+
+
+def test_a_redo_cancels_no_later_decision(client, found):
+    export = proposal_on("export")
+    decide("reject", "login")
+    decide("reject", "crash")
+    client.post("/secret/", data=form("accept", export))
+    token = made()[-1].token
+    client.post("/secret/", data={"undo": token})
+    (found / "decisions.jsonl").write_text("")
+    decide("reject", export)
+    question = client.post("/secret/", data={"redo": token}).text
+    (confirmed,) = re.findall(r'name="confirmed" value="(\w+)"', question)
+    client.post("/secret/", data={"redo": token, "confirmed": confirmed})
+    assert [decision.decision for decision in made()] == ["accept", "reject"]

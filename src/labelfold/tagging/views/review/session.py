@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from labelfold.tagging.fitting.fit import propose_more
 from labelfold.tagging.model.decisions import Decision, Entry
@@ -20,12 +21,19 @@ class UnconfirmedError(RefusedError):
         self.checksum = checksum(effects)
 
 
+class Undone(NamedTuple):
+    """A decision that can be redone, and the tokens of those that stood before it."""
+
+    decision: Decision
+    earlier: set[str]
+
+
 @dataclass
 class Tab:
     """What one tab of the browser has done and undone, the latest last."""
 
     done: list[Decision] = field(default_factory=list)
-    undone: list[Entry] = field(default_factory=list)
+    undone: list[Undone] = field(default_factory=list)
 
 
 class Session:
@@ -80,24 +88,28 @@ def _decide(project: Project, form: Query, tab: Tab) -> Decision | None:
     return decision
 
 
-def _undo(project: Project, form: Query) -> Entry:
+def _undo(project: Project, form: Query) -> Undone:
     entry = {each.decision.token: each for each in project.entries}.get(form["undo"])
     if entry is None:
         raise RefusedError("That decision was already undone.")
     _confirm_replay(project, [each for each in project.entries if each is not entry], entry, form)
     project.folder.decisions.remove(entry.decision.token)
-    return entry
+    earlier = {decision.token for number, decision in project.entries if number < entry.number}
+    return Undone(entry.decision, earlier)
 
 
 def _redo(project: Project, form: Query, tab: Tab) -> Decision:
-    """It returns to its line, so that what was decided later still holds."""
-    if not tab.undone or (entry := tab.undone[-1]).decision.token != form["redo"]:
+    """It returns to its place, so that what was decided later still holds."""
+    if not tab.undone or tab.undone[-1].decision.token != form["redo"]:
         raise RefusedError(OUT_OF_DATE)
+    decision, earlier = tab.undone[-1]
+    line = next((n for n, other in project.entries if other.token not in earlier), None)
+    entry = Entry(line or 1 + max([0, *(n for n, _ in project.entries)]), decision)
     entries = sorted([entry, *project.entries], key=lambda each: each.number)
     _confirm_replay(project, entries, entry, form)
-    project.decide(entry.decision, entry.number)
-    tab.done.append(entry.decision)
-    return entry.decision
+    project.decide(decision, line)
+    tab.done.append(decision)
+    return decision
 
 
 def _confirm_replay(project: Project, entries: list[Entry], entry: Entry, form: Query) -> None:
@@ -129,7 +141,7 @@ def _side_effects(before: Project, after: Project, decision: Decision) -> list[s
         elif tag.into and tag.id not in about and old.root.state == "active" != tag.root.state:
             effects.append(f"“{old.name}”, which is merged into it, goes too.")
     if (n_lost := len(after.problems) - len(before.problems)) > 0:
-        effects.append(f"Decisions that will have no effect any more: {n_lost:,}.")
+        effects.append(f"Other decisions that depend on it, and will have no effect: {n_lost:,}.")
     return effects
 
 
