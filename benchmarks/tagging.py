@@ -1,30 +1,47 @@
 """Teaching a tag, by simulated people who answer from the true tags of real text.
 
-    python -m benchmarks.tagging CORPORA [words] [embeddings] [known] [stack] [speed]
+    python -m benchmarks.tagging CORPORA [words] [embeddings] [known] [speed]
 
 CORPORA is a folder of Parquet files with the columns text and tags. docs/evidence/teaching.md
 describes the protocols.
 """
 
+import re
+import resource
 import sys
+import tempfile
+import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from benchmarks.tagged_text import ENGLISH, TRAINING_SHARE, read_rows
+from labelfold.data import read_dataset
 from labelfold.features import SentenceEmbedder
+from labelfold.tagging.fitting.arrival import arrive
+from labelfold.tagging.fitting.fit import save
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.model.scorers import Description
 from labelfold.tagging.model.tags import Answer, Tag
+from labelfold.tagging.scoring.held_out import HeldOut, corrected
+from labelfold.tagging.scoring.known import KnownModel
 from labelfold.tagging.scoring.teacher import THRESHOLD, Scoring, Teacher
+from labelfold.tagging.store.fit import Settings
+from labelfold.tagging.store.folder import Folder
+from labelfold.tagging.views.review.server import create_app
+from labelfold.tagging.views.review.session import Session
 
 CORPORA = [*ENGLISH, "coursera_reviews", "disaster_messages", "digitalgov_posts", "netflix_titles"]
 # The first of a fixed shuffle. The learner's settings were chosen on the next 30.
 N_TAGS = 24
 ANSWERS = (1, 5, 20, 50, 100)
 # To save time, variants of the person who answers questions stop at five on the other tags.
-N_FULL_TAGS = 6
+N_FULL_TAGS = 4
+CORRECTED = ("nlupp_banking", "se_cooking", "coursera_reviews", "disaster_messages")
+SIZES = (12_500, 50_000)
 
 
 class Corpus:
@@ -38,8 +55,15 @@ class Corpus:
         self.held_out = Scoring(rows.take(test), self.teacher.whitened)
         self.truth, self.held_out_truth = table.tags.iloc[train] > 0, table.tags.iloc[test] > 0
         self.names = np.random.default_rng(1).permutation(list(table.tags))[:N_TAGS].tolist()
+        rng, texts = np.random.default_rng(0), self.teacher.rows.texts
+        self.examples = {n: rng.permutation(np.flatnonzero(self.truth[n]))[:3] for n in self.names}
+        self.with_examples = {
+            name: Description(name, tuple(texts[row] for row in rows))
+            for name, rows in self.examples.items()
+        }
+        described = [*map(Description, self.names), *self.with_examples.values()]
         for scoring in (self.teacher.scoring, self.held_out):
-            scoring.prepare(self.teacher.scorer(Description(name)) for name in self.names)
+            scoring.prepare(map(self.teacher.scorer, described))
 
 
 class Person:
@@ -61,9 +85,8 @@ class Person:
 
     def examples_first(self, n):
         if not self.tag.answers:
-            self._pick(rows := self.rng.permutation(np.flatnonzero(self.truth))[:3])
-            examples = tuple(self.teacher.rows.texts[row] for row in rows)
-            self.tag.scorer = Description(self.tag.name, examples)
+            self._pick(self.corpus.examples[self.tag.name])
+            self.tag.scorer = self.corpus.with_examples[self.tag.name]
         self.questions(n)
 
     def lowest_yes(self, n):
@@ -147,8 +170,75 @@ def embeddings(folder):
     return taught(folder, SentenceEmbedder())
 
 
+def known(folder):
+    """The gain in held-out F1 of known tags from true answers, without a new fit."""
+    records = []
+    for name in CORRECTED:
+        corpus = Corpus(folder, name, None)
+        teacher, truth = corpus.teacher, corpus.truth.to_numpy()
+        Y, rng = truth.astype(np.int8), np.random.default_rng(0)
+        Y[tuple(rng.choice(np.argwhere(truth), Y.sum() // 5, replace=False).T)] = 0
+        Y[tuple(rng.choice(np.argwhere(~truth), truth.sum() // 20, replace=False).T)] = 1
+        tags = [Tag(f"file:{each}", each, "active") for each in corpus.truth]
+        model, chances = KnownModel.fit(teacher.rows, sparse.csr_array(Y), tags, None, 0)[:2]
+        held_out = HeldOut(np.arange(len(Y)), sparse.csr_array(Y), chances)
+        new, new_truth = model.probabilities(corpus.held_out.rows), corpus.held_out_truth.values
+        for j, threshold in enumerate(model.stack.thresholds_):
+            order = np.argsort(-chances[:, [j]].toarray()[:, 0], kind="stable")
+            untagged, tagged = order[Y[order, j] == 0], order[Y[order, j] == 1]
+            ways = {
+                "30 missing, 10 wrong": [*untagged[:30], *tagged[-10:]],
+                "lowest five yes": untagged[truth[untagged, j]][-5:],
+                "all faults": np.flatnonzero(Y[:, j] != truth[:, j]),
+            }
+            record = {"corpus": name, "F1": f1(new_truth[:, j], new[:, j] > threshold)}
+            for way, rows in ways.items():
+                answers = {row: Answer(bool(truth[row, j])) for row in rows}
+                after = new[:, j]
+                if correction := held_out.correction(model, j, answers, teacher):
+                    after = corrected(after, correction, corpus.held_out)
+                record[way] = f1(new_truth[:, j], after > threshold) - record["F1"]
+            records.append(record)
+    yield pd.DataFrame(records).groupby("corpus").mean()
+
+
+def speed(folder):
+    """CPU seconds from an answer on the Teach page to the next page, and the peak of memory."""
+    names = ["debtags_full", *(name for name in CORPORA if name != "debtags")]
+    table = pd.concat(pd.read_parquet(folder / f"{name}.parquet") for name in names)
+    yield pd.DataFrame(_timed(table[["text", "tags"]].sample(n, random_state=0)) for n in SIZES)
+
+
+def _timed(table):
+    frequent = set(table["tags"].explode().value_counts().index[:50])
+    truth = table["tags"].map(lambda tags: "role::documentation" in tags).to_numpy()
+    # Random vectors cost an answer what embeddings do.
+    vectors = np.random.default_rng(0).normal(size=(len(table), 384)).astype(np.float32)
+    table["tags"] = [sorted(frequent.intersection(tags)) for tags in table["tags"]]
+    with tempfile.TemporaryDirectory() as scratch:
+        table.to_parquet(path := Path(scratch, "rows.parquet"))
+        data = replace(read_dataset(path, text="text", labels="tags"), vectors=vectors)
+        with (out := Folder(Path(scratch, "found"))).fitting():
+            project = save(out, arrive(out, None, data, Settings()).project.fit)
+        project.decide(project.decision("add", "documentation"))
+        (session := Session(out.path)).findings().project.teacher.warm_up()
+        client = create_app(session, "token").test_client()
+        address = "/token/teach?label=added:documentation"
+        page, seconds = client.get(address).text, []
+        for _ in range(100):
+            form = dict(re.findall(r'name="(tag|row|chosen_by)" value="(.*?)"', page))
+            form["decision"] = "yes" if truth[int(form["row"])] else "no"
+            start = time.process_time()
+            response = client.post(address, data=form, follow_redirects=True)
+            seconds.append(time.process_time() - start)
+            assert response.status_code == 200
+            page = response.text
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return {"rows": len(table), "median": np.median(seconds), "longest": max(seconds), "MB": peak}
+
+
 if __name__ == "__main__":
-    cases = {case.__name__: case for case in (words, embeddings)}
+    cases = {case.__name__: case for case in (speed, words, embeddings, known)}
     for case in sys.argv[2:] or cases:
         for table in cases[case](Path(sys.argv[1])):
             print(table.to_markdown(floatfmt=".4f"), end="\n\n", flush=True)

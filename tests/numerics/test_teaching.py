@@ -65,13 +65,14 @@ def test_picked_rows_never_flood_a_tag(n_columns, spread):
         assert 12 + n <= members.sum() <= 1.5 * 12 + 3 * n
 
 
+@pytest.mark.parametrize("asked", [False, True])
 @pytest.mark.parametrize("size", [5, 30])
-def test_denials_do_not_empty_a_tag_whose_members_are_alike(size):
+def test_denials_do_not_empty_a_tag_whose_members_are_alike(size, asked):
     rng = np.random.default_rng(0)
     X = np.column_stack([np.arange(500) < size, rng.normal(size=(500, 20)) / 20])
     start = CUT + np.where(np.arange(500) < size, 0.2, -2) + rng.random(500) / 10
-    members = members_after(X, start, range(5), False)
-    assert members.sum() >= max(size - 5, 1)
+    members = members_after(X, start, range(5), False, asked)
+    assert members.sum() >= max((size - 5) * 2 // 3, 1)
 
 
 def test_a_picked_row_brings_the_few_that_share_something_rare_with_it():

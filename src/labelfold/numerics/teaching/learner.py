@@ -19,13 +19,15 @@ from labelfold.numerics.teaching.posterior import Posterior, fit_posterior
 from labelfold.typing import Booleans, Floats, Integers
 
 # A row with these log-odds is one standard deviation of the process above even odds.
-_UNIT = 2.0
+_UNIT = 2.2
 # Penalties of the whitening, and variances of the noise in an answer, in that unit.
 _ASKED_PENALTY, _ASKED_NOISE = 0.1, 0.06
 _PICKED_PENALTY, _PICKED_NOISE = 0.01, 0.9
 # Prior standard deviations of what only questions move.
 _SHIFT, _STRETCH, _KINSHIP = 0.3, 0.2, 0.1
 _MIN_STRONGEST = 10
+# It takes this many questions answered with no to halve a tag, so that a bad start cannot empty it.
+_DENIALS_TO_HALVE = 10
 # A person looks for errors, so a picked row is less of a surprise than it seems.
 _PICKED_SURPRISE = 1.5
 _MEMBERS_PER_DENIAL = 4
@@ -89,12 +91,18 @@ class Learner:
 
     def __init__(self, sample: Evidence, whitening: Whitening, cut: float) -> None:
         self.sample, self.cut = sample, cut
+        self._first_size = int((sample.log_odds > cut).sum())
         self._asked_variances = whitening.variances(_ASKED_PENALTY)
         self._picked_variances = whitening.variances(_PICKED_PENALTY)
 
     def fit(self, answers: Answers, unanswered: Booleans) -> Correction:
         """``unanswered`` marks rows of the sample."""
-        correction = self._from_questions(answers.only(answers.asked))
+        correction = self._from_questions(asked := answers.only(answers.asked))
+        n_yes, n_no = asked.values.sum(), (~asked.values).sum()
+        fewest = round(self._first_size * 0.5 ** (n_no / _DENIALS_TO_HALVE)) - n_yes
+        if n_no and fewest > 0:
+            lift = _lift(self.sample.corrected(correction)[unanswered] - self.cut, fewest)
+            correction = correction._replace(shift=correction.shift + lift)
         if answers.asked.all():
             return correction
         return self._with_picked(correction, answers.only(~answers.asked), unanswered)
@@ -176,7 +184,7 @@ class Learner:
     def _kinship(self) -> Correction:
         """How much more like the strongest rows a row is than its log-odds say, standardised."""
         own = self.sample.log_odds
-        n_strongest = max(_MIN_STRONGEST, (own > self.cut).sum() // 2)
+        n_strongest = max(_MIN_STRONGEST, self._first_size // 2)
         strongest = self.sample.features.take(np.argsort(-own, kind="stable")[:n_strongest])
         weights = strongest.combined(np.ones(min(n_strongest, len(own))), self._asked_variances)
         alike = self.sample.features.times(weights)

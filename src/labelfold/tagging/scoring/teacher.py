@@ -101,6 +101,8 @@ class Teacher:
         # By identity, since a scorer cannot be hashed.
         self._scorers: dict[int, Scorer] = {}
         self._learners = lru_cache(_CACHED_MODELS)(self._learner)
+        # The fit after an answer and the next question need the same rows.
+        self._answered = lru_cache(1)(self._gather)
         self._learnt = lru_cache(_CACHED_MODELS)(self._learn)
         self._probabilities = lru_cache(_CACHED_MODELS)(lambda m: self.scoring.probabilities(m))
 
@@ -219,7 +221,7 @@ class Teacher:
         sample = Evidence(self.sample.features, self.sample.start(self._scorers[key]))
         return Learner(sample, self.whitened.whitening, _CUT)
 
-    def _answered(self, key: int, answers: _Answers) -> Answers:
+    def _gather(self, key: int, answers: _Answers) -> Answers:
         rows, values, asked = _latest(answers)
         start = _SLOPE * self.scoring.log_odds_at(self._scorers[key], rows) + _CUT
         return Answers(Evidence(self.scoring.features_at(rows), start), values, asked)

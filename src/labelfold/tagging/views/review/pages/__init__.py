@@ -7,6 +7,7 @@ PAGES = {
     "/": (proposals.proposals, "proposals"),
     "/label": (label.label, "label"),
     "/teach": (teach.teach, "teach"),
+    "/changes": (teach.changes, "changes"),
     "/tags": (tags.tags, "tags"),
     "/missing": (queues.missing, "queue"),
     "/wrong": (queues.wrong, "queue"),

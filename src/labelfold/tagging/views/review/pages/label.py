@@ -6,6 +6,7 @@ from labelfold.tagging.model.assignments import Source
 from labelfold.tagging.model.tags import Tag
 from labelfold.tagging.project import Project
 from labelfold.tagging.views.findings import Findings
+from labelfold.tagging.views.review.changes import Changes
 from labelfold.tagging.views.review.passages import Marker
 from labelfold.tagging.views.review.query import Context, Paged, Query, tag_of
 
@@ -29,6 +30,7 @@ def label(findings: Findings, query: Query) -> Context:
         "from_model": set(members[sources[members] <= Source.MODEL].tolist()),
         "answered": tag.answered,
         "chances": chances,
+        "last": Changes(project, tag).last(),
         **(_boundary(project, tag, query, sources > Source.MODEL) if tag.scored else {}),
     }
 
