@@ -64,7 +64,7 @@ def test_apply_keeps_every_column(found, suffix):
     }[suffix](f"out.{suffix}")
     assert result.iloc[:, :2].equals(new)
     assert list(result["predicted_tags"][0]) in (["shipping"], list("shipping"))
-    assert_allclose(result.iloc[:, 3:], Tagger.load(found).predict_proba(TEXTS), atol=1e-3)
+    assert_allclose(result.iloc[:, 4:], Tagger.load(found).predict_proba(TEXTS), atol=1e-3)
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
@@ -72,14 +72,18 @@ def test_no_rows_give_an_empty_result(found, suffix):
     (found.parent / "new.csv").write_text("id,message\n")
     labelfold(f"apply found new.csv --text message --no-probabilities --out out.{suffix}")
     result = getattr(pd, f"read_{suffix}")(f"out.{suffix}")
-    assert (list(result), len(result)) == (["id", "message", "predicted_tags"], 0)
+    assert (list(result), len(result)) == (["id", "message", "predicted_tags", "needs_review"], 0)
 
 
 @pytest.mark.parametrize("name", ["new.csv", "new.jsonl"])
 def test_an_empty_file_gives_an_empty_result(found, name):
     (found.parent / name).touch()
     labelfold(f"apply found {name} --no-probabilities --out out.csv")
-    assert table("out.csv").to_dict("list") == {"body": [], "predicted_tags": []}
+    assert table("out.csv").to_dict("list") == {
+        "body": [],
+        "predicted_tags": [],
+        "needs_review": [],
+    }
 
 
 def test_a_new_file_may_have_the_header_that_the_first_lacked(found):

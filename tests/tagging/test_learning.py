@@ -41,7 +41,7 @@ def test_quality_is_that_of_scikit_learn_and_decides_the_verdict():
     chances = np.clip(abs(Y - (rng.random(Y.shape) < [0.01, 0.2, 0.6, 0])), 0.1, 0.9)
     rows = Rows(np.arange(400.0)[:, None], ["x"])
     matrices = sparse.csr_array(Y), sparse.csr_array(chances)
-    audit = Audit.of([NO_ROWS] * 4, *matrices, np.full(4, 0.5), rows)
+    audit = Audit.of([NO_ROWS] * 4, *matrices, np.full(4, 0.5), rows, np.arange(400))
     support, *figures, verdicts = zip(*audit.quality, strict=True)
     assert_allclose([*figures, support], precision_recall_fscore_support(Y, chances > 0.5), 1e-5)
     assert verdicts == ("unattended", "suggest", "unreliable", "too few rows")
@@ -53,7 +53,7 @@ def test_rows_beyond_the_limit_are_scored_without_their_own_tags(monkeypatch):
     X = np.tile(rng.normal(size=(300, 20)), (2, 1))
     Y = np.column_stack([X[:, 0] > 0, np.tile(rng.random(300) < 0.5, 2)]).astype(np.int8)
     rows = Rows(X, [f"x{i}" for i in range(20)])
-    _, held_out = KnownModel.fit(rows, sparse.csr_array(Y), tags_named(["a", "b"]), None, 0)
+    _, held_out, _ = KnownModel.fit(rows, sparse.csr_array(Y), tags_named(["a", "b"]), None, 0)
     learnable, random = ((held_out.toarray() > 0.5) == Y).mean(axis=0)
     assert learnable > 0.85
     assert random < 0.62

@@ -11,6 +11,7 @@ from labelfold.cli.apply import apply
 from labelfold.cli.archive import archive, redraw
 from labelfold.cli.describe import describe
 from labelfold.cli.discover import discover
+from labelfold.cli.evaluate import evaluate
 from labelfold.cli.export import export
 from labelfold.cli.history import history, restore
 from labelfold.cli.init import init
@@ -26,6 +27,7 @@ app.command()(redraw)
 app.command()(discover)
 app.command()(review)
 app.command()(apply)
+app.command()(evaluate)
 app.command()(export)
 app.command()(history)
 app.command()(restore)

@@ -1,5 +1,7 @@
 """Raw texts, from whatever holds them."""
 
+from collections.abc import Mapping, Set
+
 import numpy as np
 import pandas as pd
 
@@ -12,6 +14,8 @@ def as_texts(X: MatrixLike) -> list[str]:
         raise ValueError("Expected a list of texts, but got a single one. Pass [text].")
     if isinstance(X, list) and all(type(text) is str for text in X):
         return list(X)
+    if isinstance(X, Mapping | Set):
+        raise ValueError(f"Expected a list or a table of texts, but got a {type(X).__name__}.")
     cells = np.asarray(X if hasattr(X, "shape") else list(X), dtype=object)
     if cells.ndim not in (1, 2):
         raise ValueError(f"Expected a list or a table of texts, but got {type(X).__name__}.")

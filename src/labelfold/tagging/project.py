@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -15,6 +16,7 @@ from labelfold.data.sources import expand
 from labelfold.data.tables.cells import listed, spelling_key
 from labelfold.errors import ArtifactError, DataError
 from labelfold.report.escaping import one_line
+from labelfold.tagging.audit.check import Check, check_answers, held_out_scores
 from labelfold.tagging.audit.quality import NOT_MEASURED, UNVERIFIED, Quality
 from labelfold.tagging.model.assignments import NO_ROWS, Source, Statement
 from labelfold.tagging.model.decisions import Decision, Entry, Kind, first_fault, now
@@ -28,7 +30,7 @@ from labelfold.tagging.scoring.predictor import Predictor
 from labelfold.tagging.store.fit import Fit, Kept
 from labelfold.tagging.store.folder import MODEL, Folder
 from labelfold.tagging.store.migration.migrate import migrate
-from labelfold.typing import Floats, Integers
+from labelfold.typing import Booleans, Floats, Integers
 
 
 class Project:
@@ -191,7 +193,33 @@ class Project:
         learnt = self.fit.known.output_of if self.fit.known else {}
         tags = [tag for tag in self.tags if tag.scored or any(t.id in learnt for t in tag.group)]
         tags += self.proposals * with_proposals
-        return Predictor(tags, self.fit.known, self.fit.held_out, self.teacher)
+        checks = {tag: self.check(tag) for tag in tags if check_answers(tag)}
+        checked = {tag: check.precision for tag, check in checks.items() if check}
+        fit = self.fit
+        return Predictor(tags, fit.known, fit.held_out, fit.teacher, fit.abstention, checked)
+
+    def check(self, tag: Tag) -> Check | None:
+        """The spot check of a tag, or None if the fit cannot predict it for its own rows."""
+        fit, family = self.fit, [tag, *(each for each in self.tags if tag in each.ancestors)]
+        learnt = fit.known.output_of if fit.known else {}
+        is_learnt = any(each.id in learnt for each in tag.group)
+        if fit.held_out is None if is_learnt else not tag.scored:
+            return None
+
+        def given(ids: list[Tag]) -> Booleans:
+            scores = held_out_scores(ids, fit.known, fit.held_out, fit.teacher)
+            return Combiner(family).assign(len(self.rows), scores)[:, [0]].toarray()[:, 0] > 0
+
+        ids = [each for member in family for each in member.group]
+        untaught = given([replace(each, answers={}) for each in ids])
+        return Check.of(tag, fit.frame, self.rows.originals, given(ids), untaught)
+
+    def measured(self, tag: Tag) -> Quality | None:
+        """What a check says of a tag, or else what the held-out rows say, if anything."""
+        is_measured = self._is_learnt_as_it_is(tag) and not tag.scored
+        held_out = self._held_out_quality.get(tag) if is_measured else None
+        check = self.check(tag) if check_answers(tag) else None
+        return (check and check.judge(len(self.members(tag)), held_out)) or held_out
 
     @cached_property
     def audited(self) -> list[Tag | None]:
@@ -203,15 +231,11 @@ class Project:
     @cached_property
     def quality(self) -> dict[Tag, Quality]:
         """How well each active tag is predicted, the most frequent first."""
-        figures = dict(zip(self.audited, self.fit.audit.quality, strict=True))
         found = {}
         for tag, (start, end) in zip(self.tags, pairwise(self._by_tag.indptr), strict=True):
-            measured = figures.get(tag) if self._is_learnt_as_it_is(tag) else None
             support, guessed = int(end - start), self._by_tag.data[start:end] == Source.MODEL
-            if tag.scored or (guessed.any() and measured is None):
-                found[tag] = Quality(support, None, None, None, UNVERIFIED)
-            else:
-                found[tag] = measured or Quality(support, None, None, None, NOT_MEASURED)
+            verdict = UNVERIFIED if tag.scored or guessed.any() else NOT_MEASURED
+            found[tag] = self.measured(tag) or Quality(support, None, None, None, verdict)
         return dict(sorted(found.items(), key=lambda pair: -pair[1].support))
 
     @property
@@ -255,6 +279,10 @@ class Project:
         with suppress(DataError):
             files += expand(self.source) if self.source else []
         return files
+
+    @cached_property
+    def _held_out_quality(self) -> dict[Tag | None, Quality]:
+        return dict(zip(self.audited, self.fit.audit.quality, strict=True))
 
     @cached_property
     def _columns(self) -> dict[Tag, int]:

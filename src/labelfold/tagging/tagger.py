@@ -1,6 +1,7 @@
 """Tag new rows with a folder's model and decisions."""
 
 import warnings
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -20,7 +21,7 @@ from labelfold.features.texts import as_texts
 from labelfold.tagging.model.assignments import names_by_row
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.project import Project
-from labelfold.tagging.scoring.predictor import ROWS_PER_CHUNK, Predictor
+from labelfold.tagging.scoring.predictor import ROWS_PER_CHUNK, Prediction, Predictor
 from labelfold.typing import MatrixLike
 
 
@@ -56,34 +57,51 @@ class Tagger:
     def predict(
         self, X: MatrixLike, *, min_precision: float | None = None, at_least_one: bool = False
     ) -> list[list[str]]:
-        """The names of each row's tags.
+        """The names of each row's tags. A row that ``needs_review`` gets none.
 
         Parameters
         ----------
-        X : list of str, DataFrame, matrix or Texts
-            Texts, or the columns that the model was fitted on. A DataFrame's are found by name.
+        X : list of str, DataFrame, dict, list of dict, matrix or Texts
+            Texts, or the columns that the model was fitted on, which are found by name. A dict
+            holds one row's cells, or whole columns.
         min_precision : float, optional
-            Raise each known tag's threshold until its held-out precision is this high, and never
-            give one that does not get there. A new tag needs a probability this high.
+            Give a tag only where held-out rows or a Check have shown this precision.
+            ``withheld`` names the tags that are then never given.
         at_least_one : bool
-            Give a row that would get no tag its likeliest one, whatever its precision.
+            Give a row that would get no tag its likeliest one, even if it needs review.
         """
         if min_precision is not None and not 0 <= min_precision <= 1:
             raise ValueError(f"min_precision must be between 0 and 1, not {min_precision!r}.")
-        names = []
-        for rows in self._as_rows(X).chunks(ROWS_PER_CHUNK):
-            predicted = self._predictor.predict(rows, min_precision, at_least_one).predicted
-            names += names_by_row(predicted, self.tags)
-        return names
+        chunks = self._predictions(X, min_precision, at_least_one)
+        return [names for chunk in chunks for names in names_by_row(chunk.predicted, self.tags)]
+
+    def needs_review(self, X: MatrixLike) -> list[str | None]:
+        """For each row "no text", "unlike the training rows", or None if it can be tagged."""
+        chunks = self._as_rows(X).chunks(ROWS_PER_CHUNK)
+        return [reason for rows in chunks for reason in self._predictor.needs_review(rows)]
+
+    def withheld(self, min_precision: float) -> list[str]:
+        """The tags that ``predict`` never gives at this ``min_precision``."""
+        return self._predictor.withheld(min_precision)
 
     def predict_proba(self, X: MatrixLike) -> pd.DataFrame:
         """The probability of each tag for each row, with one column per tag."""
-        chunks = (self._predictor.predict(rows) for rows in self._as_rows(X).chunks(ROWS_PER_CHUNK))
+        chunks = self._predictions(X)
         values = np.vstack([np.empty((0, len(self.tags))), *(c.probabilities for c in chunks)])
         index = X.index if isinstance(X, pd.Series | pd.DataFrame) else None
         return pd.DataFrame(values, index=index, columns=self.tags)
 
+    def _predictions(
+        self, X: MatrixLike, min_precision: float | None = None, at_least_one: bool = False
+    ) -> Iterator[Prediction]:
+        for rows in self._as_rows(X).chunks(ROWS_PER_CHUNK):
+            yield self._predictor.predict(rows, min_precision, at_least_one)
+
     def _as_rows(self, X: MatrixLike) -> Rows:
+        if isinstance(X, Mapping):
+            X = pd.DataFrame(dict(X) if any(map(pd.api.types.is_list_like, X.values())) else [X])
+        elif isinstance(X, list | tuple) and X and all(isinstance(row, Mapping) for row in X):
+            X = pd.DataFrame(X)
         like, vectors = self._predictor.template, X.vectors if isinstance(X, Texts) else None
         if like.vectors is not None and self._predictor.embedder is None and vectors is None:
             raise DataError(

@@ -8,7 +8,9 @@ from scipy import sparse
 from scipy.stats import binom
 
 from labelfold.features.terms import TermVectorizer
+from labelfold.methods.phrase_discovery.vague_words import VAGUE_WORDS
 from labelfold.tagging.model.rows import shorten
+from labelfold.typing import Booleans
 
 SAMPLE = 10_000
 _MIN_ROWS = 3
@@ -21,6 +23,10 @@ _FALSE_ALARMS = 0.05
 _OVERLAP = 0.5
 _MAX_SUBJECTS = 10
 _N_WORDS = 5
+# Like the vague words, these grow when the style of the texts changes, and name no subject.
+_CHAT = (
+    "bad best better day good great guy lol man nice oh ok okay people sorry time wow yeah year yes"
+)
 
 
 class Subject(NamedTuple):
@@ -55,7 +61,7 @@ def find_subjects(earlier: Iterable[str], new: Iterable[str]) -> list[Subject]:
     terms = TermVectorizer(min_rows=_MIN_ROWS)
     holds = sparse.csr_array(terms.fit_count([*new, *earlier]) > 0)
     now, before = holds[: len(new)].sum(axis=0), holds[len(new) :].sum(axis=0)
-    (common,) = np.nonzero(terms.topical_ & (now >= max(_MIN_ROWS, _MIN_SHARE * len(new))))
+    (common,) = np.nonzero(_is_specific(terms) & (now >= max(_MIN_ROWS, _MIN_SHARE * len(new))))
     # Had a term only drifted, this share of its rows would be new ones.
     expected = _DRIFT * len(new) / (_DRIFT * len(new) + len(earlier))
     log_chance = binom.logsf(now[common] - 1, (now + before)[common], expected)
@@ -78,3 +84,9 @@ def find_subjects(earlier: Iterable[str], new: Iterable[str]) -> list[Subject]:
             shares = now[term] / len(new), before[term] / len(earlier)
             subjects.append((rows, Subject([names[term]], *shares, shorten(new[min(rows)]))))
     return [subject for _, subject in subjects]
+
+
+def _is_specific(terms: TermVectorizer) -> Booleans:
+    words = VAGUE_WORDS.get(terms.language_, []) + _CHAT.split() * (terms.language_ == "english")
+    vague = set(terms.stemming_.stems(words))
+    return terms.topical_ & [vague.isdisjoint(key.split(" ")) for key in terms.vocabulary_]

@@ -6,9 +6,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
-from scipy.stats import beta
 
-from labelfold.numerics.overlap import f1_of_counts
+from labelfold.stats.intervals import label_scores
 from labelfold.tagging.audit.queues import Queue, find_suspects
 from labelfold.tagging.audit.synonyms import Synonyms, find_synonyms
 from labelfold.tagging.model.rows import Rows
@@ -17,15 +16,18 @@ from labelfold.typing import Floats, Integers
 UNATTENDED, SUGGEST, UNRELIABLE = "unattended", "suggest", "unreliable"
 FEW_ROWS, UNVERIFIED, NOT_MEASURED = "too few rows", "unverified", "not measured"
 _MIN_ROWS = 10
-_SAFE_PRECISION = 0.8
-_USEFUL = 0.5
+SAFE_PRECISION = 0.8
+# Precision falls as subjects shift. From here it stays safe while wrong tags double.
+_USUAL_PRECISION = 0.9
+_TWO_SIDED = 0.9
+USEFUL = 0.5
 VERDICTS = {
-    UNATTENDED: f"its precision is at least {_SAFE_PRECISION} with 95% confidence, and its recall "
-    f"at least {_USEFUL}",
-    SUGGEST: f"its F1 is at least {_USEFUL}, so a person should confirm it",
-    UNRELIABLE: f"its F1 is below {_USEFUL}",
+    UNATTENDED: f"its precision is at least {SAFE_PRECISION} with 95% confidence and with room "
+    f"for drift, and its recall at least {USEFUL}",
+    SUGGEST: f"its F1 is at least {USEFUL}, so a person should confirm it",
+    UNRELIABLE: f"its F1 is below {USEFUL}, or it does no better than chance",
     FEW_ROWS: f"it is on fewer than {_MIN_ROWS} rows",
-    UNVERIFIED: "a model chose some or all of its rows, and nothing measures those",
+    UNVERIFIED: "a model chose some or all of its rows, and no Check has measured those",
     NOT_MEASURED: "the fit has no model of it as it is now",
 }
 
@@ -57,6 +59,7 @@ class Audit:
         held_out: sparse.csr_array,
         thresholds: Floats,
         data: Rows,
+        groups: Integers,
     ) -> Self:
         """``answered`` has the rows of each tag that no queue may ask about."""
         Y = Y.astype(np.float32)
@@ -66,7 +69,7 @@ class Audit:
             return ~np.isin(rows.astype(int) * Y.shape[1] + columns, closed)
 
         return cls(
-            _quality(Y, held_out, thresholds, data.originals),
+            measure(Y, held_out, thresholds, groups),
             find_synonyms(Y, data),
             *find_suspects(Y, held_out, data, is_open),
         )
@@ -79,29 +82,26 @@ class Audit:
         return replace(self, missing=missing, wrong=wrong)
 
 
-def _quality(
-    Y: sparse.csr_array,
-    held_out: sparse.csr_array,
-    thresholds: Floats,
-    originals: Integers,
+def measure(
+    Y: sparse.csr_array, held_out: sparse.csr_array, thresholds: Floats, groups: Integers
 ) -> list[Quality]:
-    predicted = held_out.copy()
+    """Each tag's quality on the rows whose group is not -1. A group is one piece of evidence."""
+    predicted, used = held_out.copy(), np.flatnonzero(groups >= 0)
     predicted.data = (held_out.data > thresholds[held_out.indices]).astype(np.float32)
-    support, hits = Y.sum(axis=0), predicted.multiply(Y).sum(axis=0)
-    precision = hits / np.maximum(predicted.sum(axis=0), 1)
-    recall = hits / np.maximum(support, 1)
-    f1 = f1_of_counts(hits, predicted.sum(axis=0) + support)
-    # Repeats of a row are no further evidence.
-    trials = predicted[np.unique(originals)].sum(axis=0)
-    lowest = beta.ppf(0.05, precision * trials + 0.5, (1 - precision) * trials + 0.5)
-    verdicts = np.select(
-        [
-            support < _MIN_ROWS,
-            (lowest >= _SAFE_PRECISION) & (recall >= _USEFUL),
-            f1 >= _USEFUL,
-        ],
-        [FEW_ROWS, UNATTENDED, SUGGEST],
-        UNRELIABLE,
-    )
-    columns = support.astype(int), precision, recall, f1, verdicts
-    return [Quality(*values) for values in zip(*(each.tolist() for each in columns), strict=True)]
+    each, _ = label_scores(Y[used], predicted[used], groups[used], level=_TWO_SIDED)
+    found = []
+    for support, scores in zip(Y.sum(axis=0).astype(int).tolist(), each, strict=True):
+        precision, recall, f1 = np.nan_to_num([interval.value for interval in scores[2:]]).tolist()
+        is_safe = scores.precision.low >= SAFE_PRECISION and precision >= _USUAL_PRECISION
+        # A frequent tag reaches a high F1 by guessing.
+        is_learnt = scores.precision.low > scores.support / len(used)
+        judged = FEW_ROWS if support < _MIN_ROWS else verdict(is_safe, recall, f1 * is_learnt)
+        found.append(Quality(support, precision, recall, f1, judged))
+    return found
+
+
+def verdict(is_safe: bool, recall: float, f1: float) -> str:
+    """The verdict on a tag whose precision is known well enough."""
+    if is_safe and recall >= USEFUL:
+        return UNATTENDED
+    return SUGGEST if f1 >= USEFUL else UNRELIABLE

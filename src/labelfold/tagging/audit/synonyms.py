@@ -48,8 +48,13 @@ def find_synonyms(Y: sparse.csr_array, rows: Rows) -> list[Synonyms]:
     within = np.maximum(between.diagonal(), 0)
     likeness = 2 * between / (np.add.outer(within, within) + 2 * _NOISE / np.sqrt(n_pairs))
     apart = 1 - shared / np.minimum.outer(support, support)
-    together = 2 * shared / np.add.outer(support, support)
+    # Frequent tags meet by chance, so this is Cohen's kappa and not their plain overlap.
+    chance = np.outer(support, support) / len(sample)
+    together = (shared - chance) / np.maximum(np.add.outer(support, support) / 2 - chance, 1)
     scores = np.triu(np.maximum(np.minimum(likeness, 1) * apart, _TOGETHER * together), k=1)
+    # Two tags that are each on most tagged rows are alike only in being like all rows.
+    is_general = support > np.count_nonzero(Y[sample].sum(axis=1)) / 2
+    scores[np.ix_(is_general, is_general)] = 0
 
     found, sizes, by_tag = [], Y.sum(axis=0), Y.tocsc()
     pairs = np.argwhere(scores >= _MIN_SCORE)

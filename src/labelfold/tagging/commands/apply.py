@@ -1,10 +1,9 @@
 """``labelfold apply``: tag a file piece by piece, so that memory does not grow with its rows."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -15,17 +14,19 @@ from joblib import cpu_count
 
 from labelfold.data.dataset import Dataset
 from labelfold.data.sources import expand
-from labelfold.data.tables.cells import listed
 from labelfold.data.tables.own import Chunk
-from labelfold.data.tables.writing import check_output, write_with_columns
+from labelfold.data.tables.writing import check_output, refuse_inputs, write_with_columns
 from labelfold.errors import ConfigError, DataError
-from labelfold.report.escaping import one_line
-from labelfold.tagging.audit.drift import SAMPLE, Subject, TextSample, find_subjects
+from labelfold.files import write_text
+from labelfold.tagging.audit.drift import SAMPLE, TextSample, find_subjects
+from labelfold.tagging.audit.quality import UNRELIABLE
+from labelfold.tagging.commands.applied import Applied
 from labelfold.tagging.commands.inputs import read_new_chunks
 from labelfold.tagging.commands.workers import map_in_order
-from labelfold.tagging.model.assignments import names_by_row
+from labelfold.tagging.model.assignments import NO_ROWS, names_by_row
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.project import Project
+from labelfold.tagging.store.folder import MODEL
 
 # These describe the first file, and not its columns.
 _OF_ONE_FILE = ("id", "sheet", "encoding")
@@ -44,32 +45,7 @@ class ApplySettings(NamedTuple):
     jobs: int | None = None
     verbatim: bool = False
     embed_model: str | None = None
-
-
-@dataclass
-class Applied:
-    """What was found in the new rows."""
-
-    n_rows: int = 0
-    n_untagged: int = 0
-    counts: Counter[str] = field(default_factory=Counter)
-    subjects: list[Subject] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-    def __str__(self) -> str:
-        lines = [f"Rows: {self.n_rows:,}, of which {self.n_untagged:,} got no tag"]
-        if self.counts:
-            counts = (f"{tag} ({n:,})" for tag, n in self.counts.most_common())
-            lines.append(f"Tags: {listed(counts)}")
-        if self.subjects:
-            lines.append("Subjects that are common in these rows and were rare before:")
-        for subject in self.subjects:
-            lines += [
-                f"  {', '.join(subject.words)}: {subject.share:.1%} of the rows, "
-                f"against {subject.earlier_share:.1%} before",
-                f"    {subject.example[:90]}",
-            ]
-        return "\n".join(map(one_line, [*lines, *self.notes]))
+    summary: Path | None = None
 
 
 def apply_tags(
@@ -82,11 +58,18 @@ def apply_tags(
 ) -> Applied:
     """Write the rows of ``path`` with their tags. ``options`` overrule those of the first file."""
     project = Project.open(folder, embed_model=settings.embed_model)
-    check_output(out, [*expand(path), *project.protected_files])
-    predictor, result, sample = project.predictor(), Applied(notes=project.warnings), TextSample()
+    check_output(out, inputs := [*expand(path), *project.protected_files])
+    if settings.summary:
+        if settings.summary.suffix.lower() != ".json":
+            raise ConfigError(f"--summary {settings.summary} must end in .json.")
+        refuse_inputs([settings.summary], [*inputs, out, folder / MODEL])
+    predictor, sample = project.predictor(), TextSample()
+    withheld = predictor.withheld(settings.min_precision)
+    result = Applied(project, predictor.names, settings.min_precision, withheld, project.warnings)
+    unreliable = {name for name, verdict in result.verdicts.items() if verdict == UNRELIABLE}
     if n_open := len(project.proposals):
         result.notes.append(f"{n_open} proposals are not accepted, and so were not applied.")
-    stored = {k: v for k, v in project.fit.settings.options.items() if k not in _OF_ONE_FILE}
+    stored = stored_options(project)
 
     def read() -> Iterator[_Piece]:
         like = _expected_columns(predictor.template, options.get("text"))
@@ -104,13 +87,13 @@ def apply_tags(
     predictions = map_in_order(predict, read(), jobs)
 
     def tagged() -> Iterator[tuple[Chunk | None, dict[str, Any]]]:
-        for (own, rows), (probabilities, predicted) in predictions:
+        for (own, rows), (probabilities, predicted, reasons) in predictions:
             tags = names_by_row(predicted, predictor.names)
-            result.n_rows += len(rows)
-            result.n_untagged += tags.count([])
-            result.counts.update(chain.from_iterable(tags))
+            result.add(tags, reasons)
             sample.add(rows.texts if rows.text_names else [])
-            added: dict[str, Any] = {"predicted_tags": tags}
+            added: dict[str, Any] = {"predicted_tags": tags, "needs_review": reasons}
+            if unreliable:
+                added["unreliable_tags"] = [[t for t in row if t in unreliable] for row in tags]
             if own is None:
                 # An empty file has the model's columns, and a matrix has only its rows' numbers.
                 numbers = {"row": list(range(1, len(rows) + 1))}
@@ -133,7 +116,22 @@ def apply_tags(
         result.subjects = find_subjects(
             project.rows.take(project.rows.sample(SAMPLE)).texts, sample.texts
         )
+    if settings.summary:
+        write_text(settings.summary, result.summary().model_dump_json(indent=2) + "\n")
     return result
+
+
+def stored_options(project: Project) -> dict[str, Any]:
+    """How the first file was read, as far as that holds for another."""
+    return {k: v for k, v in project.fit.settings.options.items() if k not in _OF_ONE_FILE}
+
+
+def read_as_applied(project: Project, path: Path, options: Mapping[str, Any]) -> list[Rows]:
+    """The pieces of a file, as ``apply_tags`` hands them to the models."""
+    template = project.rows.take(NO_ROWS)
+    like = _expected_columns(template, options.get("text"))
+    chunks = _read(path, like, stored_options(project), options)
+    return [_in_columns_of(template, Rows.of(data)) for _, data in chunks]
 
 
 def _read(

@@ -39,9 +39,11 @@ def fit_models(
     if tags:
         progress(f"Checking {len(tags):,} known tags on held-out rows")
         rows, groups = rows.take(usable), None if groups is None else groups[usable]
-        known, held_out = KnownModel.fit(rows, Y, tags, settings.embedder(), settings.seed, groups)
+        known, held_out, groups = KnownModel.fit(
+            rows, Y, tags, settings.embedder(), settings.seed, groups
+        )
         answered = [np.flatnonzero(np.isin(usable, list(tag.answered))) for tag in tags]
-        audit = Audit.of(answered, Y, held_out, known.stack.thresholds_, rows)
+        audit = Audit.of(answered, Y, held_out, known.stack.thresholds_, rows, groups)
         fit = fit.changed(known=known, audit=audit.among(usable))
         fit = fit.changed(held_out=HeldOut(usable, Y, held_out))
     return fit, found.advice
@@ -93,8 +95,12 @@ def _find(project: Project, spare: int) -> discoverers.Found:
 def _evidence(project: Project) -> tuple[sparse.csr_array, list[Tag], Integers]:
     """What the file and people say of the tags that can be learnt, and of which rows.
 
-    A row whose tags are all predictions that were fed back says nothing.
+    A row whose tags are all predictions that were fed back says nothing. The answers of a check
+    measure the model, and so are left out.
     """
+    entries = [each for each in project.entries if each.decision.chosen_by != "check"]
+    if len(entries) < len(project.entries):
+        project = Project(project.folder, project.fit, entries)
     base = project.fit.version.base
 
     def is_learnt(tag: Tag) -> bool:

@@ -51,6 +51,21 @@ class Rows:
     def of(cls, data: Dataset) -> Self:
         return cls(data.raw, data.raw_names, data.row_ids, data.vectors)
 
+    @classmethod
+    def joined(cls, pieces: Sequence[Self]) -> Self:
+        """The rows of several pieces of one table."""
+        if len(pieces) == 1:
+            return pieces[0]
+        first, raws = pieces[0], [each.raw for each in pieces]
+        if isinstance(first.raw, pd.DataFrame):
+            kinds = {name: str(dtype) for name, dtype in first.raw.dtypes.items()}
+            raw = pd.concat(raws, ignore_index=True).astype(kinds)
+        else:
+            raw = np.vstack(raws)
+        ids = first.ids and [key for each in pieces for key in each.ids or []]
+        vectors = None if first.vectors is None else np.vstack([each.vectors for each in pieces])
+        return cls(raw, first.raw_names, ids, vectors)
+
     def as_dataset(self) -> Dataset:
         Y = np.empty((len(self), 0), np.int8)
         return Dataset("", self.raw, self.raw_names, Y, [], vectors=self.vectors)

@@ -11,9 +11,10 @@ from scipy import sparse
 
 from labelfold.features import FeatureEncoder, SentenceEmbedder, Texts
 from labelfold.methods import KernelStack
+from labelfold.stats.intervals import proportions, sum_by_group
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.model.tags import Tag
-from labelfold.typing import Floats
+from labelfold.typing import Floats, Integers
 
 # A fit holds float arrays of rows by tags. Rows beyond these limits are only predicted.
 _MAX_ROWS = 50_000
@@ -23,6 +24,8 @@ _CELLS_PER_CHUNK = 5_000_000
 # Lower probabilities are not kept, unless the row has the tag.
 FLOOR = 0.02
 _THRESHOLDS = np.linspace(FLOOR, 1, 99)[:-1]
+# Of two-sided intervals, whose lower bounds hold with a chance of 75%, 99.5% and 95%.
+_LENIENT, _STRICT, _LEVEL_OF_ALL = 0.5, 0.99, 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +37,7 @@ class KnownModel:
     outputs : list of list of str
         The tag ids that each output stands for.
     precisions : ndarray of shape (n_outputs, n_thresholds)
-        The held-out precision above each of a grid of thresholds.
+        The ``assured_precisions`` above each of a grid of thresholds.
     """
 
     encoder: FeatureEncoder | None
@@ -51,8 +54,12 @@ class KnownModel:
         embedder: SentenceEmbedder | None,
         seed: int,
         groups: np.ndarray | None = None,
-    ) -> tuple[Self, sparse.csr_array]:
-        """The model, and for each row the probabilities of a model that did not see that row."""
+    ) -> tuple[Self, sparse.csr_array, Integers]:
+        """The model, each row's probabilities from a model that did not see it, and its group.
+
+        A row that was not trained on has the group -1. It measures nothing, since the model may
+        have seen a near-duplicate.
+        """
         limit = training_limit(Y.shape[1])
         train = np.arange(len(rows)) if len(rows) <= limit else rows.sample(limit)
         training = rows.take(train)
@@ -61,11 +68,14 @@ class KnownModel:
         stack = KernelStack(embedder, random_state=seed)
         stack.fit(_inputs(encoder, training), labels, None if groups is None else groups[train])
         held_out = _held_out(stack, encoder, rows, Y, train)
+        precisions = assured_precisions(held_out[train], Y[train], stack.groups_)
+        left_out_with = np.full(len(rows), -1)
+        left_out_with[train] = stack.groups_
         del stack.oof_proba_, stack.groups_
         # Rows bring their vectors, and the folder records where those come from.
         stack.embedder = None
         outputs = [[t.id for t in tag.group if t.scorer is None] or [tag.id] for tag in tags]
-        return cls(encoder, stack, outputs, _precisions(held_out, Y)), held_out
+        return cls(encoder, stack, outputs, precisions), held_out, left_out_with
 
     @cached_property
     def output_of(self) -> dict[str, int]:
@@ -75,9 +85,20 @@ class KnownModel:
         return self.stack.predict_proba(_inputs(self.encoder, rows))
 
     def thresholds_for(self, precision: float) -> Floats:
-        """For each output, the lowest threshold that reached this precision, or else infinity."""
-        reached = (self.precisions >= precision) & (self.stack.thresholds_[:, None] <= _THRESHOLDS)
-        return np.where(reached.any(axis=1), _THRESHOLDS[reached.argmax(axis=1)], np.inf)
+        """For each output, the lowest threshold that assures this precision, or else infinity."""
+        return lowest_thresholds(self.precisions, self.stack.thresholds_, precision)
+
+    @property
+    def usual_precisions(self) -> Floats:
+        """The precision that each output is assured of at its usual threshold."""
+        steps = np.searchsorted(_THRESHOLDS[:-1], self.stack.thresholds_)
+        return self.precisions[np.arange(len(steps)), steps]
+
+
+def lowest_thresholds(assured: Floats, usual: Floats, precision: float) -> Floats:
+    """From ``assured_precisions``. None lies below the ``usual`` one."""
+    reached = (assured >= precision) & (usual[:, None] <= _THRESHOLDS)
+    return np.where(reached.any(axis=1), _THRESHOLDS[reached.argmax(axis=1)], np.inf)
 
 
 def training_limit(n_tags: int) -> int:
@@ -120,11 +141,22 @@ def _held_out(
     return sparse.vstack(chunks, format="csr")
 
 
-def _precisions(held_out: sparse.csr_array, Y: sparse.csr_array) -> Floats:
-    pairs = held_out.tocoo()
-    bins = np.searchsorted(_THRESHOLDS, pairs.data)
-    counts = np.zeros((2, Y.shape[1], len(_THRESHOLDS) + 1))
-    np.add.at(counts, (Y[pairs.row, pairs.col], pairs.col, bins), 1)
-    misses, hits = np.cumsum(counts[..., ::-1], axis=2)[..., ::-1][..., 1:]
-    # One more miss, so that a few lucky rows do not pass for a high precision.
-    return hits / (hits + misses + 1)
+def assured_precisions(held_out: sparse.csr_array, Y: sparse.csr_array, groups: Integers) -> Floats:
+    """For each output and threshold, a precision that new rows can be expected to reach.
+
+    The lowest threshold that looks precise enough is often just lucky. So each figure is a
+    lower bound: a strict one, or a lenient one as far as all tags together bear it out, which luck
+    hardly moves. It never exceeds the mean probability, which ignores the rows' own tags.
+    """
+    assured, above = np.zeros((Y.shape[1], len(_THRESHOLDS))), held_out.astype(float)
+    for step, threshold in enumerate(_THRESHOLDS):
+        above.data[above.data <= threshold] = 0
+        above.eliminate_zeros()
+        given = above.sign()
+        counts = [sum_by_group(each, groups) for each in (given * Y, given)]
+        pooled = [sparse.csr_array(each.sum(axis=1)[:, None]) for each in counts]
+        lenient, strict = (proportions(*counts, level=each)[:, 1] for each in (_LENIENT, _STRICT))
+        expected = above.sum(axis=0) / np.maximum(given.sum(axis=0), 1)
+        together = proportions(*pooled, level=_LEVEL_OF_ALL)[0, 1]
+        assured[:, step] = np.clip(together, strict, lenient).clip(max=expected)
+    return assured

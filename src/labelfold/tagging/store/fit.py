@@ -10,10 +10,12 @@ from labelfold import __version__
 from labelfold.errors import ConfigError
 from labelfold.features import SentenceEmbedder
 from labelfold.features.encoder_choice import Encoder
+from labelfold.tagging.audit.check import Frame
 from labelfold.tagging.audit.quality import UNVERIFIED, Audit
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.model.tags import Definition
 from labelfold.tagging.model.versions import Version
+from labelfold.tagging.scoring.abstention import Abstention
 from labelfold.tagging.scoring.held_out import HeldOut
 from labelfold.tagging.scoring.known import KnownModel
 from labelfold.tagging.scoring.teacher import Teacher
@@ -110,6 +112,16 @@ class Fit:
     @cached_property
     def teacher(self) -> Teacher:
         return Teacher(self.rows, self.settings.embedder())
+
+    @cached_property
+    def abstention(self) -> Abstention | None:
+        """It is quick to make and is not stored, so the fits of earlier releases have it too."""
+        is_embedded = self.settings.encoder is not None
+        return Abstention.fit(self.rows, is_embedded) if self.rows.text_names else None
+
+    @cached_property
+    def frame(self) -> Frame:
+        return Frame.of(self.rows, self.held_out)
 
     def changed(self, **fields: Any) -> "Fit":
         """A copy that shares what the teacher has computed, if the rows stay."""

@@ -12,7 +12,7 @@ from labelfold.typing import Integers, Labels
 
 FROM_MODEL = "tags_from_model"
 _PREDICTED = re.compile(r"predicted_tags(_\d+)?")
-_BESIDE_PREDICTED = re.compile(r"needs_review(_\d+)?|p_.+")
+_BESIDE_PREDICTED = re.compile(r"(needs_review|unreliable_tags)(_\d+)?|p_.+")
 
 
 def is_predicted(column: Column) -> bool:

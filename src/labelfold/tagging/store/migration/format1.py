@@ -65,8 +65,9 @@ def _from_sheets(labels: pd.DataFrame, sheet: pd.DataFrame) -> Fit:
     if definitions and rows.text_names:
         Y = sparse.csr_array(version.shown.tags > 0, dtype=np.int8)
         known_tags = TagSet(definitions, rows).with_state("active")
-        known, held_out = KnownModel.fit(rows, Y, known_tags, None, seed=0)
-        audit = Audit.of([NO_ROWS] * len(known_tags), Y, held_out, known.stack.thresholds_, rows)
+        known, held_out, groups = KnownModel.fit(rows, Y, known_tags, None, seed=0)
+        answered = [NO_ROWS] * len(known_tags)
+        audit = Audit.of(answered, Y, held_out, known.stack.thresholds_, rows, groups)
     if len(labels):
         model = FeatureModel.imitating(rows, members.to_numpy(bool))
         for k, line in enumerate(labels.to_dict("records")):

@@ -73,7 +73,9 @@ def _fit(manifest: Any, rows: Any, file_tags: Any, scorers: Any, old: Any, audit
     if old is not None:
         outputs = [[free_id("file", name) for name in names] for names in old.columns]
         old.stack.embedder = None
-        known = KnownModel(old.encoder, old.stack, outputs, old.precisions)
+        # These had no margin for luck. With each mistake counted three times, they hold as today's.
+        assured = old.precisions / (3 - 2 * old.precisions)
+        known = KnownModel(old.encoder, old.stack, outputs, assured)
     settings = manifest["settings"]
     model, typed = settings.pop("embedding_model"), settings["options"].get("labels")
     summary = Summary(

@@ -1,6 +1,15 @@
 """The pages. Each is a function from the findings and the query to its template's context."""
 
-from labelfold.tagging.views.review.pages import add, history, label, proposals, queues, tags, teach
+from labelfold.tagging.views.review.pages import (
+    add,
+    check,
+    history,
+    label,
+    proposals,
+    queues,
+    tags,
+    teach,
+)
 
 # By address, with the template of each. ``url_for`` takes the function's name.
 PAGES = {
@@ -8,6 +17,7 @@ PAGES = {
     "/label": (label.label, "label"),
     "/teach": (teach.teach, "teach"),
     "/changes": (teach.changes, "changes"),
+    "/check": (check.check, "check"),
     "/tags": (tags.tags, "tags"),
     "/missing": (queues.missing, "queue"),
     "/wrong": (queues.wrong, "queue"),
