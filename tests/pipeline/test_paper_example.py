@@ -73,6 +73,7 @@ def test_the_revision_has_a_neural_rival_imported_scores_seeds_and_intervals(
     workbench(config).run("export", study="revision")
     runpy.run_path("elsewhere.py", run_name="__main__")
     folder = workbench(config).run("tables", study="revision")
+    assert "Their ridge,global_f1,elsewhere" in (folder / "tables/fairness.csv").read_text("utf-8")
 
     metrics = pd.read_parquet(folder / "metrics.parquet").query("metric == 'average_precision'")
     values = metrics.groupby(["dataset", "method"])["value"]

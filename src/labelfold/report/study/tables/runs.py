@@ -44,13 +44,15 @@ def cost_tables(study: StudyResults) -> Iterator[Table]:
 
 def fairness_table(study: StudyResults) -> Table:
     """Each method's threshold rule and the size of its search."""
-    runs = study.in_order(study.runs.dropna(subset="candidates"), ["method"])
+    runs = study.in_order(
+        study.runs.dropna(subset=["candidates", "threshold"], how="all"), ["method"]
+    )
     rows = []
     for method, own in runs.groupby("method", sort=False):
         rules = ", ".join(rule or "its own" for rule in sorted(set(own["threshold"].dropna())))
         search = [_span(own[column]) for column in ("candidates", "grid_size", "failed_candidates")]
         tuned = own["candidates"].any()
-        untuned = ["untuned", MISSING, MISSING]
+        untuned = ["elsewhere" if own["candidates"].isna().all() else "untuned", MISSING, MISSING]
         rows.append(cells(study.titles[method], rules or MISSING, *(search if tuned else untuned)))
     header = ["Method", "Threshold", "Candidates", "Grid size", "Failed candidates"]
     note = (

@@ -6,7 +6,7 @@ from typing import Any
 
 from labelfold.metrics.metric import Metric
 from labelfold.report.study.captions import t_test
-from labelfold.report.study.naming import listing, percent, setting_heading
+from labelfold.report.study.naming import counted, listing, percent, setting_heading
 from labelfold.report.study.results import StudyResults
 from labelfold.report.study.tables.layout import methods_by_metrics
 from labelfold.report.study.tables.model import Cell, Table, cells, number
@@ -72,9 +72,10 @@ def _overall(study: StudyResults, test: str) -> Iterator[tuple[Metric, dict[str,
 
 
 def _blocks_note(study: StudyResults) -> str:
+    sample = f"The sample is {counted(study.means['dataset'].nunique(), 'dataset')}"
     if len(study.means[SETTING].drop_duplicates()) < 2:
-        return "The sample is the datasets."
-    return "A dataset counts once for each setting, which makes the test optimistic."
+        return f"{sample}."
+    return f"{sample}, each once for every setting, which makes the test optimistic."
 
 
 def _adjusted(study: StudyResults, test: str) -> Table:
