@@ -37,9 +37,9 @@ FORM = (
 )
 
 
-def sample(folder, name, n_rows):
+def sample(folder, name, n_rows, min_rows=MIN_ROWS):
     rows = read_rows(folder / f"{name}.parquet")[:n_rows]
-    return Rows(rows.texts, rows.tags.loc[:, rows.tags.sum() >= MIN_ROWS])
+    return Rows(rows.texts, rows.tags.loc[:, rows.tags.sum() >= min_rows])
 
 
 def mixed(majority, minority, share):
@@ -69,7 +69,7 @@ def languages(folder):
 
 def windows(folder):
     def changed(name, change):
-        rows = sample(folder, name, 500)
+        rows = sample(folder, name, 500, min_rows=7)
         return Rows(pd.Series([change(*each) for each in rows.texts.items()]), rows.tags)
 
     def untitled(_, text):
