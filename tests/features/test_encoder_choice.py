@@ -40,13 +40,24 @@ def test_the_user_is_told_how_many_texts_are_read_only_in_part(tmp_path):
     assert choose_encoder(["card lost"], model)[1] == []
 
 
+def test_windows_are_the_default_only_past_a_template(tmp_path):
+    model = str(write_model(tmp_path, sentence_bert_config={"max_seq_length": 6}))
+    subjects = [" ".join(f"w{row}x{word}" for word in range(8)) for row in range(50)]
+    mails = [f"Dear team we hope you are well {subject}" for subject in subjects]
+    assert choose_encoder(subjects, model)[0].windows == 1
+    encoder, (note,) = choose_encoder(mails, model)
+    assert (encoder.windows, "template" in note) == (4, True)
+    encoder, (note,) = choose_encoder(mails, model, windows=2)
+    assert (encoder.windows, "first 12 tokens" in note) == (2, True)
+
+
 @pytest.mark.parametrize(
     ("n_german", "model"),
     [(0, files.DEFAULT_MODEL), (30, MULTILINGUAL_MODEL), (100, MULTILINGUAL_MODEL)],
 )
 def test_the_default_model_goes_by_the_languages(monkeypatch, n_german, model):
     monkeypatch.setattr(Encoder, "pinned", lambda self: self)
-    monkeypatch.setattr("labelfold.features.encoder_choice._note_on_length", lambda *_: [])
+    monkeypatch.setattr("labelfold.features.encoder_choice._with_windows", lambda e, *_: (e, []))
     encoder, notes = choose_encoder([GERMAN] * n_german + [ENGLISH] * (100 - n_german))
     assert (encoder.model, len(notes)) == (model, bool(n_german))
 

@@ -1,8 +1,12 @@
 """Models of text that a release pickled give the same numbers, though text is now read better."""
 
+import json
+
 import numpy as np
+import pandas as pd
 import pytest
 
+from labelfold.tagging import Tagger
 from tests.features.tiny_models import write_model
 
 SCRIPT = """
@@ -46,3 +50,33 @@ def test_pickled_models_of_text_read_it_as_they_did(release, today, tmp_path):
     today.python("-c", SCRIPT, "load", cwd=tmp_path)
     found, expected = np.load(tmp_path / "load.npy"), np.load(tmp_path / "fit.npy")
     np.testing.assert_allclose(found, expected, atol=1e-6)
+
+
+OLD_STEMMER = """
+import Stemmer
+from labelfold.cli import main
+
+installed = Stemmer.Stemmer
+Stemmer.Stemmer = lambda name, size: installed("dutch_porter", size)
+main()
+"""
+
+
+@pytest.mark.parametrize("release", ["83afd18"], indirect=True)
+@pytest.mark.parametrize("version", ["release", "today"])
+def test_a_dutch_tagger_outlasts_the_new_stemmer_of_pystemmer_3(release, today, version, tmp_path):
+    subjects = ["betalingen", "bestellingen", "teruggestuurde", "verzekeringen", "gebroken"]
+    drawn = np.random.default_rng(0).choice(subjects, (150, 2))
+    texts = [f"ik heb een vraag over de {a} en het {b} w{n}" for n, (a, b) in enumerate(drawn)]
+    tags = [",".join(sorted({*row} & {*subjects[:2]})) for row in drawn]
+    pd.DataFrame({"text": texts, "tags": tags}).to_csv(tmp_path / "rows.csv", index=False)
+    fitting = release if version == "release" else today
+    options = "--text text --labels tags --n-latent 3 --out found"
+    fitting.python("-c", OLD_STEMMER, "discover", "rows.csv", *options.split(), cwd=tmp_path)
+    accepted = (json.dumps({"decision": "accept", "label": f"new_{n}"}) for n in (1, 2, 3))
+    (tmp_path / "found/decisions.jsonl").write_text("\n".join(accepted) + "\n")
+    fitting.python("-c", OLD_STEMMER, "apply", "found", "rows.csv", "--out=then.csv", cwd=tmp_path)
+    found = Tagger.load(tmp_path / "found").predict_proba(texts)
+    expected = pd.read_csv(tmp_path / "then.csv")[[f"p_{name}" for name in found]]
+    assert found.shape[1] == 5
+    np.testing.assert_allclose(found, expected, atol=0.001)

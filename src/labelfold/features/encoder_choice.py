@@ -1,7 +1,9 @@
 """Which sentence model suits some texts, and the record that pins its vectors."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict
@@ -15,6 +17,7 @@ from labelfold.features.models.files import (
     checksum_of,
     replaced,
 )
+from labelfold.features.words import split_terms
 from labelfold.typing import Floats
 
 _MULTILINGUAL_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
@@ -22,6 +25,10 @@ _MULTILINGUAL_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 _LARGE_MINORITY = 0.2
 _SMALL_MINORITY = 0.03
 _SAMPLE = 1000
+# A run of this many words is part of a template if this share of the texts open with it.
+_RUN, _TEMPLATE_ROWS = 4, 0.03
+_MUCH_TEMPLATE = 0.2
+_WINDOWS_PAST_A_TEMPLATE = 4
 _SAME_VECTOR = 0.999
 
 
@@ -82,13 +89,14 @@ def choose_encoder(
 ) -> tuple[Encoder | None, list[str]]:
     """The pinned encoder for these texts, or None for words alone, and notes for the user.
 
-    Without a ``model``, it goes by the texts' languages.
+    Without a ``model``, it goes by the texts' languages, and without ``windows`` by whether
+    their openings are a template.
     """
     sample = texts[:: 1 + len(texts) // _SAMPLE]
     share = foreign_share(sample)
     foreign = "The text is not" if share > 0.9 else f"About {share:.0%} of the texts are not"
     foreign += " English"
-    options = {"pooling": pooling, "prefix": prefix, "windows": windows or 1}
+    options = {"pooling": pooling, "prefix": prefix}
     notes = []
     if model is None and share >= _LARGE_MINORITY:
         encoder = Encoder(model=MULTILINGUAL_MODEL, revision=_MULTILINGUAL_REVISION, **options)
@@ -104,18 +112,43 @@ def choose_encoder(
                 f"{foreign}, and {DEFAULT_MODEL} knows only English. "
                 f"For a multilingual model, give --embed-model {MULTILINGUAL_MODEL}."
             )
-    return encoder, notes + _note_on_length(encoder, sample)
+    encoder, more_notes = _with_windows(encoder, sample, windows)
+    return encoder, notes + more_notes
 
 
-def _note_on_length(encoder: Encoder, texts: Sequence[str]) -> list[str]:
-    runtime = encoder.embedder().sentence_model().runtime
-    texts = [text.encode(errors="replace").decode() for text in texts]
-    if not (n_cut := sum(runtime.n_characters_read(text) < len(text) for text in texts)):
-        return []
-    return [
-        f"Embeddings read only a text's first {runtime.max_tokens} tokens, and about "
-        f"{max(n_cut / len(texts), 0.01):.0%} of the texts are longer. Words are read to the end."
-    ]
+def _with_windows(
+    encoder: Encoder, texts: Sequence[str], windows: int | None
+) -> tuple[Encoder, list[str]]:
+    model = encoder.embedder().sentence_model()
+    texts = [text.encode(errors="replace").decode() for text in dict.fromkeys(texts)]
+    openings = [text[: model.runtime.n_characters_read(text)] for text in texts]
+    cut = {text: part for text, part in zip(texts, openings, strict=True) if part != text}
+    notes = []
+    if windows is None and _template_share(list(cut.values()), len(texts)) >= _MUCH_TEMPLATE:
+        windows = _WINDOWS_PAST_A_TEMPLATE
+        notes.append(
+            f"Many texts start with a template, so {windows} windows of each are embedded."
+        )
+    windows = windows or 1
+    if windows > 1:
+        cut = {text: "" for text in cut if len(model.windows(text, windows + 1)) > windows}
+    if cut:
+        notes.append(
+            f"Embeddings read only a text's first {windows * model.runtime.max_tokens} tokens, and "
+            f"about {max(len(cut) / len(texts), 0.01):.0%} of the texts are longer. Words are read "
+            "to the end."
+        )
+    return encoder.model_copy(update={"windows": windows}), notes
+
+
+def _template_share(openings: list[str], n_texts: int) -> float:
+    """How much of an opening stands in many others, as a mean over all texts, cut or not."""
+    rows = map(split_terms, openings)
+    runs = [list(zip(*(row[at:] for at in range(_RUN)), strict=False)) for row in rows]
+    n_rows_with = Counter(run for row in runs for run in set(row))
+    many = max(_TEMPLATE_ROWS * n_texts, 2)
+    shares = (fmean(n_rows_with[run] > many for run in row) for row in runs if row)
+    return sum(shares) / max(n_texts, 1)
 
 
 def _located(model: str | Path) -> str:

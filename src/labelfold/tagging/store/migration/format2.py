@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -12,6 +13,7 @@ from scipy import sparse
 
 from labelfold.errors import ArtifactError
 from labelfold.features.encoder_choice import Encoder
+from labelfold.methods.phrase_discovery import TextLabel
 from labelfold.numerics.ridge import LinearModel
 from labelfold.tagging.audit.quality import Audit
 from labelfold.tagging.model.decisions import DECISIONS
@@ -68,7 +70,7 @@ def _fit(manifest: Any, rows: Any, file_tags: Any, scorers: Any, old: Any, audit
             each["id"], *(each[k] for k in ("words", "confidence", "doubtful", "listed"))
         )
         tag_id = proposal_id(each["id"], each["name"], each["words"])
-        definitions.append(Definition(tag_id, scorers.get(each["id"]), found))
+        definitions.append(Definition(tag_id, _with_stems(scorers.get(each["id"]), old), found))
     known = None
     if old is not None:
         outputs = [[free_id("file", name) for name in names] for names in old.columns]
@@ -87,6 +89,14 @@ def _fit(manifest: Any, rows: Any, file_tags: Any, scorers: Any, old: Any, audit
     )
     audit = Audit(audit.quality, audit.synonyms, audit.missing, audit.wrong)
     return Fit(summary, rows, version, definitions, known=known, audit=audit)
+
+
+def _with_stems(scorer: Any, known: Any) -> Any:
+    """A label recorded no stems. The known tags' terms show what the stemmer gave at the time."""
+    terms: Any = getattr(known and known.stack, "_encoder", None)
+    if isinstance(scorer, TextLabel) and getattr(terms, "language_", None) == scorer.language:
+        return replace(scorer, stemming=terms.index().stemming.only_for(scorer.weights))
+    return scorer
 
 
 def _feature_model(encoder: Any, model: Any, slopes: np.ndarray) -> FeatureModel:
