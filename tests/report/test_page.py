@@ -80,7 +80,7 @@ def test_findings_are_plain_sentences():
         "A has the best average rank, 1.00. Over 8 dataset–setting pairs, Friedman's test"
     )
     assert "By Nemenyi's test, A is better than C. Results on one dataset" in ranks
-    assert "C wins 0, ties 0 and loses 16." in paired
+    assert "C wins 0, ties 0 and loses 16, by a paired t-test" in paired
     assert list(findings_by_setting(study, "ranking_loss")) == ["70% known", "90% known"]
     assert findings(study, "f_novel")[0].endswith("for lack of this metric: A and B.")
 

@@ -1,6 +1,7 @@
 """Labels that all training rows have, or none. Nothing can be learnt about them."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from labelfold.typing import Booleans, Floats, Labels
 
@@ -10,7 +11,7 @@ CONSTANT_THRESHOLD = 0.5
 
 def varying_labels(Y: Labels) -> Booleans:
     """Whether each label has both classes."""
-    return Y.any(axis=0) & ~Y.all(axis=0)
+    return np.ptp(Y.astype(np.int8, copy=False), axis=0) > 0
 
 
 def widen(values: np.ndarray, varying: Booleans, fill: object = 0) -> np.ndarray:
@@ -20,7 +21,7 @@ def widen(values: np.ndarray, varying: Booleans, fill: object = 0) -> np.ndarray
     return wide
 
 
-def with_constant_labels(scores: Floats, varying: Booleans, always: Booleans) -> Floats:
+def with_constant_labels(scores: Floats, varying: Booleans, always: ArrayLike) -> Floats:
     """Scores of all labels: those that ``always`` occur rank first, other constant ones last."""
     if varying.all():
         return scores

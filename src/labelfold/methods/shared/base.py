@@ -32,6 +32,8 @@ from labelfold.numerics.thresholds import (
 from labelfold.selection.held_out import gather_folds, threshold_folds
 from labelfold.typing import Floats, Integers, Labels, Matrix, MatrixLike
 
+_FEWEST_POSITIVES = 10
+
 
 class GridScores(NamedTuple):
     """One candidate's scores on the new rows, and a way to get those on the training rows.
@@ -137,7 +139,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
             self._fit(X, Y, **arguments)
         scores = partial(self._training_scores, X)
         if self._needs_folds:
-            scores = partial(_next_usable, self._fold_scores(X, Y, groups, [self]), scores)
+            scores = partial(_next_usable, Y, self._fold_scores(X, Y, groups, [self]), scores)
         self.thresholds_ = self._choose_thresholds(self.threshold, Y, scores)
         return self
 
@@ -196,7 +198,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
             if with_thresholds:
                 scores = result.training if result else partial(np.full, Y.shape, np.nan)
                 if model._needs_folds:
-                    scores = partial(_next_usable, folds[model.threshold], scores)
+                    scores = partial(_next_usable, Y, folds[model.threshold], scores)
                 thresholds = shared._choose_thresholds(model.threshold, Y, scores)
             if result is None:
                 failed = np.full((X_new.shape[0], shared.n_labels_), np.nan)
@@ -209,7 +211,9 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
     ) -> Iterator[GridScores | None]:
         if Y.shape[1]:
             return self._grid_scores(X, Y, X_new, models)
-        return (GridScores(np.empty((X_new.shape[0], 0)), lambda: Y) for _ in models)
+        return (
+            GridScores(np.empty((X_new.shape[0], 0)), partial(np.empty, Y.shape)) for _ in models
+        )
 
     @property
     def _needs_folds(self) -> bool:
@@ -323,7 +327,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, ABC):
         return tags
 
 
-def _next_usable(held_out: Iterator[Floats], in_sample: Callable[[], Floats]) -> Floats:
-    """On a handful of rows no fold may learn any label, and then the fitted rows must do."""
+def _next_usable(Y: Labels, held_out: Iterator[Floats], in_sample: Callable[[], Floats]) -> Floats:
+    """On a handful of rows the folds learn next to nothing, and then the fitted rows must do."""
     scores = next(held_out)
-    return in_sample() if np.isnan(scores).all() else scores
+    return scores if Y[~np.isnan(scores)].sum() >= _FEWEST_POSITIVES else in_sample()

@@ -8,7 +8,7 @@ from labelfold.report.study.naming import listing
 from labelfold.report.study.results import StudyResults
 
 # By the function that finds what a metric leaves out, and the convention.
-_CONVENTIONS = {
+_CONVENTIONS: dict[tuple[str, str | None], str] = {
     ("blank_labels", "skip"): "a label with no true and no predicted test positive is left out",
     ("blank_labels", "count"): "a label with no true test positive counts as 0",
     ("unused_labels", "skip"): "a label with no true test positive is left out",
