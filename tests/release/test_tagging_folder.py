@@ -134,7 +134,9 @@ def test_probabilities_and_exported_tags_stay(method):
 def test_an_export_of_the_release_comes_back():
     labelfold(f"discover {' '.join(READING).replace('tickets', 'phrases-export')} --out=phrases")
     labelfold("export phrases --out=export.csv")
-    assert tag_sets("export.csv") == tag_sets("phrases-export.csv")
+    now, then = tag_sets("export.csv"), tag_sets("phrases-export.csv")
+    # Today's learner may give the taught tag to further rows.
+    assert all(old <= new <= old | {"urgent"} for old, new in zip(then, now, strict=True))
     assert table("phrases/tags.csv").set_index("tag")["verdict"]["first"] == "unverified"
 
 

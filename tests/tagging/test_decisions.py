@@ -137,6 +137,16 @@ def test_a_resolved_line_can_be_edited_by_hand():
     assert [tag.answered for tag in replay([edited]).tagset.with_state("active")] == [set(), {1}]
 
 
+def test_a_corrected_name_no_longer_merges():
+    (rename,) = resolved(("rename", "b", {"to": "a"}))
+    assert groups(replay([rename.changed(to="c")])) == {"a": ["file:a"], "c": ["file:b"]}
+
+
+def test_an_id_and_a_text_that_disagree_are_reported():
+    found = replay(typed(("yes", "a", {"id": "x", "text": "two"})), rows_of(["one", "two"], "xy"))
+    assert (found.tagset.by_id["file:a"].answered, len(found.problems)) == (set(), 1)
+
+
 @pytest.mark.parametrize(
     ("mine", "theirs", "expected"),
     [
@@ -191,6 +201,9 @@ def test_a_decision_on_a_lost_model_reaches_no_other_proposal():
         ("one two six", "abc", ["one", "six"], "ab", []),
         ("one two two six", "1234", ["new", "one", "two", "two", "six"], "12345", []),
         ("one two two six", "1234", ["two", "two", "six"], "123", []),
+        ("two two two", "123", ["two", "two"], "12", []),
+        # Another table with the same ids.
+        ("one two six", "abc", ["red", "green", "blue"], "abc", []),
     ],
 )
 def test_an_answer_follows_its_row_or_is_reported(before, ids, after, new_ids, expected):

@@ -101,6 +101,7 @@ def test_every_fit_is_kept_until_it_is_pruned(found):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
+        (lambda rows: rows.assign(body=rows["body"].str[::-1]), "600 of its 600"),
         (lambda rows: rows[:150], "450 of its 600"),
         (lambda rows: rows.assign(tags=rows["tags"].str.extract("(login)")), "4 of its 5 known"),
     ],
@@ -113,9 +114,12 @@ def test_a_fit_that_loses_most_needs_a_flag(found, change, message):
     labelfold(f"{QUICK} --replace")
 
 
-def test_a_damaged_fit_gives_way_to_another(found):
+@pytest.mark.parametrize("name", ["fits/2/known.npz", "model.json"])
+def test_a_damaged_fit_gives_way_to_another(found, name):
     labelfold(QUICK)
-    (found / "fits/2/known.npz").write_bytes(b"PK")
+    with pytest.raises(ConfigError, match="is an input"):
+        labelfold(f"export found --out {(found / name).with_suffix('.json')}")
+    (found / name).write_bytes(b"PK")
     with pytest.raises(ArtifactError, match=r"damaged.*labelfold restore"):
         Tagger.load(found)
     labelfold("restore found 1")
@@ -136,7 +140,9 @@ def test_the_decisions_alone_rebuild_a_folder(found):
     assert tagger.predict([EXPORT, "My coupon gives no discount"]) == [["exports"], []]
 
 
-@pytest.mark.parametrize("name", ["tags.csv", "report.html", "model.json", "found/tags.csv"])
+@pytest.mark.parametrize(
+    "name", ["tags.csv", "report.html", "model.json", "fits", "found/tags.csv"]
+)
 def test_a_user_s_own_file_is_never_replaced(found, name):
     Path(name).write_text("mine")
     with pytest.raises((ConfigError, ArtifactError), match=name):

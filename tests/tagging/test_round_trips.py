@@ -5,6 +5,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from labelfold.errors import DataError
+from labelfold.files import remove
 from labelfold.tagging import Tagger
 from labelfold.tagging.project import Project
 from tests.tagging.commands import DISCOVER, decide, exported, f1, labelfold, proposal_on, table
@@ -183,3 +185,71 @@ def test_a_separator_that_one_export_needed_is_not_forced_on_the_first_file(foun
     for name in ("lists.jsonl", "tickets.csv"):
         assert "edited" not in labelfold(command.replace("tickets.csv", name)).stderr
     assert exported("#").equals(before)
+
+
+def login_rows(path):
+    rows = table(path).set_index("id")
+    return set(rows.index[rows["tags"].str.contains("login")])
+
+
+@pytest.mark.parametrize(
+    ("name", "n_denied", "n_in_file", "stems_from"),
+    [
+        ("saved-as.csv", 7, 3, "exported"),
+        ("elsewhere/exported.csv", 1, 0, "exported"),
+        ("exported.csv", 6, 0, "tickets"),
+        ("tickets.csv", 3, 1, "tickets"),
+        ("tickets.csv", 3, 2, None),
+        ("saved-as.csv", 1, 0, None),
+    ],
+)
+def test_a_table_with_only_some_exported_answers(found, name, n_denied, n_in_file, stems_from):
+    every = sorted(login_rows("tickets.csv"))
+    for key in every[:n_denied]:
+        decide("no", "login", id=key)
+    exported()
+    rows = table("tickets.csv")
+    rows.loc[rows["id"].isin(every[:n_in_file]), "tags"] = rows["tags"].str.replace("login", "")
+    Path("elsewhere").mkdir()
+    rows.to_csv(name, index=False)
+    command = f"{DISCOVER.replace('tickets.csv', name)} --n-latent 1"
+    if stems_from is None:
+        with pytest.raises(DataError, match=r"--based-on exported\.csv.*tickets\.csv"):
+            labelfold(command)
+        command += " --based-on exported.csv"
+    labelfold(command)
+    labelfold("export found --out again.csv")
+    assert login_rows("again.csv") == set(
+        every[n_denied if stems_from == "tickets" else n_in_file :]
+    )
+
+
+def test_an_export_may_be_moved_over_the_one_that_was_fitted(found):
+    first = exported()
+    labelfold(command := f"{DISCOVER.replace('tickets', 'exported')} --n-latent 1")
+    decide("no", "login", id=min(having("login", first)))
+    labelfold("export found --out next.csv")
+    Path("next.csv").replace("exported.csv")
+    labelfold(command)
+    (found / "decisions.jsonl").write_text("")
+    labelfold("export found --out again.csv")
+    assert login_rows("again.csv") == having("login", first)
+
+
+def test_an_export_is_understood_when_only_the_decisions_are_left(found):
+    decide("reject", "crash")
+    decide("rename", "login", to="crash")
+    before = exported()
+    for path in found.iterdir():
+        if path.name != "decisions.jsonl":
+            remove(path)
+    fit_on_export()
+    assert exported().equals(before)
+
+
+def test_an_answer_waits_for_its_row(found):
+    new = table("new_tickets.csv")
+    decide("yes", "crash", id=new["id"][0])
+    exported()
+    fit_on_export(lambda rows: pd.concat([rows, new]))
+    assert "crash" in exported()[new["id"][0]]

@@ -68,3 +68,13 @@ def test_a_cycle_is_refused_before_the_fit(found):
     with pytest.raises(DataError, match="cycle"):
         labelfold(WITH_LIST)
     assert len(Project.open(found).folder.history()) == 1
+
+
+@pytest.mark.parametrize(("deleted", "left"), [("billing", "X.18"), ("X.18", "billing")])
+def test_deleting_a_parent_or_a_child_by_hand_leaves_the_other(listed, deleted, left):
+    tags, rows = exported(), table("exported.csv").set_index("id")
+    key = rows.index[(tags == {deleted, left}) & rows["tags_from_model"].str.contains("billing")][0]
+    rows.loc[key, ["tags", "tags_from_model"]] = left
+    rows.to_csv("back.csv")
+    labelfold(WITH_LIST.replace("tickets", "back"))
+    assert exported()[key] == {left}

@@ -59,6 +59,10 @@ def discover(
         Path | None,
         typer.Option(metavar="FILE", help="A table: tag, and any of name, description, parent."),
     ] = None,
+    based_on: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The export or table that FILE stems from, if asked."),
+    ] = None,
     replace: Annotated[
         bool,
         typer.Option("--replace", help="Fit even if most of the folder's rows or tags are lost."),
@@ -83,6 +87,7 @@ def discover(
         embedding=embedding if embed or embedding != Embedding() else None,
         tag_list=tag_list,
         apply=apply,
+        based_on=based_on,
         replace=replace,
         progress=lambda step: typer.echo(step, err=True),
     )

@@ -274,7 +274,8 @@ class Project:
     @property
     def protected_files(self) -> list[Path]:
         """What no output may replace."""
-        files = [self.folder.decisions.path]
+        files = [self.folder.decisions.path, self.folder.path / MODEL]
+        files += self.folder.fits.rglob("*.json")
         # A pattern that no longer fits any file has nothing to protect.
         with suppress(DataError):
             files += expand(self.source) if self.source else []

@@ -52,6 +52,7 @@ def discover_labels(
     embedding: Embedding | None = None,
     tag_list: Path | None = None,
     apply: Path | None = None,
+    based_on: Path | None = None,
     replace: bool = False,
     progress: Progress = lambda step: None,
 ) -> TaggingReport:
@@ -78,7 +79,7 @@ def discover_labels(
 
     with folder.fitting():
         earlier = earlier.refreshed() if earlier else Project.find(out)
-        arrival = arrive(folder, earlier, data, settings, listed_tags)
+        arrival = arrive(folder, earlier, data, settings, listed_tags, based_on)
         if earlier and not replace:
             _refuse_loss(path, arrival, earlier)
         notes = [*data.notes, *(f"New rows: {note}" for note in (new.notes if new else ()))]

@@ -11,15 +11,14 @@ from labelfold.tagging.commands.discover import write_views
 from labelfold.tagging.fitting.fit import restore
 from labelfold.tagging.project import Project
 from labelfold.tagging.store.fit import Summary
-from labelfold.tagging.store.folder import Folder
+from labelfold.tagging.store.folder import DamagedError, Folder
 from labelfold.tagging.store.migration.migrate import migrate
 from labelfold.tagging.views.page import TaggingReport
 
 
 def show_history(path: Path, keep: int | None = None) -> str:
     """A table of the fits. With ``keep``, all but so many of the newest are deleted first."""
-    folder, lines = _opened(path), []
-    present = (manifest := folder.manifest()) and manifest.fit
+    (folder, present), lines = _opened(path), []
     if keep is not None:
         with folder.fitting():
             old = [each.number for each in folder.history()[:-keep] if each.number != present]
@@ -51,7 +50,7 @@ def show_history(path: Path, keep: int | None = None) -> str:
 
 def restore_fit(path: Path, number: int) -> str:
     """Make an earlier fit the present one again. The decisions stay as they are."""
-    folder, present = _opened(path), None
+    folder, present = _opened(path)[0], None
     with folder.fitting():
         folder.refuse_foreign(TaggingReport.files_written())
         # A fit that is damaged is a reason to restore another.
@@ -63,11 +62,15 @@ def restore_fit(path: Path, number: int) -> str:
     return "\n".join([done, *map(one_line, project.warnings)])
 
 
-def _opened(path: Path) -> Folder:
-    migrate(folder := Folder(path))
+def _opened(path: Path) -> tuple[Folder, int | None]:
+    """The folder, and the number of its present fit if that can be told."""
+    folder, present = Folder(path), None
+    with suppress(DamagedError):
+        migrate(folder)
+        present = manifest.fit if (manifest := folder.manifest()) else None
     if not folder.history():
         raise ArtifactError(f"{path} keeps no fit. Run 'labelfold discover FILE --out {path}'.")
-    return folder
+    return folder, present
 
 
 def _origin(summary: Summary) -> str:

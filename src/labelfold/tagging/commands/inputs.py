@@ -1,5 +1,6 @@
 """Read the files that a command names."""
 
+import fnmatch
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -78,7 +79,13 @@ def options_for(path: Path, settings: Settings, folder: Folder) -> dict[str, Any
         marks = header & {name for each in readings for name in each["dropped"]}
         fitting = [each for each in readings if marks <= set(each["columns"]) <= header]
         if best := max(reversed(fitting), key=lambda each: len(each["columns"]), default=None):
-            return {k: v for k, v in (settings.options | best["options"]).items() if v is not None}
+            # A pattern also takes the columns that were added since.
+            patterns = [each for each in settings.typed_labels or [] if "*" in each]
+            labels = as_list(best["options"]["labels"]) + [
+                p for p in patterns if fnmatch.filter(header, p)
+            ]
+            options = settings.options | best["options"] | {"labels": labels}
+            return {k: v for k, v in options.items() if v is not None}
     return settings.options
 
 

@@ -2,23 +2,26 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from labelfold.data.dataset import Dataset
-from labelfold.data.tables.cells import spelling_key
+from labelfold.data.tables.cells import listed, spelling_key
 from labelfold.data.tag_list import TagList
 from labelfold.methods.phrase_discovery import TextLabel
-from labelfold.tagging.model.assignments import NO_ROWS, Source
+from labelfold.tagging.model.assignments import NO_ROWS, Assignments, Source
+from labelfold.tagging.model.edits import Traced, trace
 from labelfold.tagging.model.matching import identify
+from labelfold.tagging.model.origin import file_name, find_origin
 from labelfold.tagging.model.resolution import Resolver
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.model.scorers import Description, FeatureLabel, FeatureModel, log_odds
 from labelfold.tagging.model.tags import Definition, free_id
 from labelfold.tagging.model.tagset import TagSet
-from labelfold.tagging.model.versions import Shown, Version, trace
+from labelfold.tagging.model.versions import Shown, Version
 from labelfold.tagging.project import Project
 from labelfold.tagging.store.fit import Fit, Kept, Settings, Summary
 from labelfold.tagging.store.folder import Folder
@@ -51,6 +54,7 @@ def arrive(
     data: Dataset,
     settings: Settings,
     tag_list: TagList | None = None,
+    based_on: Path | None = None,
 ) -> Arrival:
     """Nothing is written, and no text is embedded until ``complete`` is called."""
     rows, places = identify(Rows.of(data), earlier.rows if earlier else None)
@@ -63,32 +67,24 @@ def arrive(
     else:
         tagset, entries = earlier.tagset, earlier.entries
         versions = versions or [earlier.fit.version]
-        if earlier.fit.summary.migrates and entries:
-            # Earlier releases kept no record of their exports.
-            versions.insert(0, earlier.as_exported())
-    sources = sparse.csr_array(data.Y, dtype=np.int8) * np.int8(Source.FILE)
-    if data.from_model is not None:
-        sources -= sparse.csr_array(data.from_model, dtype=np.int8) * np.int8(Source.FILE - 1)
+    shown, path = _shown(data, rows, earlier, places), str(settings.source)
+    empty = Shown([], [], sparse.csr_array((0, 0), dtype=np.int8))
+    versions = versions or [Version(empty, {}, Assignments.of([], 0))]
+    origin = find_origin(shown, path, versions, folder.relative(based_on) if based_on else None)
     decisions = [each.decision for each in entries if each.decision.label in each.decision.tags]
-    shown = Shown(rows.keys, data.label_names, sources)
-    version, origin, n_edited = trace(
-        shown, str(settings.source), rows, versions, tagset, decisions
-    )
+    traced = trace(shown, rows, origin, tagset, decisions)
+    reading = origin.version.reading if path == origin.version.path else {}
+    version = replace(traced.version, path=path, reading=reading)
     definitions = _definitions(version, earlier.fit.definitions if earlier else [])
     if tag_list is not None:
         definitions = _with_list(definitions, tag_list, version, tagset)
-    notes = []
+    notes = _notes(traced, origin.version, rows, tagset)
     if any(each.decisions for each in versions):
-        contains = (
-            f"{len(origin.decisions):,} of the decisions" if origin.decisions else "no decision"
-        )
-        notes.append(f"By its tags, the table already contains {contains}.")
-    if n_edited:
-        notes.append(f"Tags were edited in the file on {n_edited:,} rows. Those edits hold.")
+        n_contained = f"{len(version.decisions):,} of the decisions"
+        notes.insert(0, f"The table stems from {file_name(origin.version)}, with {n_contained}.")
     fit = Fit(Summary(settings=settings), rows, version, list(definitions.values()))
-    return Arrival(
-        Project(folder, fit, entries if earlier else folder.decisions.read()), places, notes
-    )
+    project = Project(folder, fit, entries if earlier else folder.decisions.read())
+    return Arrival(project, places, notes)
 
 
 def complete(arrival: Arrival, earlier: Project | None) -> Project:
@@ -147,6 +143,37 @@ def carried(
         model = FeatureModel.imitating(fit.rows.take(shared), members)
         scorers |= {d: FeatureLabel(model, k) for k, d in enumerate(stale) if members[:, k].any()}
     return [replace(d, scorer=scorers[d]) if d in scorers else d for d in definitions]
+
+
+def _shown(data: Dataset, rows: Rows, earlier: Project | None, places: Integers) -> Shown:
+    given = sparse.csr_array(data.Y, dtype=np.int8)
+    guessed = 0 * given if data.from_model is None else sparse.csr_array(data.from_model)
+    if earlier and earlier.fit.summary.migrates and any(tag.scored for tag in earlier.tags):
+        # The exports of earlier releases do not say which tags a model gave.
+        names = np.equal.outer([tag.name for tag in earlier.tags], data.label_names)
+        theirs = (earlier.assigned == Source.MODEL)[places].multiply((places >= 0)[:, None])
+        guessed = guessed + given.multiply(theirs @ sparse.csr_array(names))
+    sources = given * int(Source.FILE) - (guessed > 0) * (Source.FILE - Source.MODEL)
+    return Shown(rows.keys, data.label_names, sparse.csr_array(sources, dtype=np.int8))
+
+
+def _notes(traced: Traced, origin: Version, rows: Rows, tagset: TagSet) -> list[str]:
+    notes = []
+    if traced.edited:
+        notes.append(f"Tags were edited in the file on {len(traced.edited):,} rows. Those hold.")
+    if traced.contradicted:
+        named = listed(map(rows.handle, sorted(traced.contradicted)))
+        notes.append(f"An edit overrules your answer on these rows: {named}.")
+    meanings = traced.version.meanings
+    is_new = (
+        n for n in meanings if n not in origin.meanings and meanings[n][0] not in tagset.by_id
+    )
+    if again := [repr(name) for name in is_new if free_id("file", name) in origin.retired]:
+        notes.append(
+            f"These were removed, merged or renamed before the export, and are in the file again "
+            f"as new tags: {listed(again)}."
+        )
+    return notes
 
 
 def _is_unchanged(fit: Fit, before: Fit) -> bool:

@@ -107,7 +107,7 @@ class Decision(BaseModel):
         return hashlib.sha256(content.encode()).hexdigest()[:16]
 
     def changed(self, **fields: object) -> Self:
-        return self.model_validate(dict(self) | fields)
+        return self.model_validate(self.model_dump() | fields)
 
 
 class Entry(NamedTuple):

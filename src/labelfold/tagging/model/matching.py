@@ -72,18 +72,25 @@ def _places(rows: Rows, earlier: Rows) -> Integers:
             pair(lambda table, row: row)
         return places
 
-    if is_renumbered := _is_renumbered(rows, earlier):
+    is_renumbered, are_counters = _is_renumbered(rows, earlier), _count_rows(rows.ids)
+    if is_renumbered:
         # An id now proves nothing, unless all the rows with one content have kept theirs.
         pair(content)
         pair(lambda table, row: (table.handle(row), _ids_of_copies(table, row)))
     else:
-        pair(lambda table, row: (table.handle(row), content(table, row)))
-    may_be_reused = (is_renumbered or _count_rows(rows.ids)) and bool(earlier.text_names)
-    for row in pair(Rows.handle):
-        place = places[row]
-        is_copy = rows.fingerprints[row] in earlier.by_fingerprint and is_renumbered
-        if is_copy or (may_be_reused and not _alike(rows.content(row), earlier.content(place))):
-            places[row] = -1
+        for row in pair(lambda table, row: (table.handle(row), content(table, row))):
+            copies = (len(each.by_fingerprint[content(rows, row)]) for each in (rows, earlier))
+            # One of several equal rows is gone, and the others may have moved up.
+            if are_counters and next(copies) < next(copies):
+                places[row] = -1
+    n_unchanged, edited = int((places >= 0).sum()), pair(Rows.handle)
+    unlike = [r for r in edited if not is_alike(rows.content(r), earlier.content(places[r]))]
+    # If most ids have another content now, this is another table.
+    is_other = same_columns and 2 * len(unlike) > n_unchanged + len(edited)
+    if is_other or ((is_renumbered or are_counters) and earlier.text_names):
+        places[unlike] = -1
+    if is_renumbered:
+        places[[row for row in edited if content(rows, row) in earlier.by_fingerprint]] = -1
     return places
 
 
@@ -107,6 +114,7 @@ def _count_rows(ids: list[str]) -> bool:
     return all(each.isdecimal() and len(each) < 10 and int(each) <= len(ids) for each in ids)
 
 
-def _alike(text: str, other: str) -> bool:
+def is_alike(text: str, other: str) -> bool:
+    """Whether one text may be an edit of the other."""
     now, then = set(text.casefold().split()), set(other.casefold().split())
-    return len(then & now) >= _MIN_SHARED_WORDS * min(len(then), len(now))
+    return len(then & now) >= _MIN_SHARED_WORDS * max(min(len(then), len(now)), 1)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from labelfold.data.tables.cells import spelling_key
 from labelfold.errors import LabelfoldError, suggest
 from labelfold.tagging.model.decisions import DECISIONS, Decision, Entry, now
+from labelfold.tagging.model.matching import is_alike
 from labelfold.tagging.model.rows import Rows, shorten
 from labelfold.tagging.model.tags import PROPOSAL_HANDLE, Tag, first_name, free_id
 from labelfold.tagging.model.tagset import TagSet
@@ -57,6 +58,7 @@ class Resolver:
 
     def resolve(self, decision: Decision) -> Decision:
         """The decision with an id for each name and a key for each row that is there."""
+        decision = self._without_leftovers(decision)
         tags = {name: decision.tags[name] for name in decision.names if name in decision.tags}
         fields: dict[str, object] = {}
         if decision.label not in tags:
@@ -93,6 +95,18 @@ class Resolver:
         names = [tag.name for tag in self.tagset.with_state("active", "proposed")]
         raise UnresolvedError(f"there is no tag or proposal {name!r}. {suggest(name, names)}")
 
+    def _without_leftovers(self, decision: Decision) -> Decision:
+        """A line that was edited by hand, without what labelfold had added for its old meaning."""
+        if decision.is_answer and decision.rows and decision.row_name not in decision.rows:
+            quote = None if decision.id or decision.row else decision.text
+            return decision.changed(text=quote, fingerprint=None, rows={})
+        if decision.decision != "merge" and (into := decision.tags.get(decision.into or "")):
+            joined = self.tagset.wanted_names.get(into[0], first_name(into[0]))
+            is_renamed = decision.to and spelling_key(decision.to) != spelling_key(joined)
+            if is_renamed or decision.label not in decision.tags:
+                return decision.changed(into=None)
+        return decision
+
     def _resolve_label(self, decision: Decision) -> tuple[tuple[str, ...], dict[str, object]]:
         fields: dict[str, object] = {}
         if decision.decision == "add":
@@ -127,7 +141,10 @@ class Resolver:
             return by_id or (alike if len(alike) == 1 and named.id in rows.by_id else [])
         if named.id and rows.ids:
             found = rows.by_id.get(named.id, [])
-            return found if not named.fingerprint or not _counts(named.id, rows) else []
+            if not found or not (named.text or named.fingerprint):
+                return found
+            # The text may have been edited since, but another text is another row.
+            return found if is_alike(named.text or "", rows.content(found[0])) else []
         if named.row and not named.fingerprint:
             found = [named.row - 1] if named.row <= len(rows) else []
             if not named.text or not rows.text_names:
@@ -142,10 +159,6 @@ class Resolver:
 
     def _keys(self, found: dict[str, list[int]]) -> dict[str, str]:
         return {name: self.rows.keys[rows[0]] for name, rows in found.items() if rows}
-
-
-def _counts(row_id: str, rows: Rows) -> bool:
-    return row_id.isdecimal() and len(row_id) < 10 and int(row_id) <= len(rows)
 
 
 def _group_ids(tag: Tag) -> tuple[str, ...]:

@@ -57,7 +57,7 @@ class Folder:
         try:
             manifest = Manifest.model_validate_json(path.read_bytes())
         except ValidationError as error:
-            raise ArtifactError(
+            raise DamagedError(
                 f"{path} is damaged or not labelfold's ({first_fault(error)}). {_WAY_OUT}"
             ) from None
         if manifest.format > FORMAT:
@@ -178,6 +178,7 @@ class Folder:
         foreign = [
             p for p in paths if not (p.is_file() and sha256_of(p) in written.get(p.name, []))
         ]
+        foreign += [self.fits] * self.fits.is_file()
         if foreign:
             raise ConfigError(
                 f"{listed(foreign)} would be replaced, but labelfold did not write this content. "
@@ -256,6 +257,10 @@ class Manifest(BaseModel):
     format: int
     labelfold: str = "?"
     fit: int = 0
+
+
+class DamagedError(ArtifactError):
+    """``model.json`` cannot be read."""
 
 
 class ReadOnlyError(ConfigError):

@@ -49,7 +49,8 @@ def resolve(fit: Fit, entries: Sequence[Entry]) -> tuple[Fit, list[Entry]]:
         if _is_exported(fit, replayed, tag_id, rows):
             stated[index] = Statement(tag_id, rows, Source.MODEL)
     meanings = {name: [owners.get(i, i) for i in ids] for name, ids in fit.version.meanings.items()}
-    version = replace(fit.version, meanings=meanings, base=Assignments.of(stated, len(fit.rows)))
+    base, path = Assignments.of(stated, len(fit.rows)), fit.settings.source or ""
+    version = replace(fit.version, meanings=meanings, base=base, path=path)
     definitions = [Definition(owners[d.id]) if d.id in owners else d for d in fit.definitions]
     return fit.changed(version=version, definitions=definitions), replayed.entries
 
@@ -72,6 +73,7 @@ def _replay(fit: Fit, entries: Sequence[Entry]) -> Replayed:
 class _FirstNames(Resolver):
     def resolve(self, decision: Decision) -> Decision:
         self._by_page = decision.at is not None
+        self._is_exported = free_id("file", decision.to or "") in self.tagset.by_id
         return super().resolve(decision)
 
     def find(self, name: str) -> Tag:
@@ -83,8 +85,8 @@ class _FirstNames(Resolver):
         try:
             tag = super().find(name)
         except UnresolvedError:
-            if not self._by_page:
+            if not (self._by_page or self._is_exported):
                 raise
-            # It was there when the page wrote this, and a later line may give its new name.
+            # It was there when this was written, and this or a later line gives its new name.
             return Tag(free_id("file", name), name, "active")
         return tag
