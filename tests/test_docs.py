@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from examples.make_requests import HIDDEN, write_requests
 from examples.make_tickets import write_tickets
+from tests.tagging.commands import labelfold, table
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
@@ -44,6 +46,20 @@ def test_the_example_of_a_new_method():
     model = run_examples("docs/architecture.md")["LabelFrequency"]()
     model.fit([[0], [1], [2]], [[1, 0], [1, 0], [0, 1]])
     assert model.predict([[5]]).tolist() == [[1, 0]]
+
+
+def test_the_guide_runs_on_real_text(mirror, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_requests(tmp_path)
+    guide = (ROOT / "docs/own-data.md").read_text("utf-8")
+    for command in re.findall(r"^labelfold (?!review)(.*)", guide, re.MULTILINE):
+        labelfold(command)
+    proposed = " ".join(table("found/new_labels.csv")["name"][:10]).lower()
+    assert sum(tag.replace("_", " ") in proposed for tag in HIDDEN) >= 4
+    assert table("scores.csv").set_index("tag")["f1"]["card"] > 0.8
+    tagger = run_examples("docs/own-data.md")["tagger"]
+    for call, stated in re.findall(r"^(tagger\..*)  # (\[.*)", guide, re.MULTILINE):
+        assert eval(call, {"tagger": tagger}) == eval(stated)
 
 
 def test_the_samples_can_be_written_twice_but_never_over_another_file(tmp_path):
