@@ -41,7 +41,7 @@ studies:
     tuning: &tuning {metric: average_precision, folds: 3}
     threshold: global_f1
     metrics: [average_precision, precision_at_1, ndcg_at_3, example_f1, macro_f1, cost]
-    tests: {kinds: [nemenyi, paired_t], control: mine}
+    tests: {kinds: [nemenyi, corrected_t], control: mine}
     on_failure: mark
     tables: {decimals: 3, ranks: true, methods: rows, wide: true}
 

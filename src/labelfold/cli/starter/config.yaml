@@ -23,4 +23,4 @@ studies:
     splits: {kind: random, repeats: 3, test_share: 0.2}
     tuning: {metric: average_precision, folds: 3}
     metrics: [average_precision, ranking_loss, macro_f1, micro_f1]
-    tests: {kinds: [nemenyi, paired_t], control: mine}
+    tests: {kinds: [nemenyi, corrected_t], control: mine}
