@@ -74,9 +74,12 @@ def write_applied(out: Path, project: Project, rows: Rows) -> None:
     """Write the sheet of the new rows."""
     predictor = project.predictor(with_proposals=True)
     n_tags = len(predictor.names) - len(project.proposals)
-    chunks = [predictor.predict(chunk).predicted for chunk in rows.chunks(ROWS_PER_CHUNK)]
-    predicted = sparse.vstack(chunks, format="csr")
-    known = {"predicted_tags": names_by_row(predicted[:, :n_tags], predictor.names)}
+    chunks = [predictor.predict(chunk)[1:] for chunk in rows.chunks(ROWS_PER_CHUNK)]
+    predicted = sparse.vstack([given for given, _ in chunks], format="csr")
+    known = {
+        "predicted_tags": names_by_row(predicted[:, :n_tags], predictor.names),
+        "needs_review": [[reason or ""] for _, reasons in chunks for reason in reasons],
+    }
     _write_rows(out / APPLIED, rows, known, project.proposals, predicted[:, n_tags:])
 
 
