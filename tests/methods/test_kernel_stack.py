@@ -372,3 +372,13 @@ def test_quoted_threads_are_left_out_together_and_still_tag_a_further_reply(max_
     )
     assert roc_auc_score(Y.repeat(3, 0), model.oof_proba_) < 0.6
     assert np.array_equal(model.predict(texts[:, 3]), Y)
+
+
+@pytest.mark.parametrize("max_exact_rows", [1000, 0])
+@pytest.mark.parametrize("n_rows", [100, 600])
+def test_texts_that_differ_only_in_a_number_get_the_base_rate(n_rows, max_exact_rows):
+    Y = np.random.default_rng(0).random((n_rows, 4)) < [0.4, 0.2, 0.15, 0.1]
+    texts = [f"Sonnet {number} of many" for number in range(n_rows)]
+    model = KernelStack(max_exact_rows=max_exact_rows, n_landmarks=300).fit(texts, Y)
+    assert roc_auc_score(Y, model.oof_proba_) < 0.6
+    np.testing.assert_allclose(model.predict_proba(texts[:1])[0], Y.mean(axis=0), atol=0.1)

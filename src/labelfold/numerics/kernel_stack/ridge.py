@@ -6,6 +6,7 @@ matrix H, they are (I - H_GG)⁻¹ (Y - HY)_G. The intercept is a constant featu
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -29,6 +30,7 @@ from labelfold.typing import Floats, Integers, Matrix
 # A larger group is left out by solving again without it, which takes less memory.
 MAX_GROUP_ROWS = 2048
 _ROWS_PER_PRODUCT = 4096
+_JITTER_STEPS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,9 +98,8 @@ class PrimalRidge:
         typical = self._system.diagonal()[:-1].sum() / max(n_weights, 1)
         rounding = 1000 * np.finfo(Y.dtype).eps * (1 + typical)
         self._system[:-1, :-1] += penalty
-        self._system[np.diag_indices(n_weights)] += rounding
         self._system[-1, -1] += 1
-        root = _inverse_root(self._system.copy())
+        root = _inverse_root_with_jitter(self._system, rounding)
         weights = _times_root(_times_root(self._moments.T, root, transposed=True), root).T
         self._weights = np.ascontiguousarray(weights, dtype=Y.dtype)
         self._root = root.astype(Y.dtype, order="F")
@@ -178,6 +179,18 @@ def _inverse_root(system: Floats) -> Floats:
     factor = linalg.cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
     invert = linalg.get_lapack_funcs("trtri", (factor,))
     return invert(factor, lower=True, overwrite_c=True)[0]
+
+
+def _inverse_root_with_jitter(system: Floats, jitter: float) -> Floats:
+    """Add ``jitter`` to the diagonal, save for the intercept, and more until it is definite.
+
+    More is needed among landmarks that are all but equal, whose kernel is mostly rounding error.
+    """
+    for step in range(_JITTER_STEPS):
+        system[np.diag_indices(len(system) - 1)] += jitter * 10**step
+        with suppress(linalg.LinAlgError):
+            return _inverse_root(system.copy())
+    return _inverse_root(system.copy())
 
 
 def _times_root(X: Matrix, root: Floats, transposed: bool = False) -> Floats:

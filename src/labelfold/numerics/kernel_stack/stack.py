@@ -1,6 +1,6 @@
 """Fitting the views and their joiner, and predicting with them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -26,6 +26,8 @@ ROWS_PER_BATCH = 1024
 # The view on rows' score profiles, through which labels that go together support each other.
 _PROFILE_KERNEL = Kernel((1,), penalty=3)
 _PROFILE_LANDMARKS = 500
+# Profiles that are nearly equal differ by the dip from leaving a row out, which tells its labels.
+_MIN_PROFILE_SPREAD = 0.5
 _JOINER_FOLDS = 4
 _MAX_JOINER_PAIRS = 300_000
 # Words times labels, which take 128 MB.
@@ -175,6 +177,7 @@ def _fit_profiles(
     profiles = evidence.profiles()
     landmarks = profiles[_sample(Y.shape[0], _PROFILE_LANDMARKS, rng)]
     anchors = Anchors.of(landmarks)
+    anchors = replace(anchors, spread=max(anchors.spread, _MIN_PROFILE_SPREAD))
     ridge = LandmarkRidge(_PROFILE_KERNEL, (anchors,), (landmarks,), (profiles,), Y)
     support = [evidence.take(slice(b[0], b[-1])).detail(ridge.left_out(b)) for b in batches]
     return anchors, ridge.view, np.vstack(support)
