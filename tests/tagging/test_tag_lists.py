@@ -78,3 +78,17 @@ def test_deleting_a_parent_or_a_child_by_hand_leaves_the_other(listed, deleted, 
     rows.to_csv("back.csv")
     labelfold(WITH_LIST.replace("tickets", "back"))
     assert exported()[key] == {left}
+
+
+def test_a_description_helps_a_rare_tag(found):
+    tickets = table("tickets.csv")[:300]
+    on_topic = tickets["body"].str.contains("coupon")
+    tickets.loc[tickets.index[on_topic][:2], "tags"] = "X.18"
+    tickets.drop(tickets.index[on_topic][2:]).to_csv("few.csv", index=False)
+    Path("list.csv").write_text("tag,description\nX.18,promo codes and gift cards\n")
+    chances = []
+    for out, option in [("plain", ""), ("described", "--tag-list list.csv")]:
+        labelfold(f"discover few.csv --text body --labels tags --n-latent 1 {option} --out {out}")
+        stack = Project.open(Path(out)).fit.known.stack
+        chances.append(stack.predict_proba(["My card"])[0, stack.label_names_.index("X.18")])
+    assert chances[1] > chances[0]

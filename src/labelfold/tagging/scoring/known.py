@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from labelfold.data.tag_list import TagEntry, TagList
 from labelfold.features import FeatureEncoder, SentenceEmbedder, Texts
 from labelfold.methods import KernelStack
 from labelfold.stats.intervals import proportions, sum_by_group
@@ -65,7 +66,9 @@ class KnownModel:
         training = rows.take(train)
         encoder = None if rows.text_names else FeatureEncoder(rows.raw_names).fit(training.raw)
         labels = pd.DataFrame(Y[train].toarray(), columns=[tag.name for tag in tags])
-        stack = KernelStack(embedder, random_state=seed)
+        # Without parents: those may be changed after the fit, so the combiner looks after them.
+        wordings = {tag.name: TagEntry(tag.title or None, tag.description or None) for tag in tags}
+        stack = KernelStack(embedder, tag_list=TagList(wordings), random_state=seed)
         stack.fit(_inputs(encoder, training), labels, None if groups is None else groups[train])
         held_out = _held_out(stack, encoder, rows, Y, train)
         precisions = assured_precisions(held_out[train], Y[train], stack.groups_)
@@ -73,7 +76,7 @@ class KnownModel:
         left_out_with[train] = stack.groups_
         del stack.oof_proba_, stack.groups_
         # Rows bring their vectors, and the folder records where those come from.
-        stack.embedder = None
+        stack.embedder = stack.tag_list = None
         outputs = [[t.id for t in tag.group if t.scorer is None] or [tag.id] for tag in tags]
         return cls(encoder, stack, outputs, precisions), held_out, left_out_with
 
