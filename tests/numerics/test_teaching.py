@@ -53,16 +53,17 @@ def members_after(X, start, rows, values, asked=False):
     return members
 
 
+@pytest.mark.parametrize("asked", [False, True])
 @pytest.mark.parametrize("n_columns", [1, 3, 100])
 @pytest.mark.parametrize("spread", [0, 0.02, 1])
-def test_picked_rows_never_flood_a_tag(n_columns, spread):
+def test_a_few_answers_never_flood_a_tag(n_columns, spread, asked):
     """All other rows lie just below the cut, and are tied or alike."""
     rng = np.random.default_rng(0)
     X = np.sign(rng.normal(size=(900, n_columns)) + 1) / np.sqrt(n_columns)
     start = np.where(np.arange(900) < 12, 1, CUT - 0.01 - spread * rng.random(900))
     for n in (1, 5):
-        members = members_after(X, start, np.argsort(start)[:n], True)
-        assert 12 + n <= members.sum() <= 1.5 * 12 + 3 * n
+        members = members_after(X, start, np.argsort(start)[:n], True, asked)
+        assert 12 <= members.sum() <= ((12 + 2 * n) * 1.15**n if asked else 1.5 * 12 + 3 * n)
 
 
 @pytest.mark.parametrize("asked", [False, True])

@@ -26,15 +26,16 @@ _PICKED_PENALTY, _PICKED_NOISE = 0.01, 0.9
 # Prior standard deviations of what only questions move.
 _SHIFT, _STRETCH, _KINSHIP = 0.3, 0.2, 0.1
 _MIN_STRONGEST = 10
-# It takes this many questions answered with no to halve a tag, so that a bad start cannot empty it.
-_DENIALS_TO_HALVE = 10
+# Where scores lie close together, the first few questions could otherwise flood or empty a tag.
+_GROWTH_PER_YES, _SHRINKAGE_PER_NO = 1.15, 0.933
 # A person looks for errors, so a picked row is less of a surprise than it seems.
 _PICKED_SURPRISE = 1.5
 _MEMBERS_PER_DENIAL = 4
 # Picked rows grow a tag by this share at most, and by this many rows for each that it had missed.
-_MAX_GROWTH, _ROWS_PER_MISSED = 0.5, 2
+_MAX_GROWTH, _ROWS_PER_YES = 0.5, 2
 _N_CANDIDATES = 50
 _NEARNESS = 1.0
+_TIE = 1e-4
 
 
 class Correction(NamedTuple):
@@ -97,12 +98,7 @@ class Learner:
 
     def fit(self, answers: Answers, unanswered: Booleans) -> Correction:
         """``unanswered`` marks rows of the sample."""
-        correction = self._from_questions(asked := answers.only(answers.asked))
-        n_yes, n_no = asked.values.sum(), (~asked.values).sum()
-        fewest = round(self._first_size * 0.5 ** (n_no / _DENIALS_TO_HALVE)) - n_yes
-        if n_no and fewest > 0:
-            lift = _lift(self.sample.corrected(correction)[unanswered] - self.cut, fewest)
-            correction = correction._replace(shift=correction.shift + lift)
+        correction = self._from_questions(answers.only(answers.asked), unanswered)
         if answers.asked.all():
             return correction
         return self._with_picked(correction, answers.only(~answers.asked), unanswered)
@@ -122,7 +118,7 @@ class Learner:
         worth = nearness * (np.square(left) @ nearness) / (_ASKED_NOISE + left.diagonal())
         return int(askable[near[np.argmax(worth)]])
 
-    def _from_questions(self, asked: Answers) -> Correction:
+    def _from_questions(self, asked: Answers, unanswered: Booleans) -> Correction:
         if not len(asked.values):
             return self._nothing
         broad = self._broad_features(asked.rows)
@@ -132,7 +128,14 @@ class Learner:
         # The stretch turns about the cut, so that it leaves the tag's size alone.
         slope = stretch * _STRETCH
         own = Correction(shift * _SHIFT - slope * self.cut, slope, weights)
-        return own.plus(self._kinship, kinship * _KINSHIP)
+        correction = own.plus(self._kinship, kinship * _KINSHIP)
+
+        n_yes, n_no = int(asked.values.sum()), int((~asked.values).sum())
+        fewest = self._first_size * _SHRINKAGE_PER_NO**n_no
+        most = (self._first_size + _ROWS_PER_YES * n_yes) * _GROWTH_PER_YES**n_yes
+        margins = self.sample.corrected(correction)[unanswered] - self.cut
+        shift = _shift_between(margins, round(fewest) - n_yes, int(most) - n_yes)
+        return correction._replace(shift=correction.shift + shift)
 
     def _with_picked(self, base: Correction, picked: Answers, unanswered: Booleans) -> Correction:
         (open_rows,) = np.nonzero(unanswered)
@@ -157,11 +160,11 @@ class Learner:
 
         changes = self.sample.features.times(weights)[open_rows]
         n_missed = (picked.values & ~was_member).sum()
-        most = size + _MAX_GROWTH * (size + was_member.sum()) + _ROWS_PER_MISSED * n_missed
+        most = size + _MAX_GROWTH * (size + was_member.sum()) + _ROWS_PER_YES * n_missed
         factor = _largest_step(margins, changes, int(most))
         # A tag whose last member was denied gets the next best row.
         fewest = max(size, int(n_denied > 0 and not n_yes))
-        lift = _lift(margins + factor * changes, fewest)
+        lift = _shift_between(margins + factor * changes, fewest, len(margins))
         return base.plus(Correction(lift, 0.0, [factor * each for each in weights]))
 
     def _covariance(self, rows: Evidence, broad: Floats) -> Floats:
@@ -213,10 +216,12 @@ def _largest_step(margins: Floats, changes: Floats, most: int) -> float:
     return float(steps[order][np.argmax(sizes > most)] * (1 - 1e-4))
 
 
-def _lift(margins: Floats, fewest: int) -> float:
-    """What to add so that ``fewest`` margins are positive, or less where the last ones tie."""
-    if (margins > 0).sum() >= fewest or fewest >= len(margins):
+def _shift_between(margins: Floats, fewest: int, most: int) -> float:
+    """What to add to bring the number of positive margins within bounds. Ties are left out."""
+    size = int((margins > 0).sum())
+    wanted = min(max(size, fewest), most)
+    if wanted == size or wanted >= len(margins):
         return 0.0
-    first_out = -np.partition(-margins, fewest)[fewest]
-    inside = margins[margins > first_out + 1e-6]
-    return max(0.0, -float(first_out + inside.min()) / 2) if len(inside) else 0.0
+    first_out = -np.partition(-margins, wanted)[wanted]
+    inside = margins[margins > first_out + _TIE]
+    return -float(first_out + (inside.min() if len(inside) else first_out + _TIE)) / 2
