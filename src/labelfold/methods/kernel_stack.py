@@ -23,7 +23,7 @@ from labelfold.numerics.kernel_stack.stack import ROWS_PER_BATCH, LabelNames, Pl
 from labelfold.numerics.kernel_stack.weighting import fit_weighting
 from labelfold.numerics.scaling import unit_rows
 from labelfold.numerics.thresholds import Threshold
-from labelfold.typing import Floats, Labels, Matrix, MatrixLike, Seed
+from labelfold.typing import Floats, Integers, Labels, Matrix, MatrixLike, Seed
 
 if TYPE_CHECKING:
     from labelfold.data.tag_list import TagList
@@ -121,7 +121,7 @@ class KernelStack(TagListClassifier):
         self._fit_with(X, y, groups=groups)
         if not self.varying_labels_.any():
             self.oof_proba_ = np.tile(np.float32(self._always_positive), (np.shape(y)[0], 1))
-            self.groups_ = np.arange(np.shape(y)[0])
+            self.groups_: Integers = np.arange(np.shape(y)[0])
         return self
 
     def predict_proba(self, X: MatrixLike) -> Floats:

@@ -38,9 +38,14 @@ def label_scores(
 ) -> tuple[list[Scores], Scores]:
     """Each label's scores, and the micro average. Rows of one group are not independent."""
     Y, predicted = sparse.csr_array(Y, dtype=float), sparse.csr_array(predicted, dtype=float)
-    counts = [sum_by_group(each, groups) for each in (Y * predicted, Y, predicted)]
-    pooled = (sparse.csr_array(each.sum(axis=1)[:, None]) for each in counts)
-    return _scores(*counts, level=level), _scores(*pooled, level=level)[0]
+    hits, true, given = (sum_by_group(each, groups) for each in (Y * predicted, Y, predicted))
+    (overall,) = _scores(pooled(hits), pooled(true), pooled(given), level)
+    return _scores(hits, true, given, level), overall
+
+
+def pooled(counts: sparse.csr_array) -> sparse.csr_array:
+    """The sum of the columns, as one column."""
+    return sparse.csr_array(counts.sum(axis=1)[:, None])
 
 
 def sum_by_group(counts: sparse.csr_array, groups: Integers | None) -> sparse.csr_array:

@@ -130,8 +130,8 @@ def fit_stack(
             which = slice(batch[0], batch[-1])
             hints = ([counts.left_out(batch)] if counts else []) + names.hints(take(rows, which))
             found = Evidence.gather([ridge.left_out(batch) for ridge in ridges], hints, n_listed)
-            evidence = evidence or Evidence(
-                *(np.empty((len(order), *a.shape[1:]), a.dtype) for a in found)
+            evidence = evidence or Evidence._make(
+                np.empty((len(order), *a.shape[1:]), a.dtype) for a in found
             )
             for whole, values in zip(evidence, found, strict=True):
                 whole[places[which]] = values

@@ -195,8 +195,8 @@ def _evaluate(
         probabilities.append(sparse.csr_array(chances * kept))
         reasons += found.needs_review
         progress(len(chunk))
-    matrices = (sparse.vstack(each, format="csr") for each in (predicted, probabilities))
-    return Evaluation(truth, *matrices, np.array(reasons, bool), groups)
+    given, chances = (sparse.vstack(each, format="csr") for each in (predicted, probabilities))
+    return Evaluation(truth, given, chances, np.array(reasons, bool), groups)
 
 
 def _notes_on_scores(project: Project, rows: Rows, evaluation: Evaluation) -> list[str]:

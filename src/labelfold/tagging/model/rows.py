@@ -63,8 +63,8 @@ class Rows:
         else:
             raw = np.vstack(raws)
         ids = first.ids and [key for each in pieces for key in each.ids or []]
-        vectors = None if first.vectors is None else np.vstack([each.vectors for each in pieces])
-        return cls(raw, first.raw_names, ids, vectors)
+        vectors = [each.vectors for each in pieces if each.vectors is not None]
+        return cls(raw, first.raw_names, ids, np.vstack(vectors) if vectors else None)
 
     def as_dataset(self) -> Dataset:
         Y = np.empty((len(self), 0), np.int8)

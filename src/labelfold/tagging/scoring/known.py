@@ -12,7 +12,7 @@ from scipy import sparse
 from labelfold.data.tag_list import TagEntry, TagList
 from labelfold.features import FeatureEncoder, SentenceEmbedder, Texts
 from labelfold.methods import KernelStack
-from labelfold.stats.intervals import proportions, sum_by_group
+from labelfold.stats.intervals import pooled, proportions, sum_by_group
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.model.tags import Tag
 from labelfold.typing import Floats, Integers
@@ -156,10 +156,9 @@ def assured_precisions(held_out: sparse.csr_array, Y: sparse.csr_array, groups: 
         above.data[above.data <= threshold] = 0
         above.eliminate_zeros()
         given = above.sign()
-        counts = [sum_by_group(each, groups) for each in (given * Y, given)]
-        pooled = [sparse.csr_array(each.sum(axis=1)[:, None]) for each in counts]
-        lenient, strict = (proportions(*counts, level=each)[:, 1] for each in (_LENIENT, _STRICT))
+        hits, trials = (sum_by_group(each, groups) for each in (given * Y, given))
+        lenient, strict = (proportions(hits, trials, each)[:, 1] for each in (_LENIENT, _STRICT))
         expected = above.sum(axis=0) / np.maximum(given.sum(axis=0), 1)
-        together = proportions(*pooled, level=_LEVEL_OF_ALL)[0, 1]
+        together = proportions(pooled(hits), pooled(trials), _LEVEL_OF_ALL)[0, 1]
         assured[:, step] = np.clip(together, strict, lenient).clip(max=expected)
     return assured
