@@ -24,6 +24,7 @@ nav:
   - Contents: index.md
   - Guides:
       - Your own data: own-data.md
+      - How far to trust the tags: quality.md
       - Your own method: own-method.md
       - Choosing a method: choosing.md
       - Discovering labels: discovery.md
@@ -47,14 +48,12 @@ nav:
       - Architecture: architecture.md
   - Evidence:
       - All methods side by side: evidence/benchmark.md
-      - Discovery in text: evidence/discovery.md
-      - Discovery in matrices: evidence/discovery-matrices.md
       - KernelStack, measured: evidence/kernel-stack.md
-      - Teaching and audits: evidence/tagging.md
-      - Missing labels: evidence/missing-labels.md
       - Reproduction: evidence/reproduction.md
+      - Discovery: evidence/discovery.md
+      - Teaching: evidence/teaching.md
+      - Verdicts and audits: evidence/tagging.md
       - Performance: evidence/performance.md
-      - Core-hours: evidence/core-hours.md
   - Commands and API:
       - reference/commands.md
       - reference/api-data.md
