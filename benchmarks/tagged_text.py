@@ -27,11 +27,14 @@ LATER = [
     "netflix_titles",
     "hotel_reviews_vi",
 ]
+FOREIGN = ["germeval_blurbs", "hotel_reviews_vi"]
+# These shaped PhraseDiscovery's defaults. The other three are held out.
+SHAPING = [*ENGLISH, "germeval_blurbs", "coursera_reviews", "netflix_titles"]
 MIN_ROWS = 20
 HIDDEN_SHARE = 0.3
 TRAINING_SHARE = 0.8
-# A discovered label counts as real if it has this F1 with a hidden tag.
-REAL_F1 = 0.4
+# A discovered label counts as real if it has this Matthews correlation with a hidden tag.
+REAL_MCC = 0.4
 
 
 @dataclass

@@ -2,8 +2,9 @@
 
     python -m benchmarks.text_discovery CORPORA --out results.jsonl [--weights held_out.json]
 
-Each draw hides 30% of the tags and asks for as many labels. Results are added to the file as they
-come, and a second run skips those that it holds. BERTopic needs `benchmarks/peers.txt`.
+Each draw hides 30% of the tags and asks for as many labels, or for 20. Results are added to the
+file as they come, and a second run skips those that it holds. BERTopic needs
+`benchmarks/peers.txt`.
 """
 
 import argparse
@@ -17,24 +18,31 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from benchmarks.tagged_text import ENGLISH, REAL_F1, draw, read_corpus
+from benchmarks.tagged_text import ENGLISH, FOREIGN, LATER, REAL_MCC, draw, read_corpus
 from labelfold import methods
 from labelfold.features import SentenceEmbedder
 from labelfold.features.terms import TermVectorizer
-from labelfold.metrics import matched_f1
-from labelfold.metrics.latent.matching import pairwise_f1
+from labelfold.metrics import matched_f1, matched_mcc
+from labelfold.metrics.latent.matching import pairwise_f1, pairwise_mcc
+from labelfold.numerics.phrase_discovery.ranker import Prior
 
 # The default weights were learnt on other draws.
 FIRST_SEED = 100
-CONDITIONS = ["all rows", "tagged rows", "5 known tags", "no known tags"]
+CONDITIONS = ["all rows", "20 proposals", "tagged rows", "5 known tags", "no known tags"]
 N_KNOWN = {"5 known tags": 5, "no known tags": 0}
-REPEAT_F1 = 0.5
+N_REVIEWED = 20
+REPEAT_F1 = FOUND_F1 = 0.5
+MEASURES = ["matched_f1", "matched_mcc", "found"]
+
+
+def every_row(texts, known, count, test_texts):
+    return np.ones((len(texts), count), int), np.ones((len(test_texts), count), int), None
 
 
 def on_texts(method, texts, known, count, test_texts, *, embed, prior=None):
     model = method(count, embedder=SentenceEmbedder() if embed else None, random_state=0)
     if prior:
-        model._prior = prior
+        model._prior = Prior(*prior)
     model.fit(texts, known)
     confidence = getattr(model, "latent_confidence_", None)
     return model.predict_latent(texts), model.predict_latent(test_texts), confidence
@@ -67,6 +75,7 @@ def bertopic(texts, known, count, test_texts):
 
 
 METHODS = {
+    "every row": every_row,
     "BERTopic": bertopic,
     "NMF": partial(on_words, methods.NMFDiscovery),
     "Guided": partial(on_words, methods.GuidedDiscovery),
@@ -74,48 +83,59 @@ METHODS = {
     "words": partial(on_texts, methods.PhraseDiscovery, embed=False),
     "embeddings": partial(on_texts, methods.PhraseDiscovery, embed=True),
 }
+NEED_ENGLISH = ["BERTopic", "k-means", "embeddings"]
 
 
 def evaluate(discover, training, test, condition, seed):
+    """With few known tags or none, all the others count as hidden, as they would for an owner."""
     known, hidden = draw(training.tags.shape[1], seed, N_KNOWN.get(condition))
+    count = len(hidden) if condition in ("all rows", "tagged rows") else N_REVIEWED
+    hidden = np.setdiff1d(np.arange(training.tags.shape[1]), known)
     if condition == "tagged rows":
         training = training[training.tags.iloc[:, known].any(axis=1)]
     start = time.process_time()
     found, test_found, confidence = discover(
-        training.texts, training.tags.iloc[:, known], len(hidden), test.texts
+        training.texts, training.tags.iloc[:, known], count, test.texts
     )
+    seconds = time.process_time() - start
     truth, test_truth = training.tags.iloc[:, hidden], test.tags.iloc[:, hidden]
+    f1 = pairwise_f1(test_truth, test_found)
     return {
-        "seconds": time.process_time() - start,
+        "seconds": seconds,
         "matched_f1": matched_f1(test_truth, test_found, truth, found),
-        "best_f1": pairwise_f1(test_truth, test_found).max(axis=0).tolist(),
+        "matched_mcc": matched_mcc(test_truth, test_found, truth, found),
+        "found": float(np.mean(f1.max(axis=1, initial=0) >= FOUND_F1)),
+        "best_f1": f1.max(axis=0).tolist(),
+        "best_mcc": pairwise_mcc(test_truth, test_found).max(axis=0).tolist(),
         "confidence": None if confidence is None else confidence.tolist(),
     }
 
 
 def report(results):
-    for condition, rows in results.groupby("condition"):
-        table = rows.pivot_table("matched_f1", "corpus", "method")
-        table.loc["mean"] = table.mean()
-        print(f"\nmatched_f1, {condition}\n{table.round(3)}")
-    rated = results.dropna(subset="confidence")
-    for (method, condition), rows in rated.groupby(["method", "condition"]):
-        thirds = [[part.mean() for part in np.array_split(np.array(f1), 3)] for f1 in rows.best_f1]
-        print(f"\n{method}, {condition}: F1 by third {np.mean(thirds, axis=0).round(3)}")
-        labels = rows[["best_f1", "confidence"]].explode(["best_f1", "confidence"]).astype(float)
-        labels["real"] = labels.best_f1 >= REAL_F1
-        bins = labels.groupby(pd.cut(labels.confidence, [0, 0.1, 0.2, 0.4, 0.6, 1]))
-        print(bins.mean().assign(labels=bins.size()).round(2))
+    for (condition, rows), measure in product(results.groupby("condition"), MEASURES):
+        table = rows.pivot_table(measure, "corpus", "method")
+        for title, corpora in {"first eight": ENGLISH, "later five": LATER}.items():
+            table.loc[title] = table[table.index.isin(corpora)].mean()
+        print(f"\n{measure}, {condition}\n{table.round(3).to_string()}")
+    columns = ["best_mcc", "confidence"]
+    labels = results.dropna(subset="confidence").explode(columns, ignore_index=True)
+    labels = labels.astype(dict.fromkeys(columns, float))
+    labels["real"] = labels.best_mcc >= REAL_MCC
+    labels["bin"] = pd.cut(labels.confidence, [0, 0.2, 0.5, 1])
+    for key in ("condition", "corpus"):
+        groups = labels.groupby([key, "bin"])
+        table = groups[["confidence", "real"]].mean().assign(labels=groups.size())
+        print(f"\n{table.round(2).unstack().to_string()}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--corpora", nargs="*", default=ENGLISH)
+    parser.add_argument("--corpora", nargs="*", default=ENGLISH + LATER)
     parser.add_argument("--methods", nargs="*", default=METHODS, choices=METHODS)
     parser.add_argument("--conditions", nargs="*", default=CONDITIONS[:2], choices=CONDITIONS)
-    parser.add_argument("--draws", type=int, default=3)
+    parser.add_argument("--draws", type=int, default=5)
     parser.add_argument("--weights", type=Path, help="from benchmarks.phrase_weights --held-out")
     arguments = parser.parse_args()
     priors = json.loads(arguments.weights.read_text()) if arguments.weights else {}
@@ -123,11 +143,16 @@ def main():
     records = [json.loads(line) for line in arguments.out.read_text().splitlines()]
     seeds = range(FIRST_SEED, FIRST_SEED + arguments.draws)
     corpus_rows = cache(partial(read_corpus, arguments.folder))
-    for case in product(arguments.conditions, seeds, arguments.corpora, arguments.methods):
-        record = dict(zip(["condition", "seed", "corpus", "method"], case, strict=True))
+    for case in product(arguments.corpora, arguments.methods, arguments.conditions, seeds):
+        record = dict(zip(["corpus", "method", "condition", "seed"], case, strict=True))
+        corpus, method, condition, seed = case
         if any(record.items() <= done.items() for done in records):
             continue
-        condition, seed, corpus, method = case
+        # Without known tags, all draws are the same.
+        if (corpus in FOREIGN and method in NEED_ENGLISH) or (
+            N_KNOWN.get(condition) == 0 and seed > FIRST_SEED
+        ):
+            continue
         discover = METHODS[method]
         if method in ("words", "embeddings"):
             discover = partial(discover, prior=priors.get(corpus))

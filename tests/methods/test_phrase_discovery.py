@@ -1,5 +1,6 @@
 import pickle
 import random
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,11 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
-from sklearn.metrics import f1_score, roc_auc_score
+from sklearn.metrics import f1_score, matthews_corrcoef, roc_auc_score
 
 from labelfold.features import Texts
 from labelfold.methods import KMeansDiscovery, PhraseDiscovery
 from labelfold.methods.phrase_discovery import LabelMaker, TextLabel, sample, score_labels
+from labelfold.methods.phrase_discovery.markup import markup_of
 from labelfold.metrics import matched_f1
 from labelfold.metrics.latent.matching import pairwise_f1
 from labelfold.tagging.store.records import read_record, write_record
@@ -161,6 +163,79 @@ def test_avoided_subjects_do_not_return_under_any_name(model, data):
     later = clone(model).fit(texts, tags.drop(columns=HIDDEN), avoid=[rejected])
     assert set(later.latent_names_[:2]) == {"gift card", "privacy"}
     assert pairwise_f1(tags[["refund"]], later.predict_latent(texts)).max() < 0.5
+
+
+def test_nothing_near_a_rejected_label_returns(data):
+    texts, tags = tickets(400, 3)
+    maker = LabelMaker(texts)
+    # Both hold only a part of their subject's rows.
+    rejected = [
+        replace(maker.label("reimburse"), name="x"),
+        replace(maker.label("balance"), name="gift"),
+    ]
+    later = PhraseDiscovery(6, random_state=0).fit(
+        texts, tags.drop(columns=HIDDEN), rejected=rejected
+    )
+    assert later.latent_names_[0] == "privacy"
+    assert not {"refund", "gift card"} & set(later.latent_names_)
+
+
+def test_accepted_labels_count_as_known_but_are_not_predicted(model, data):
+    texts, known, _ = data
+    accepted = model.latent_labels_[:1]
+    later = clone(model).fit(texts, known, accepted=accepted)
+    as_column = known.assign(**{accepted[0].name: model.predict_latent(texts)[:, 0]})
+    assert later.latent_labels_ == clone(model).fit(texts, as_column, accepted).latent_labels_
+    assert set(later.latent_names_[:2]) == set(HIDDEN) - {accepted[0].name}
+    assert np.array_equal(later.predict(texts), model.predict(texts))
+
+
+def test_a_subject_inside_a_known_tag_is_proposed(data):
+    texts, known, hidden = data
+    known = known.assign(money=known.invoice | hidden.refund | hidden["gift card"])
+    model = PhraseDiscovery(3, random_state=0).fit(texts, known)
+    assert set(model.latent_names_) == set(HIDDEN)
+
+
+def test_a_broad_subject_without_one_word_is_found():
+    rng = np.random.default_rng(0)
+    syllables = [first + second for first in "bdfgklmprs" for second in ("ax", "ox", "ux", "ix")]
+    words = np.array([one + other for one in syllables[:15] for other in syllables[20:]])
+    tags = rng.random((600, 5)) < 0.35
+    by_tag, common = words[:75].reshape(5, -1), words[200:]
+    texts = [
+        " ".join(
+            rng.permutation(
+                [*rng.choice(common, 6), *(w for own in by_tag[row] for w in rng.choice(own, 3))]
+            )
+        )
+        for row in tags
+    ]
+    model = PhraseDiscovery(1, random_state=0).fit(texts, tags[:, :4])
+    assert matthews_corrcoef(tags[:, 4], model.predict_latent(texts)[:, 0]) > 0.7
+
+
+def test_neither_markup_nor_a_function_word_names_a_label():
+    texts, tags = tickets(400, 0)
+    additions = [
+        "h5. {}\n{{noformat}} [~jsmith]",
+        "{}\n\n-----Original Message-----\nFrom: Helpdesk\nSent: Monday\nSubject: RE: ",
+        "```console\n{}\n```\n![](uploads/screenshot.png)",
+        "Ich habe das nicht, und wir sind es auch nicht. {}",
+        "Je vous ai dit que nous ne sommes pas. {}",
+        *["{}"] * 3,
+    ]
+    texts = [additions[row % 8].format(text) for row, text in enumerate(texts)]
+    model = PhraseDiscovery(20, random_state=0).fit(texts, tags.drop(columns=HIDDEN))
+    shown = " ".join(phrase for label in model.latent_labels_ for phrase in label.phrases)
+    added = set(re.findall(r"\w+", " ".join(additions).lower()))
+    assert not added & set(shown.lower().split())
+    assert set(HIDDEN) <= set(model.latent_names_[:5])
+
+
+def test_words_that_only_look_like_markup_stay():
+    text = "Send it to: nobody. The date is wrong, [sic] ```inline``` and {braces} at 5 h. Subjects"
+    assert markup_of(text) == ""
 
 
 def test_labels_and_models_survive_storage(model, data, tmp_path):

@@ -1,9 +1,15 @@
+from types import SimpleNamespace
+
 import numpy as np
+from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 from sklearn.linear_model import Ridge
+from sklearn.metrics import cohen_kappa_score
 
+from labelfold.numerics.phrase_discovery.candidates import set_kappa
 from labelfold.numerics.phrase_discovery.credit import Lesson, credit_for, learn_weights
+from labelfold.numerics.phrase_discovery.ranker import Prior, Ranker
 from labelfold.numerics.phrase_discovery.space import PENALTY, Space
 
 
@@ -27,7 +33,9 @@ def test_without_lessons_the_prior_stands():
 
 def test_credit_goes_to_the_best_match_and_more_for_a_good_one():
     credit = credit_for(np.array([[0.9, 0], [0.5, 0], [0, 0.3], [0, 0]]))
-    assert credit[0] > 3 * credit[2] > 30 * credit[1] > credit[3] == 0
+    runner_up = (0.5 / 0.9) ** 5
+    first = 0.9**1.5 / np.sqrt(1 + runner_up)
+    np.testing.assert_allclose(credit, [first, first * runner_up, 0.3**1.5, 0])
 
 
 def test_directions_are_those_of_ridge_regression():
@@ -37,3 +45,21 @@ def test_directions_are_those_of_ridge_regression():
     ridge = Ridge(PENALTY * 50 * rows.var(axis=0).mean()).fit(rows, targets)
     np.testing.assert_allclose(space.regress(targets), ridge.coef_.T, atol=1e-5)
     np.testing.assert_allclose((space.rows @ space.standardise(ridge.coef_.T)).std(axis=0), 1, 1e-4)
+
+
+def test_agreement_is_cohen_s_kappa():
+    rng = np.random.default_rng(0)
+    groups = rng.random((40, 200)) < rng.uniform(0.05, 0.7, (40, 1))
+    columns = (groups[:3] ^ (rng.random((3, 200)) < 0.2)).T
+    expected = [[cohen_kappa_score(group, column) for column in columns.T] for group in groups]
+    found = set_kappa(sparse.csr_array(groups, dtype=np.float32), columns.astype(np.float32))
+    np.testing.assert_allclose(found, np.maximum(expected, 0), atol=1e-5)
+
+
+def test_verdicts_favour_what_sets_the_accepted_apart():
+    size = np.array([2.0, -2.0, 1.0, -1.0])
+    no_labels = SimpleNamespace(Y=np.zeros((5, 0)), describe=lambda labels, rows: {})
+    ranker, prior = Ranker({"size": size}, no_labels, 2), Prior({"size": (1.0, 0.0)}, {})
+    assert np.ptp(ranker.merits(prior, np.arange(0))) == 0
+    merits = ranker.merits(prior, np.arange(0), accepted=np.array([0]), rejected=np.array([1]))
+    assert merits[2] > merits[3]

@@ -12,16 +12,18 @@ from labelfold.features.stemming import Stemming
 from labelfold.features.terms import TermVectorizer, locate_terms
 from labelfold.features.vocabulary import Vocabulary
 from labelfold.methods.phrase_discovery.labels import Mentions, term_prominence
+from labelfold.methods.phrase_discovery.markup import markup_of
 from labelfold.methods.phrase_discovery.sample import distinct_sample
 from labelfold.methods.phrase_discovery.vague_words import VAGUE_WORDS
 from labelfold.numerics.phrase_discovery.space import TINY, Space, latent_loadings
 from labelfold.numerics.scaling import unit_rows
-from labelfold.typing import Floats, Labels
+from labelfold.typing import Booleans, Floats, Labels
 
 MAX_TERMS = 20_000
 # Beside embeddings, the components of the terms have this share of their spread.
 TERMS_BESIDE_EMBEDDINGS = 0.5
 PAIR_WEIGHT = 0.5
+ROWS_FOR_MARKUP = 1000
 
 
 class Embedder(Protocol):
@@ -76,12 +78,16 @@ class Corpus:
         self.spellings, self.stemming = vectorizer.spellings_, vectorizer.stemming_
         stems = [key.split(" ") for key in self.keys]
         self.is_pair = np.array([len(each) == 2 for each in stems], bool)
-        self.is_letter = np.array([len(key) == 1 for key in self.keys], bool)
+        self.mentions = Mentions(self.texts, vectorizer.index())
         vague = set(self.stemming.stems(VAGUE_WORDS.get(self.language, [])))
+        vague.update(compress(self.keys, self._is_markup(vectorizer.index())))
         self.vague = np.array([not vague.isdisjoint(each) for each in stems], bool)
         self.topical = vectorizer.topical_ & ~self.vague
-        self.function_stems = set(compress(self.keys, ~self.topical & ~self.is_pair))
-        self.mentions = Mentions(self.texts, vectorizer.index())
+        # Gratitude is a subject that has no other word.
+        thanks = set(self.stemming.stems(["thanks"]))
+        self.function_stems = set(compress(self.keys, ~self.topical & ~self.is_pair)) - thanks
+        has_subject = [not self.function_stems.issuperset(each) for each in stems]
+        self.can_name = np.array(has_subject, bool) & ~self.vague
         self.terms = self.mentions.table()
         self.holders = sparse.csr_array(self.terms.T > 0, dtype=np.float32)
         self.n_holders = self.holders.sum(axis=1)
@@ -117,6 +123,14 @@ class Corpus:
         """The stems of a name, without function words unless it has nothing else."""
         stems = {key for key in self.term_keys(name) if " " not in key}
         return frozenset(stems - self.function_stems or stems)
+
+    def _is_markup(self, vocabulary: Vocabulary) -> Booleans:
+        """Whether most of a term's mentions stand in markup, in a sample of the texts."""
+        n_rows = min(len(self.texts), ROWS_FOR_MARKUP)
+        inside = Mentions([markup_of(text) for text in self.texts[:n_rows]], vocabulary).columns
+        everywhere = self.mentions.columns[self.mentions.rows < n_rows]
+        counts = [np.bincount(each, minlength=len(self.keys)) for each in (inside, everywhere)]
+        return 2 * counts[0] > counts[1]
 
     def _loadings(self, seed: int) -> Floats:
         weights = self.idf * self.topical * np.where(self.is_pair, PAIR_WEIGHT, 1)

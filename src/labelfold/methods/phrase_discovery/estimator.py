@@ -1,25 +1,30 @@
 """Label discovery in raw text, by ranking phrases."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from sklearn.utils import check_random_state
 
 from labelfold.features.text_rows import Texts
+from labelfold.features.tokens import shared_tokens
 from labelfold.methods.phrase_discovery.corpus import Corpus, Embedder
 from labelfold.methods.phrase_discovery.labels import TextLabel, score_labels
+from labelfold.methods.phrase_discovery.maker import rows_of
 from labelfold.methods.phrase_discovery.phrases import choose_phrases
 from labelfold.methods.phrase_discovery.search import Search
 from labelfold.methods.shared.discoverer import LabelDiscoverer
 from labelfold.methods.shared.parameters import check_integer
 from labelfold.methods.shared.tag_list import TagListClassifier
 from labelfold.numerics.phrase_discovery.candidates import build_pool
-from labelfold.numerics.phrase_discovery.default_weights import DEFAULT_WEIGHTS
+from labelfold.numerics.phrase_discovery.default_weights import DEFAULT_PRIOR
 from labelfold.numerics.phrase_discovery.ranker import Prior
-from labelfold.numerics.ridge import RidgeProblem
+from labelfold.numerics.phrase_discovery.traits import Phrases
+from labelfold.numerics.ridge import LinearModel, RidgeProblem
 from labelfold.numerics.thresholds import Threshold
-from labelfold.typing import Floats, Labels, MatrixLike, Seed
+from labelfold.selection.held_out import held_out_scores
+from labelfold.typing import Floats, Integers, Labels, MatrixLike, Seed
 
 if TYPE_CHECKING:
     from labelfold.data.tag_list import TagList
@@ -31,8 +36,8 @@ KNOWN_LABEL_PENALTY = 0.5
 class PhraseDiscovery(LabelDiscoverer, TagListClassifier):
     """Discovers and names the labels that tagged text lacks.
 
-    Candidates are phrases, each read from literally to broadly, and clusters. To learn which are
-    labels, it hides the known labels in turn and sees what marks the candidates that match them.
+    Candidates are phrases, each read from literally to broadly, clusters and broad themes. It
+    hides the known labels in turn, and learns what marks the candidates that match them.
     With few known labels or none, default weights take over. Repeated texts count once, and
     at most 6,000 are searched. The method is labelfold's own.
 
@@ -60,8 +65,8 @@ class PhraseDiscovery(LabelDiscoverer, TagListClassifier):
     latent_names_ : list of str
         The discovered labels' names, best first.
     latent_confidence_ : ndarray of shape (n_latent_,)
-        The estimated chance that a label is real: that it has an F1 of at least 0.4 with a label
-        that the data's owner would define.
+        The estimated chance that a label is real: that it has a Matthews correlation of at least
+        0.4 with a label that the data's owner would define.
     latent_doubtful_ : ndarray of shape (n_latent_,)
         Whether that chance is below 0.3.
     latent_labels_ : list
@@ -72,7 +77,7 @@ class PhraseDiscovery(LabelDiscoverer, TagListClassifier):
 
     _takes_text: ClassVar[bool] = True
     _takes_numbers: ClassVar[bool] = False
-    _prior: Prior = DEFAULT_WEIGHTS
+    _prior: Prior = DEFAULT_PRIOR
 
     def __init__(
         self,
@@ -97,37 +102,64 @@ class PhraseDiscovery(LabelDiscoverer, TagListClassifier):
                 f"not be {self.embedder!r}."
             )
 
-    def fit(self, X: MatrixLike, y: MatrixLike, avoid: Sequence[TextLabel] = ()) -> Self:
+    def fit(
+        self,
+        X: MatrixLike,
+        y: MatrixLike,
+        avoid: Sequence[TextLabel] = (),
+        *,
+        accepted: Sequence[TextLabel] = (),
+        rejected: Sequence[TextLabel] = (),
+    ) -> Self:
         """Fit on texts and their known labels, of which there may be none.
 
-        No label is proposed on the subject of one in ``avoid``, from an earlier ``latent_labels_``.
+        The other arguments hold labels from an earlier ``latent_labels_``, on whose subjects none
+        is proposed. The ``accepted`` also guide the search as known labels do, and candidates that
+        are more like the ``rejected`` than like those rank lower.
         """
-        self._fit(*self._prepare(X, y), avoid)
+        self._fit(*self._prepare(X, y), avoid, accepted, rejected)
         return self
 
-    def _fit(self, X: Any, Y: Labels, avoid: Sequence[TextLabel] = ()) -> None:
+    @shared_tokens()
+    def _fit(
+        self,
+        X: Any,
+        Y: Labels,
+        avoid: Sequence[TextLabel] = (),
+        accepted: Sequence[TextLabel] = (),
+        rejected: Sequence[TextLabel] = (),
+    ) -> None:
         seed = check_random_state(self.random_state).randint(2**31)
         corpus = Corpus(X.strings, self.embedder, X.vectors, seed)
-        Y = corpus.labels_of(Y)
-        phrases = choose_phrases(corpus)
-        proposals = []
-        if self.n_latent and len(phrases.terms):
-            pool = build_pool(
-                corpus.space, phrases.prominence, phrases.vectors, corpus.min_rows, seed
-            )
-            if len(pool.phrase):
-                names = [name for name, _ in self._wordings()] or [""] * Y.shape[1]
-                search = Search(corpus, phrases, pool, Y, names)
-                proposals = search.propose(self.n_latent, self._prior, avoid)
-        self._keep(proposals)
+        Y, phrases = corpus.labels_of(Y), choose_phrases(corpus)
+        search = self._search(corpus, phrases, Y, accepted, seed)
+        judged = avoid, accepted, rejected
+        self._keep(search.propose(self.n_latent, self._prior, *judged) if search else [])
 
         self._encoding, self._phrase_terms = corpus.encoding, phrases.terms
         features = np.hstack([phrases.prominence, corpus.space.rows + corpus.space.centre])
-        self._known = RidgeProblem(features, Y, fit_intercept=True).solve(KNOWN_LABEL_PENALTY)
+        self._known = _regress(features, Y)
+
+        def scores(train: Integers, held: Integers) -> Floats:
+            return self._capped(_regress(features[train], Y[train]).scores(features[held]))
+
         # On the sample, so that a fit need not read every row.
-        self.thresholds_ = self._choose_thresholds(
-            self.threshold, Y, lambda: self._capped(self._known.scores(features))
-        )
+        held_out = partial(held_out_scores, str(self.threshold), Y, scores)
+        self.thresholds_ = self._choose_thresholds(self.threshold, Y, held_out)
+
+    def _search(
+        self, corpus: Corpus, phrases: Phrases, Y: Labels, accepted: Sequence[TextLabel], seed: int
+    ) -> Search | None:
+        """None if there is nothing to seek, or nothing to find."""
+        if not self.n_latent or not len(phrases.terms):
+            return None
+        pool = build_pool(corpus.space, phrases.prominence, phrases.vectors, corpus.min_rows, seed)
+        if not len(pool.phrase):
+            return None
+        names = [name for name, _ in self._wordings()] or [""] * Y.shape[1]
+        names += [label.name for label in accepted]
+        known = np.hstack([Y, rows_of(corpus, phrases, accepted)])
+        return Search(corpus, phrases, pool, known, names)
 
     def _keep(self, proposals: list[tuple[TextLabel, float]]) -> None:
         self.latent_labels_ = [label for label, _ in proposals]
@@ -158,3 +190,7 @@ class PhraseDiscovery(LabelDiscoverer, TagListClassifier):
 
     def _predict_latent_scores(self, X: Any) -> Floats:
         return score_labels(self.latent_labels_, X.strings, self._vectors(X))
+
+
+def _regress(features: Floats, Y: Labels) -> LinearModel:
+    return RidgeProblem(features, Y, fit_intercept=True).solve(KNOWN_LABEL_PENALTY)

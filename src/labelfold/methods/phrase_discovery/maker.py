@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from labelfold.features.html import visible_text
 from labelfold.methods.phrase_discovery.corpus import Corpus, Embedder
-from labelfold.methods.phrase_discovery.labels import TextLabel
+from labelfold.methods.phrase_discovery.labels import TextLabel, score_labels
 from labelfold.methods.phrase_discovery.names import typical_phrases
 from labelfold.methods.phrase_discovery.phrases import choose_phrases
 from labelfold.numerics.phrase_discovery.candidates import Reading, meaning_directions, read
 from labelfold.numerics.phrase_discovery.space import TINY
 from labelfold.numerics.phrase_discovery.traits import Phrases
 from labelfold.numerics.scaling import as_dense, unit_rows
-from labelfold.typing import Floats
+from labelfold.typing import Booleans, Floats
 
 # A stored label keeps the terms that move its score most.
 MAX_WEIGHTS = 400
@@ -41,7 +42,7 @@ class LabelMaker:
     def __init__(
         self, texts: Sequence[str], embedder: Embedder | None = None, vectors: Floats | None = None
     ) -> None:
-        self._corpus = Corpus(list(texts), embedder, vectors, seed=0)
+        self._corpus = Corpus(list(map(visible_text, texts)), embedder, vectors, seed=0)
         self._phrases = choose_phrases(self._corpus)
 
     def label(self, name: str, examples: Sequence[str] = (), description: str = "") -> TextLabel:
@@ -49,6 +50,7 @@ class LabelMaker:
 
         A ``description`` adds to the name, and stands in for one that is a code.
         """
+        examples = list(map(visible_text, examples))
         return make_label(self._corpus, self._phrases, name, examples, description)
 
 
@@ -109,6 +111,20 @@ def as_label(
         bias=round(float(bias), DIGITS),
         stemming=corpus.stemming.only_for(weights),
     )
+
+
+def rows_of(corpus: Corpus, phrases: Phrases, labels: Sequence[TextLabel]) -> Booleans:
+    """The corpus's rows by these labels. One made with other embeddings goes by its name."""
+    if not labels:
+        return np.zeros((len(corpus.texts), 0), bool)
+    width = 0 if corpus.vectors is None else corpus.vectors.shape[1]
+    usable = [
+        label
+        if len(label.direction or ()) in (0, width)
+        else make_label(corpus, phrases, label.name)
+        for label in labels
+    ]
+    return score_labels(usable, corpus.texts, corpus.vectors) > 0.5
 
 
 def _meaning(corpus: Corpus, name: str, description: str) -> tuple[dict[str, float], Floats | None]:

@@ -62,8 +62,7 @@ def _fit(corpus: Corpus, members: Booleans) -> Floats:
     size, n_holders = members.sum(), corpus.n_holders
     shared = corpus.holders @ members.astype(np.float32)
     f1 = 2 * (shared - size * n_holders / len(members)) / (size + n_holders)
-    says_nothing = corpus.vague | (~corpus.topical & corpus.is_letter)
-    return f1 * (shared > 1) * ~says_nothing * np.where(corpus.topical, 1, 0.7)
+    return f1 * (shared > 1) * corpus.can_name * np.where(corpus.topical, 1, 0.7)
 
 
 def _whole_phrase(corpus: Corpus, starts: Integers, length: int) -> str:
@@ -90,7 +89,9 @@ def _whole_phrase(corpus: Corpus, starts: Integers, length: int) -> str:
     words = max(spellings, key=lambda each: (spellings[each], each))
     by_index = enumerate(corpus.stemming.stems(words))
     topical = [index for index, stem in by_index if stem not in corpus.function_stems]
-    start, stop = (topical[0], topical[-1] + 1) if topical else (-first, length - first)
+    if not topical:
+        return ""
+    start, stop = topical[0], topical[-1] + 1
     if stop - start > max_tokens:
         # Growth that does not end has met a stock sentence, of which only a word reads well.
         return words[-first] if length == 1 else ""

@@ -3,18 +3,18 @@
 import numpy as np
 from scipy import linalg
 
+from labelfold.numerics.components import skewed_components
 from labelfold.numerics.guided.residual_topics import Residual
 from labelfold.numerics.two_means import two_means_cuts
 from labelfold.typing import Booleans, Floats, Labels, Matrix
 
-N_ROTATIONS = 30
 N_REFITS = 12
 
 
 def pattern_members(X: Floats, Y: Labels, count: int) -> Booleans:
     """The rows of ``count`` patterns beside those of ``Y``. They repeat if X has too few."""
     fit = Residual(X, Y)
-    amounts = _skewed_components(X - fit.known @ fit.B, count)
+    amounts = skewed_components(X - fit.known @ fit.B, count)
     members, k = amounts > two_means_cuts(amounts), amounts.shape[1]
     for _ in range(N_REFITS):
         # A label is on or off: fit the patterns to the members, then the members to the patterns.
@@ -27,15 +27,3 @@ def pattern_members(X: Floats, Y: Labels, count: int) -> Booleans:
 def label_effects(X: Matrix, Y: Labels, found: Booleans) -> Floats:
     """What each column of ``found`` adds to the features, with all other labels held fixed."""
     return Residual(X, np.hstack([found, Y])).B[: found.shape[1]]
-
-
-def _skewed_components(centred: Floats, count: int) -> Floats:
-    """The leading principal components, rotated to the greatest sum of third moments.
-
-    This is independent component analysis by skewness, which also settles each sign.
-    """
-    white = linalg.svd(centred, full_matrices=False)[0][:, :count]
-    components = white
-    for _ in range(N_ROTATIONS):
-        components = white @ linalg.polar(white.T @ components**2)[0]
-    return components

@@ -1,19 +1,16 @@
 """Candidate labels: linear scores with a threshold, each built around a phrase."""
 
-import warnings
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
 
 from labelfold.numerics.large.sparse_product import as_factor
-from labelfold.numerics.overlap import f1_of_counts
+from labelfold.numerics.overlap import beyond_chance, f1_of_counts
 from labelfold.numerics.phrase_discovery.space import TINY, Space
-from labelfold.numerics.scaling import unit_rows
+from labelfold.numerics.phrase_discovery.themes import cluster_directions, theme_directions
 from labelfold.numerics.two_means import two_means_cuts
-from labelfold.typing import Floats, Integers
+from labelfold.typing import Booleans, Floats, Integers
 
 
 class Reading(NamedTuple):
@@ -37,11 +34,16 @@ READINGS = {
     "broad": Reading(0.15, 0.5, 1.25, 2.2),
     "cluster": Reading(0.0, 0.5, 0.5, 4.0),
 }
-LITERAL, CLUSTER = map(list(READINGS).index, ("literal", "cluster"))
-CLUSTER_COUNTS = (8, 14, 24, 40, 70, 120)
-MAX_SHARE = 0.6
+# A broad subject has no gap to cut at. So themes, and the most promising phrases once more, are
+# cut at several shares of the rows.
+KINDS = (*READINGS, "wide", "theme")
+LITERAL, CLUSTER, WIDE, THEME = map(KINDS.index, ("literal", "cluster", "wide", "theme"))
+N_WIDE, WIDE_LITERAL, WIDE_SHARES = 150, 0.3, (0.18, 0.35)
+THEME_SHARES = (0.08, 0.16, 0.28, 0.42, 0.6)
+MAX_SHARE = 0.65
 # How far the log-odds of a typical member lie above those of a typical other row.
 LOG_ODDS_SPAN = 8.0
+_BLOCK_ROWS = 32
 
 
 class Scorers(NamedTuple):
@@ -54,15 +56,25 @@ class Scorers(NamedTuple):
 
 
 class Pool(NamedTuple):
-    """All candidates. Each has a phrase, a reading, and a column of ``directions``."""
+    """All candidates. Each has a phrase, one of the ``KINDS``, and a column of ``directions``."""
 
     scorers: Scorers
     phrase: Integers
-    reading: Integers
+    kind: Integers
     direction: Integers
     directions: Floats
-    # Candidates by candidates.
+    # Candidates by candidates: Cohen's kappa.
     agreement: Floats
+
+    @property
+    def shares(self) -> Floats:
+        """The share of the rows that each candidate holds."""
+        return shares_of(self.scorers.members)
+
+    @property
+    def of_phrase(self) -> Booleans:
+        """Whether a candidate is built on its phrase, and not just named by it."""
+        return (self.kind != CLUSTER) & (self.kind != THEME)
 
 
 def meaning_directions(space: Space, prominence: Floats, own: Floats | None) -> Floats:
@@ -74,9 +86,7 @@ def meaning_directions(space: Space, prominence: Floats, own: Floats | None) -> 
 
 def read(prominence: Floats, meaning: Floats, reading: Reading) -> Scorers:
     """A scorer for each column, given the phrase's prominence and standardised meaning by row."""
-    spread = prominence.std(axis=0)
-    literal = np.divide(reading.literal, spread, out=np.zeros_like(spread), where=spread > TINY)
-    scores = prominence * literal + meaning
+    literal, scores = _blend(prominence, meaning, reading.literal)
     middle = two_means_cuts(scores)
     above = scores > middle.astype(scores.dtype)
     upper = np.einsum("ij,ij->j", scores, above) / np.maximum(above.sum(axis=0), 1)
@@ -87,42 +97,59 @@ def read(prominence: Floats, meaning: Floats, reading: Reading) -> Scorers:
         mean + reading.lowest * deviation,
         mean + reading.highest * deviation,
     ).astype(scores.dtype)
-    slope = LOG_ODDS_SPAN / np.maximum(gap, deviation)
-    members = sparse.csr_array(scores > threshold, dtype=np.float32).T.tocsr()
-    return Scorers(slope * literal, slope, -slope * threshold, members)
+    return _cut(literal, scores, threshold, LOG_ODDS_SPAN / np.maximum(gap, deviation))
+
+
+def read_at_share(prominence: Floats, meaning: Floats, literal: float, share: float) -> Scorers:
+    """As ``read``, with the threshold that this share of the rows exceeds."""
+    weights, scores = _blend(prominence, meaning, literal)
+    threshold = np.quantile(scores, 1 - share, axis=0).astype(scores.dtype)
+    return _cut(weights, scores, threshold, LOG_ODDS_SPAN / (2 * scores.std(axis=0) + TINY))
 
 
 def build_pool(
     space: Space, prominence: Floats, vectors: Floats | None, min_rows: int, seed: int
 ) -> Pool:
-    """Every reading of every phrase, and clusters, which take the phrase that fits them best."""
-    n_rows, n_phrases = prominence.shape
+    """Every reading of every phrase, and clusters and themes, which take the best-fitting phrase.
+
+    The columns of ``prominence`` are the phrases, the most promising first.
+    """
     # What all phrases have in common is being short, which says nothing of their subjects.
     own = None if vectors is None else (vectors - vectors.mean(axis=0)).T
-    directions = meaning_directions(space, prominence, own)
-    meaning = space.rows @ directions
-    *readings, cluster_reading = READINGS.values()
-    parts = [read(prominence, meaning, reading) for reading in readings]
-    phrases = [np.arange(n_phrases)] * len(readings)
-
-    clusters = _cluster_directions(space, min_rows, seed)
-    meaning = space.rows @ clusters
-    parts.append(read(np.zeros_like(meaning), meaning, cluster_reading))
-    naming = set_f1(parts[-1].members, (prominence > 0).astype(np.float32)).argmax(axis=1)
-
-    members = sparse.vstack([part.members for part in parts], format="csr")
-    sizes = members.sum(axis=1)
-    kept = np.flatnonzero((sizes >= min_rows) & (sizes <= MAX_SHARE * n_rows))
-    literal, slope, bias = np.hstack([part[:3] for part in parts])[:, kept]
-    members = members[kept]
-    return Pool(
-        scorers=Scorers(literal, slope, bias, members),
-        phrase=np.concatenate([*phrases, naming])[kept],
-        reading=np.repeat(np.arange(len(parts)), [len(part.bias) for part in parts])[kept],
-        direction=np.concatenate([*phrases, n_phrases + np.arange(len(naming))])[kept],
-        directions=np.hstack([directions, clusters]),
-        agreement=set_f1(members, members.T.tocsr().toarray()),
+    families = (
+        meaning_directions(space, prominence, own),
+        cluster_directions(space, min_rows, seed),
+        theme_directions(space, min_rows, seed),
     )
+    of_phrases, of_clusters, of_themes = (space.rows @ directions for directions in families)
+    first_cluster, first_theme, _ = np.cumsum([each.shape[1] for each in families])
+    *readings, cluster_reading = READINGS.values()
+    wide = prominence[:, :N_WIDE], of_phrases[:, :N_WIDE], WIDE_LITERAL
+    themes = 0 * of_themes, of_themes, 0
+    # Each with its kind, and the column of its first direction.
+    parts = [
+        *((read(prominence, of_phrases, each), kind, 0) for kind, each in enumerate(readings)),
+        (read(0 * of_clusters, of_clusters, cluster_reading), CLUSTER, first_cluster),
+        *((read_at_share(*wide, share), WIDE, 0) for share in WIDE_SHARES),
+        *((read_at_share(*themes, share), THEME, first_theme) for share in THEME_SHARES),
+    ]
+    members = sparse.vstack([part.members for part, _, _ in parts], format="csr")
+    kept = np.flatnonzero((members.sum(axis=1) >= min_rows) & (shares_of(members) <= MAX_SHARE))
+    members = members[kept]
+    literal, slope, bias = np.hstack([part[:3] for part, _, _ in parts])[:, kept]
+    kinds = np.concatenate([np.full(len(part.bias), kind) for part, kind, _ in parts])[kept]
+    columns = [first + np.arange(len(part.bias)) for part, _, first in parts]
+    direction = np.concatenate(columns)[kept]
+    phrase, unnamed = direction.copy(), np.flatnonzero(direction >= first_cluster)
+    phrase[unnamed] = set_kappa(members[unnamed], np.float32(prominence > 0)).argmax(axis=1)
+    agreement = set_kappa(members, members.T.tocsr().toarray())
+    scorers = Scorers(literal, slope, bias, members)
+    return Pool(scorers, phrase, kinds, direction, np.hstack(families), agreement)
+
+
+def shares_of(groups: sparse.csr_array) -> Floats:
+    """The share of the rows that each group holds."""
+    return np.float32(np.diff(groups.indptr) / groups.shape[1])
 
 
 def set_f1(groups: sparse.csr_array, columns: np.ndarray) -> Floats:
@@ -131,14 +158,23 @@ def set_f1(groups: sparse.csr_array, columns: np.ndarray) -> Floats:
     return f1_of_counts(as_factor(groups) @ columns, sizes)
 
 
-def _cluster_directions(space: Space, min_rows: int, seed: int) -> Floats:
-    rows = unit_rows(space.rows)
-    memberships = [np.empty((len(rows), 0), np.float32)]
-    for count in CLUSTER_COUNTS:
-        if count * min_rows <= len(rows):
-            with warnings.catch_warnings():
-                # Rows that hold no common term are all one point.
-                warnings.simplefilter("ignore", ConvergenceWarning)
-                found = KMeans(count, n_init=1, max_iter=20, random_state=seed).fit_predict(rows)
-            memberships.append(np.eye(count, dtype=np.float32)[found])
-    return space.standardise(space.regress(np.hstack(memberships)))
+def set_kappa(groups: sparse.csr_array, columns: np.ndarray) -> Floats:
+    """As ``set_f1``, corrected for chance."""
+    kappa, shares, others = set_f1(groups, columns), shares_of(groups), columns.mean(axis=0)
+    # In blocks, which stay in the cache.
+    for start in range(0, len(kappa), _BLOCK_ROWS):
+        block = slice(start, start + _BLOCK_ROWS)
+        kappa[block] = beyond_chance(kappa[block], shares[block, None], others)
+    return kappa
+
+
+def _blend(prominence: Floats, meaning: Floats, literal: float) -> tuple[Floats, Floats]:
+    """The weight of each column's prominence, and the scores."""
+    spread = prominence.std(axis=0)
+    weights = np.divide(literal, spread, out=np.zeros_like(spread), where=spread > TINY)
+    return weights, prominence * weights + meaning
+
+
+def _cut(literal: Floats, scores: Floats, threshold: Floats, slope: Floats) -> Scorers:
+    members = sparse.csr_array(scores > threshold, dtype=np.float32).T.tocsr()
+    return Scorers(slope * literal, slope, -slope * threshold, members)

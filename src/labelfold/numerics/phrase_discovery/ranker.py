@@ -1,34 +1,31 @@
-"""The merit of each candidate: default weights, adjusted by hiding the known labels in turn."""
+"""Ranking candidates by hiding known labels in turn, and learning what would have found them."""
 
 from collections.abc import Mapping
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, log_softmax
+from scipy.special import log_softmax
 
 from labelfold.numerics.phrase_discovery.credit import Lesson, credit_for, learn_weights
 from labelfold.numerics.phrase_discovery.evidence import Evidence
 from labelfold.typing import Booleans, Floats, Integers
 
-# For each descriptor, its usual spread among the candidates and its default weight.
-Prior: TypeAlias = Mapping[str, tuple[float, float]]
 MAX_DEVIATIONS = 5.0
 N_FOLDS = 4
 # The pull of the default weights, over the root of the number of labels that teach.
-PRIOR_PENALTY = 3.0
-# With fewer labels than this, the rest are taken to give the usual credit.
-MIN_LABELS, USUAL_CREDIT = 20, 0.8
-# The log-odds that a choice is a real label, as a line in the log of its expected credit.
-CONFIDENCE_SLOPE, CONFIDENCE_INTERCEPT = 1.15, 3.1
-# The chance falls away for a candidate with no more rows than this.
-FEW_ROWS = 6.0
+PRIOR_PENALTY = 2.0
+# How far one verdict moves the weights. Larger steps found fewer labels.
+VERDICT_STEP = 0.01
+_NONE = np.empty(0, int)
 
 
-class Ranking(NamedTuple):
-    """For each candidate, its log share of the credit, and its chance of being a real label."""
+class Prior(NamedTuple):
+    """What other corpora have taught."""
 
-    merits: Floats
-    confidence: Floats
+    # For each descriptor, its usual spread among the candidates and its default weight.
+    descriptors: Mapping[str, tuple[float, float]]
+    # The weight of each sign of a real label.
+    confidence: Mapping[str, float]
 
 
 class Ranker:
@@ -41,37 +38,47 @@ class Ranker:
         """All descriptors, if only these labels and rows are seen."""
         return self._traits | self.evidence.describe(labels, rows)
 
-    def rank(self, prior: Prior) -> Ranking:
-        """Hide each fold of the labels, and move the weights towards what finds them."""
+    def merits(
+        self, prior: Prior, labels: Integers, accepted: Integers = _NONE, rejected: Integers = _NONE
+    ) -> Floats:
+        """The log of each candidate's share of the credit, if these labels are known.
+
+        The weights move towards what finds each hidden fold of the labels, and towards what sets
+        the ``accepted`` candidates apart from the ``rejected``.
+        """
+        lessons, n_teachers = self._lessons(prior, labels)
+        weights = np.array([weight for _, weight in prior.descriptors.values()])
+        penalty = PRIOR_PENALTY / np.sqrt(max(n_teachers, 1))
+        weights = learn_weights(lessons, weights, penalty, n_steps=3)
+        design = as_design(self.describe(labels, np.ones(len(self.evidence.Y), bool)), prior)
+        if len(accepted) and len(rejected):
+            weights += VERDICT_STEP * _contrast(design[accepted], design[rejected])
+        return log_softmax(design @ weights)
+
+    def _lessons(self, prior: Prior, labels: Integers) -> tuple[list[Lesson], int]:
         Y = self.evidence.Y
-        labels, rows = np.arange(Y.shape[1]), np.ones(len(Y), bool)
-        sizes = Y.sum(axis=0)
-        teachers = np.argsort(-sizes, kind="stable")[: (sizes >= self._min_rows).sum()]
+        sizes = Y[:, labels].sum(axis=0)
+        teachers = labels[np.argsort(-sizes, kind="stable")[: (sizes >= self._min_rows).sum()]]
         # Where every row has a label, one that lost its last would give the hidden label away.
-        all_labelled = Y.any(axis=1).mean() > 0.99
+        all_labelled = Y[:, labels].any(axis=1).mean() > 0.99
         lessons = []
         for fold in range(min(N_FOLDS, len(teachers))):
             hidden = teachers[fold::N_FOLDS]
             shown = np.setdiff1d(labels, hidden)
-            seen = rows & Y[:, shown].any(axis=1) if all_labelled else rows
-            credit = credit_for(self.evidence.f1(hidden, seen))
+            seen = Y[:, shown].any(axis=1) if all_labelled else np.ones(len(Y), bool)
+            credit = credit_for(self.evidence.match(hidden, seen))
             lessons.append(Lesson(as_design(self.describe(shown, seen), prior), credit))
-        weights = np.array([weight for _, weight in prior.values()])
-        penalty = PRIOR_PENALTY / np.sqrt(max(len(teachers), 1))
-        weights = learn_weights(lessons, weights, penalty, n_steps=3)
-        merits = log_softmax(as_design(self.describe(labels, rows), prior) @ weights)
-
-        total = sum(float(lesson.credit.sum()) for lesson in lessons)
-        total += max(MIN_LABELS - len(teachers), 0) * USUAL_CREDIT
-        log_credit = merits + np.log(max(total, USUAL_CREDIT) / N_FOLDS)
-        confidence = expit(CONFIDENCE_SLOPE * log_credit + CONFIDENCE_INTERCEPT)
-        support = -np.expm1(-self.evidence.members.sum(axis=1) / FEW_ROWS)
-        return Ranking(merits, confidence * support)
+        return lessons, len(teachers)
 
 
 def as_design(descriptors: Mapping[str, Floats], prior: Prior) -> Floats:
     """Candidates by the prior's descriptors, centred and scaled. One that is absent is all 0."""
     absent = np.zeros(len(next(iter(descriptors.values()))))
-    columns = [descriptors.get(name, absent) / spread for name, (spread, _) in prior.items()]
-    design = np.array(columns, np.float32).T
+    spreads = {name: spread for name, (spread, _) in prior.descriptors.items()}
+    design = np.array([descriptors.get(name, absent) / spreads[name] for name in spreads], "f4").T
     return np.clip(design - design.mean(axis=0), -MAX_DEVIATIONS, MAX_DEVIATIONS)
+
+
+def _contrast(accepted: Floats, rejected: Floats) -> Floats:
+    """The gradient at 0 of the log-likelihood that just these were the accepted ones."""
+    return (accepted - np.vstack([accepted, rejected]).mean(axis=0)).sum(axis=0)

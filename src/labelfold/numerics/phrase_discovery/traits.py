@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from labelfold.numerics.phrase_discovery.candidates import CLUSTER, LITERAL, READINGS, Pool
+from labelfold.numerics.phrase_discovery.candidates import CLUSTER, KINDS, LITERAL, THEME, Pool
 from labelfold.numerics.phrase_discovery.space import TINY, Space
 from labelfold.numerics.scaling import unit_rows
 from labelfold.typing import Floats, Integers
@@ -52,9 +52,11 @@ def describe(space: Space, phrases: Phrases, pool: Pool, lengths: Integers) -> d
     moments = space.rows.T @ phrases.prominence
     covariances = (pool.directions[:, : len(phrases.terms)] * moments).sum(axis=0) / len(lengths)
     traits = {name: values[pool.phrase] for name, values in phrases.traits.items()}
-    traits |= {name: pool.reading == index for index, name in enumerate(READINGS) if index}
+    traits |= {name: pool.kind == index for index, name in enumerate(KINDS) if index}
     traits |= {
         "share": np.log(shares),
+        "breadth": np.sqrt(shares),
+        "crowding": log_density(np.log(shares), np.log(shares[:: 1 + len(shares) // 300])),
         "length": members @ standardised(np.log(lengths)) / sizes,
         "coherence": log_coherence(space, members),
         "separation": np.log(spread_between + 1e-3),
@@ -79,6 +81,12 @@ def standardised(values: Floats) -> Floats:
     return ((values - values.mean()) / (values.std() + 1e-6)).astype(np.float32)
 
 
+def log_density(points: Floats, examples: Floats, weights: Floats | None = None) -> Floats:
+    """How many of the examples lie near each point. Both are logs of sizes."""
+    kernels = np.exp(-2 * np.square(points[:, None] - examples))
+    return np.log(0.02 + np.average(kernels, axis=1, weights=weights))
+
+
 def _salience(space: Space, phrases: Phrases) -> dict[str, Floats]:
     """In how many rows a phrase is the main one, by its weight and by its meaning."""
     holds, n_holders = phrases.prominence > 0, phrases.holders.sum(axis=1)
@@ -99,16 +107,18 @@ def _salience(space: Space, phrases: Phrases) -> dict[str, Floats]:
 def _agreement(pool: Pool, sizes: Floats) -> dict[str, Floats]:
     """A real subject is reached by several routes: other phrases, other readings, and clusters."""
     siblings = pool.phrase[:, None] == pool.phrase
+    siblings |= pool.direction[:, None] == pool.direction
     others = pool.agreement * ~siblings
-    clusters = np.flatnonzero(pool.reading == CLUSTER)
+    clusters = np.flatnonzero(pool.kind == CLUSTER)
     not_itself = np.arange(len(sizes))[:, None] != clusters
-    literal = np.flatnonzero(pool.reading == LITERAL)
+    literal = np.flatnonzero(pool.kind == LITERAL)
     shared = others[:, literal] * (sizes[:, None] + sizes[literal]) / 2
     return {
         "agreement": np.log(0.05 + np.einsum("ij,ij->i", others, others)),
         "agreement_best": others.max(axis=1),
         "agreement_cluster": pool.agreement[:, clusters].max(axis=1, where=not_itself, initial=0),
         "agreement_clusters": np.sort(pool.agreement[:, clusters] * not_itself)[:, -4:].sum(axis=1),
+        "agreement_theme": others[:, pool.kind == THEME].max(axis=1, initial=0),
         "stability": pool.agreement.mean(axis=1, where=siblings),
         "contains": np.log1p((shared > 0.6 * sizes[literal]).sum(axis=1)),
         "contained": np.log1p((shared > 0.6 * sizes[:, None]).sum(axis=1)),
