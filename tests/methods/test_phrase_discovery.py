@@ -186,6 +186,8 @@ def test_accepted_labels_count_as_known_but_are_not_predicted(model, data):
     later = clone(model).fit(texts, known, accepted=accepted)
     as_column = known.assign(**{accepted[0].name: model.predict_latent(texts)[:, 0]})
     assert later.latent_labels_ == clone(model).fit(texts, as_column, accepted).latent_labels_
+    twice = clone(model).fit(texts, as_column, accepted=accepted)
+    assert later.latent_labels_ == twice.latent_labels_
     assert set(later.latent_names_[:2]) == set(HIDDEN) - {accepted[0].name}
     assert np.array_equal(later.predict(texts), model.predict(texts))
 

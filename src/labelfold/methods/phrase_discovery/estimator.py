@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import compress
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from labelfold.methods.phrase_discovery.search import Search
 from labelfold.methods.shared.discoverer import LabelDiscoverer
 from labelfold.methods.shared.parameters import check_integer
 from labelfold.methods.shared.tag_list import TagListClassifier
+from labelfold.numerics.overlap import pairwise_f1
 from labelfold.numerics.phrase_discovery.candidates import build_pool
 from labelfold.numerics.phrase_discovery.default_weights import DEFAULT_PRIOR
 from labelfold.numerics.phrase_discovery.ranker import Prior
@@ -31,6 +33,8 @@ if TYPE_CHECKING:
 
 DOUBTFUL_BELOW = 0.3
 KNOWN_LABEL_PENALTY = 0.5
+# An accepted label with this F1 against a column of y is that column.
+ALREADY_KNOWN_F1 = 0.65
 
 
 class PhraseDiscovery(LabelDiscoverer, TagListClassifier):
@@ -157,9 +161,10 @@ class PhraseDiscovery(LabelDiscoverer, TagListClassifier):
         if not len(pool.phrase):
             return None
         names = [name for name, _ in self._wordings()] or [""] * Y.shape[1]
-        names += [label.name for label in accepted]
-        known = np.hstack([Y, rows_of(corpus, phrases, accepted)])
-        return Search(corpus, phrases, pool, known, names)
+        rows = rows_of(corpus, phrases, accepted)
+        is_new = pairwise_f1(rows, Y).max(axis=1, initial=0) < ALREADY_KNOWN_F1
+        names += [label.name for label in compress(accepted, is_new)]
+        return Search(corpus, phrases, pool, np.hstack([Y, rows[:, is_new]]), names)
 
     def _keep(self, proposals: list[tuple[TextLabel, float]]) -> None:
         self.latent_labels_ = [label for label, _ in proposals]

@@ -52,7 +52,9 @@ class Ranker:
         weights = learn_weights(lessons, weights, penalty, n_steps=3)
         design = as_design(self.describe(labels, np.ones(len(self.evidence.Y), bool)), prior)
         if len(accepted) and len(rejected):
-            weights += VERDICT_STEP * _contrast(design[accepted], design[rejected])
+            # The accepted are known labels by now, so their other descriptors say only that.
+            is_trait = np.isin(list(prior.descriptors), list(self._traits))
+            weights += VERDICT_STEP * _contrast(design[accepted], design[rejected]) * is_trait
         return log_softmax(design @ weights)
 
     def _lessons(self, prior: Prior, labels: Integers) -> tuple[list[Lesson], int]:

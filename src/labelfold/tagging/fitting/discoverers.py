@@ -1,6 +1,6 @@
 """The discoverers that the command offers, and how far to trust their labels."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -81,12 +81,12 @@ def find_labels(
     rows: Rows,
     Y: sparse.csr_array,
     names: Sequence[str],
-    settled: Sequence[Scorer],
+    settled: Mapping[str, Sequence[Scorer]],
     spare: int,
 ) -> Found:
     """Discover labels beyond the known ones in ``Y``.
 
-    PhraseDiscovery avoids the subjects of the ``settled`` labels, and adds ``spare`` proposals.
+    PhraseDiscovery takes the ``settled`` labels by its keywords, and adds ``spare`` proposals.
     """
     limit = training_limit(len(names))
     chosen = rows.sample(limit)
@@ -104,7 +104,7 @@ def find_labels(
     ).fit(
         Texts(rows.texts, rows.vectors),
         pd.DataFrame(labels, columns=list(names)),
-        avoid=[scorer for scorer in settled if isinstance(scorer, TextLabel)],
+        **{key: [s for s in each if isinstance(s, TextLabel)] for key, each in settled.items()},
     )
     found = zip(model.latent_labels_, model.latent_confidence_, model.latent_doubtful_, strict=True)
     proposals = [

@@ -88,7 +88,12 @@ def propose_more(project: Project, n_more: int = 10) -> Project:
 
 def _find(project: Project, spare: int) -> discoverers.Found:
     Y, tags = most_frequent(sparse.csr_array(project.assigned > 0, dtype=np.int8), project.tags)
-    names, settled = [tag.name for tag in tags], identity.settled_scorers(project)
+    names = [tag.title or tag.name for tag in tags]
+    settled = {
+        "avoid": identity.settled_scorers(project, "proposed", "merged"),
+        "accepted": identity.settled_scorers(project, "active"),
+        "rejected": identity.settled_scorers(project, "rejected"),
+    }
     return discoverers.find_labels(project.fit.settings, project.rows, Y, names, settled, spare)
 
 

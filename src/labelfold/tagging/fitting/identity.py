@@ -13,7 +13,7 @@ from labelfold.methods.phrase_discovery import TextLabel
 from labelfold.numerics.overlap import pairwise_f1
 from labelfold.tagging.fitting.discoverers import Candidate
 from labelfold.tagging.model.scorers import Scorer
-from labelfold.tagging.model.tags import Definition, Proposal, first_name, proposal_id
+from labelfold.tagging.model.tags import Definition, Proposal, State, first_name, proposal_id
 from labelfold.tagging.project import Project
 from labelfold.typing import Booleans
 
@@ -31,9 +31,9 @@ def open_proposals(project: Project) -> list[Definition]:
     return [each for each in found if not project.tagset.by_id[each.id].decided]
 
 
-def settled_scorers(project: Project) -> list[Scorer]:
+def settled_scorers(project: Project, *states: State) -> list[Scorer]:
     """The scorers of the subjects that need no proposal: decided ones, and those of active tags."""
-    tags = project.tagset.with_state("active", "proposed", "merged", "rejected")
+    tags = project.tagset.with_state(*states or ("active", "proposed", "merged", "rejected"))
     settled = (tag for tag in tags if tag.decided or not tag.proposal)
     return [project.teacher.scorer(tag.scorer) for tag in settled if tag.scorer is not None]
 
