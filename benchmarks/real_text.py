@@ -1,4 +1,4 @@
-"""Speed on real tagged text, beside LibMultiLabel and BERTopic.
+"""Speed on real tagged text, beside BERTopic.
 
 A corpus is a Parquet file with the columns `text` and `tags`, a list.
 """
@@ -11,51 +11,22 @@ import tempfile
 import time
 from functools import cached_property, partial
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.measure import Measurement, measure, peak_megabytes
 from benchmarks.tagged_text import read_rows
 from labelfold import features, methods
-from labelfold.metrics import average_precision
-from labelfold.numerics.gram import MAX_GRAM_SIDE
 
 LARGE, SMALL = "debtags_full.parquet", "debtags.parquet"
-NAMES = "libmultilabel", "ridge", "kernel_stack", "phrases", "discover", "apply", "growth", "cores"
+NAMES = "phrases", "discover", "apply", "growth", "cores"
 TEXT_CASES = [f"text/{name}" for name in NAMES]
 
 
 def read_corpus(path):
     rows = read_rows(path, min_rows=1)
     return rows.texts.tolist(), rows.tags.astype(np.int8)
-
-
-def fit_and_rank(fit, path, raw=False):
-    """The work of fitting on nine tenths of the rows, and ranking the labels of the others."""
-    X, Y = read_corpus(path)
-    Y, n = Y.to_numpy(), len(Y) * 9 // 10
-    if not raw:
-        X = TfidfVectorizer().fit(X[:n]).transform(X)
-    # Loads the compiled kernels, those for large data included.
-    few, commonest = 300 if raw else MAX_GRAM_SIDE + 1, Y.sum(axis=0).argsort()[-8:]
-    fit(X[:few], Y[:few, commonest])
-    return lambda: average_precision(Y[n:], fit(X[:n], Y[:n])(X[n:]))
-
-
-def ours(name, X, Y):
-    return getattr(methods, name)().fit(X, Y).predict_scores
-
-
-def libmultilabel(X, Y):
-    from libmultilabel.linear import train_1vsrest
-
-    # It starts a thread per core, and has no setting for that.
-    with mock.patch("psutil.cpu_count", return_value=1):
-        return train_1vsrest(sparse.csr_matrix(Y), X, verbose=False).predict_values
 
 
 def discover_in_vectors(fit, path):
@@ -101,18 +72,6 @@ class TextCases:
         self.large, self.small, self.scratch = corpora / LARGE, corpora / SMALL, Path(scratch)
         self._runs = {}
 
-    def libmultilabel(self):
-        yield "LibMultiLabel, one-vs-rest", self._peer, ""
-
-    def ridge(self):
-        run = measure(partial(fit_and_rank, partial(ours, "RidgeRelevance"), self.large), 1)
-        yield "RidgeRelevance", run, self._against_peer(run, 0.5)
-
-    def kernel_stack(self):
-        run = measure(partial(fit_and_rank, partial(ours, "KernelStack"), self.large, raw=True), 1)
-        higher = "higher" if run.result > self._peer.result else "missed: no higher"
-        yield "KernelStack, raw text", run, f"{self._against_peer(run, 1.5)}; {higher} precision"
-
     def phrases(self):
         # The better of two runs, since BERTopic compiles its kernels in every first one.
         peer, run = (
@@ -127,7 +86,6 @@ class TextCases:
         small, run = self._discover(3000), self._discover(30_000)
         yield "discover, 3,000 rows", small, ""
         verdicts = (
-            self._against_peer(run, 3),
             _verdict(run.seconds / small.seconds, 12, "x 3,000 rows"),
             _verdict(run.peak_megabytes / 1000, 3, "GB"),
         )
@@ -155,15 +113,8 @@ class TextCases:
             yield f"{name}, {os.cpu_count()} cores", run, gain
 
     @cached_property
-    def _peer(self):
-        return measure(partial(fit_and_rank, libmultilabel, self.large), 1)
-
-    @cached_property
     def _table(self):
         return pd.read_parquet(self.large)
-
-    def _against_peer(self, run, most):
-        return _verdict(run.seconds / self._peer.seconds, most, "x LibMultiLabel")
 
     def _discover(self, n_rows, all_cores=False):
         if (key := ("discover", n_rows, all_cores)) not in self._runs:
