@@ -16,6 +16,7 @@ from labelfold.methods.phrase_discovery import LabelMaker, TextLabel, sample, sc
 from labelfold.methods.phrase_discovery.markup import markup_of
 from labelfold.metrics import matched_f1
 from labelfold.metrics.latent.matching import pairwise_f1
+from labelfold.selection.held_out import threshold_folds
 from labelfold.tagging.store.records import read_record, write_record
 
 # Each subject's name, and the words that come with it.
@@ -379,3 +380,22 @@ def test_k_means_keeps_the_clusters_that_repeat_no_known_tag():
     np.testing.assert_array_equal(f1.max(axis=1), 1)
     assert "refund" in model.latent_names_[f1[1].argmax()]
     assert (model.predict(X) == tags.drop(columns=HIDDEN)).all(axis=None)
+
+
+def test_the_threshold_is_tuned_with_groups_and_near_duplicates_held_out_whole(monkeypatch):
+    texts, tags = tickets(90, 3)
+    texts[1] = f"{texts[0]} {texts[2]} thanks"
+    texts[3] = f"{texts[1]} again"
+    customers, folds = np.arange(90) // 2, []
+
+    def spy(*arguments):
+        folds.extend(parts := threshold_folds(*arguments))
+        return parts
+
+    monkeypatch.setattr("labelfold.selection.held_out.threshold_folds", spy)
+    PhraseDiscovery(0, random_state=0).fit(texts, tags, groups=customers)
+    rows = np.array([each[0] for each in sample.distinct_sample(texts)])
+    assert len(folds) == 3
+    for train, held in folds:
+        assert set(customers[rows[train]]).isdisjoint(customers[rows[held]])
+        assert (1 in rows[held]) == (3 in rows[held])

@@ -71,6 +71,16 @@ def test_other_layouts_of_the_file_give_the_same_scores(later):
     assert scores("other.parquet --labels t --text b")[0].equals(expected)
 
 
+def test_words_that_are_joined_otherwise_name_the_same_tag(later):
+    decide("rename", "shipping", to="late parcel")
+    expected = scores()[0]
+    later["tags"] = later["tags"].str.replace("shipping", "Late_parcel")
+    later.to_csv("later.csv", index=False)
+    found, said = scores()
+    assert found.equals(expected)
+    assert "Late_parcel = late parcel" in said
+
+
 def test_the_files_tags_follow_the_decisions(later):
     decide("rename", "shipping", to="delivery")
     decide("merge", "refund", into="billing")

@@ -41,7 +41,9 @@ def gather_folds(Y: Labels, folds: Parts, outputs: Iterable[Floats]) -> Floats:
     return scores
 
 
-def held_out_scores(rule: str, Y: Labels, score: Callable[[Integers, Integers], Floats]) -> Floats:
+def held_out_scores(
+    rule: str, Y: Labels, groups: Integers | None, score: Callable[[Integers, Integers], Floats]
+) -> Floats:
     """What ``score(train, held)`` says of the held-out rows of each fold that the rule needs."""
-    folds = threshold_folds(rule, Y)
+    folds = threshold_folds(rule, Y, groups)
     return gather_folds(Y, folds, (score(*fold) for fold in folds))

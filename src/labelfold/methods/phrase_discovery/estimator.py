@@ -1,13 +1,13 @@
 """Label discovery in raw text, by ranking phrases."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import compress
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from sklearn.utils import check_random_state
 
+from labelfold.features.near_duplicates import near_duplicate_groups
 from labelfold.features.text_rows import Texts
 from labelfold.features.tokens import shared_tokens
 from labelfold.methods.phrase_discovery.corpus import Corpus, Embedder
@@ -16,7 +16,7 @@ from labelfold.methods.phrase_discovery.maker import rows_of
 from labelfold.methods.phrase_discovery.phrases import choose_phrases
 from labelfold.methods.phrase_discovery.search import Search
 from labelfold.methods.shared.discoverer import LabelDiscoverer
-from labelfold.methods.shared.parameters import check_integer
+from labelfold.methods.shared.parameters import check_integer, group_codes
 from labelfold.methods.shared.tag_list import TagListClassifier
 from labelfold.numerics.overlap import pairwise_f1
 from labelfold.numerics.phrase_discovery.candidates import build_pool
@@ -24,7 +24,7 @@ from labelfold.numerics.phrase_discovery.default_weights import DEFAULT_PRIOR
 from labelfold.numerics.phrase_discovery.ranker import Prior
 from labelfold.numerics.phrase_discovery.traits import Phrases
 from labelfold.numerics.ridge import LinearModel, RidgeProblem
-from labelfold.numerics.thresholds import Threshold
+from labelfold.numerics.thresholds import HELD_OUT_RULES, Threshold
 from labelfold.selection.held_out import held_out_scores
 from labelfold.typing import Floats, Integers, Labels, MatrixLike, Seed
 
@@ -60,7 +60,7 @@ class PhraseDiscovery(LabelDiscoverer, TagListClassifier):
         From ``read_tag_list``, for the columns of a DataFrame ``y``. Its names stand in for the
         columns'. A known child is never predicted without its parent, nor with a higher score.
     threshold : float, "global_f1" or "per_label_f1", default="global_f1"
-        The threshold on the known labels' scores, or the rule that tunes it on the training rows.
+        The threshold on the known labels' scores, or the rule that tunes it on held-out rows.
     random_state : int, RandomState or None, default=None
         Seeds the clusters and the components of the terms.
 
@@ -114,14 +114,17 @@ class PhraseDiscovery(LabelDiscoverer, TagListClassifier):
         *,
         accepted: Sequence[TextLabel] = (),
         rejected: Sequence[TextLabel] = (),
+        groups: MatrixLike = None,
     ) -> Self:
         """Fit on texts and their known labels, of which there may be none.
 
-        The other arguments hold labels from an earlier ``latent_labels_``, on whose subjects none
-        is proposed. The ``accepted`` also guide the search as known labels do, and candidates that
-        are more like the ``rejected`` than like those rank lower.
+        ``avoid``, ``accepted`` and ``rejected`` hold labels from an earlier ``latent_labels_``, on
+        whose subjects none is proposed. The ``accepted`` also guide the search as known labels do,
+        and candidates that are more like the ``rejected`` than like those rank lower. ``groups``
+        and near-duplicates are held out together when a threshold is tuned.
         """
-        self._fit(*self._prepare(X, y), avoid, accepted, rejected)
+        X, Y = self._prepare(X, y)
+        self._fit(X, Y, avoid, accepted, rejected, group_codes(groups, len(Y)))
         return self
 
     @shared_tokens()
@@ -132,6 +135,7 @@ class PhraseDiscovery(LabelDiscoverer, TagListClassifier):
         avoid: Sequence[TextLabel] = (),
         accepted: Sequence[TextLabel] = (),
         rejected: Sequence[TextLabel] = (),
+        groups: Integers | None = None,
     ) -> None:
         seed = check_random_state(self.random_state).randint(2**31)
         corpus = Corpus(X.strings, self.embedder, X.vectors, seed)
@@ -148,7 +152,13 @@ class PhraseDiscovery(LabelDiscoverer, TagListClassifier):
             return self._capped(_regress(features[train], Y[train]).scores(features[held]))
 
         # On the sample, so that a fit need not read every row.
-        held_out = partial(held_out_scores, str(self.threshold), Y, scores)
+        def held_out() -> Floats:
+            if self.threshold not in HELD_OUT_RULES:
+                return self._capped(self._known.scores(features))
+            given = None if groups is None else groups[[rows[0] for rows in corpus.groups]]
+            together = near_duplicate_groups(corpus.texts, given)
+            return held_out_scores(str(self.threshold), Y, together, scores)
+
         self.thresholds_ = self._choose_thresholds(self.threshold, Y, held_out)
 
     def _search(

@@ -1,5 +1,6 @@
 """``labelfold evaluate``: tag a tagged file as ``apply`` would, and compare."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -125,7 +126,8 @@ def _truth(
     project: Project, predictors: Sequence[Predictor], data: Dataset, notes: list[str]
 ) -> tuple[list[str], sparse.csr_array, Booleans]:
     """The tags to measure, the rows that have each, and the rows whose tags all are a model's."""
-    meanings = [_present_names(project, name) for name in data.label_names]
+    respelt = _respellings(project, data.label_names)
+    meanings = [_present_names(project, respelt.get(name, name)) for name in data.label_names]
     own, in_file = predictors[0].names, {name: None for each in meanings for name in each}
     given = np.zeros(data.Y.shape, bool) if data.from_model is None else data.from_model > 0
     is_guessed = given.any(axis=1) & (given == (data.Y > 0)).all(axis=1)
@@ -138,6 +140,7 @@ def _truth(
     if is_guessed.any():
         notes.append(f"Left out {is_guessed.sum():,} rows whose tags a model gave.")
     for text, tags in {
+        "Taken for one tag": [f"{name} = {other}" for name, other in respelt.items()],
         "Left out, since a model gave them in this file": sorted(guessed),
         "Left out, since they were removed": [
             name for name, each in zip(data.label_names, meanings, strict=True) if not each
@@ -151,6 +154,19 @@ def _truth(
     if in_file.keys().isdisjoint(own):
         raise DataError(f"The model knows none of the file's tags, such as {listed(in_file)}.")
     return names, truth.astype(np.int32), is_guessed
+
+
+def _respellings(project: Project, names: Sequence[str]) -> dict[str, str]:
+    """Tags that the file lacks, by a name of the file that only joins the words otherwise."""
+
+    def words(name: str) -> tuple[str, ...]:
+        return tuple(re.split(r"[\s_-]+", spelling_key(name)))
+
+    present = {each for name in names for each in _present_names(project, name)}
+    active = [tag.name for tag in project.tagset.with_state("active")]
+    lacking = {words(name): name for name in active if name not in present}
+    unknown = [name for name in names if _present_names(project, name) == [name]]
+    return {n: lacking[words(n)] for n in unknown if n not in active and words(n) in lacking}
 
 
 def _present_names(project: Project, name: str) -> list[str]:

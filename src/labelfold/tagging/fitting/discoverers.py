@@ -99,8 +99,9 @@ def find_labels(
     if settings.method != PHRASES:
         return _from_features(settings, rows, labels)
     n_wanted = settings.n_latent or N_TO_REVIEW
+    # Another model predicts the known tags, so no threshold needs tuning.
     model = methods.PhraseDiscovery(
-        n_wanted + spare, embedder=settings.embedder(), random_state=settings.seed
+        n_wanted + spare, embedder=settings.embedder(), threshold=0.5, random_state=settings.seed
     ).fit(
         Texts(rows.texts, rows.vectors),
         pd.DataFrame(labels, columns=list(names)),
