@@ -1,6 +1,6 @@
 """KernelStack against KRAM, the published figures and a linear SVM on text.
 
-    python -m benchmarks.known_labels OUT [--parts PART ...] [--corpora FOLDER]
+    python -m benchmarks.known_labels OUT [--parts PART ...] [--corpora FOLDER] [--splits 3]
 
 Rows are split as the `dlcl` and `benchmark` studies split them. Each fit's figures are kept in the
 folder OUT, so a run can be resumed. The tables are printed, and OUT gets the reliability diagram.
@@ -11,6 +11,7 @@ import argparse
 import json
 import time
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +38,6 @@ DLCL += ["stackex_chemistry", "stackex_cooking", "stackex_cs", "stackex_philosop
 CORPORA = ["nlupp_banking", "se_cooking", "goemotions", "se_robotics", "ted", "reuters"]
 DEVELOPMENT = {"emotions", "scene", "medical", "enron", "arts", "stackex_philosophy", *CORPORA[:3]}
 PUBLISHED = Path(__file__).parents[1] / "workflow/resources/published/dlcl_known_labels.csv"
-N_SPLITS = 3
 # Calibration is measured among the pairs above 0.1, since the rest are many and easy.
 BINS = np.linspace(0.1, 1, 10)
 
@@ -85,29 +85,15 @@ def linear_svm():
     return make_pipeline(words, OneVsRestClassifier(LinearSVC(class_weight="balanced")))
 
 
-def cases(part, corpora):
+def cases(part, corpora, n_splits):
     """The dataset, split, method, estimator and data of each fit."""
     if part == "all_known":
-        for split in range(N_SPLITS):
-            for name in dict.fromkeys(BENCHMARK + DLCL):
-                for model in (KRAM(), KernelStack()):
-                    yield (
-                        name,
-                        split,
-                        type(model).__name__,
-                        model,
-                        partial(study_split, name, split),
-                    )
+        for split, name in product(range(n_splits), dict.fromkeys(BENCHMARK + DLCL)):
+            for model in (KRAM(), KernelStack()):
+                yield name, split, type(model).__name__, model, partial(study_split, name, split)
     elif part == "dlcl":
-        for split in range(N_SPLITS):
-            for name in DLCL:
-                yield (
-                    name,
-                    split,
-                    "KernelStack",
-                    KernelStack(),
-                    partial(study_split, name, split, 0.7),
-                )
+        for split, name in product(range(n_splits), DLCL):
+            yield name, split, "KernelStack", KernelStack(), partial(study_split, name, split, 0.7)
     elif part == "bibtex":
         for measure in ("micro_f1", "example_f1"):
             data = partial(standard_split, "bibtex_split")
@@ -147,9 +133,9 @@ def evaluate(model, X, Y, X_test, Y_test, empty_rows):
     return figures
 
 
-def run(part, out, corpora):
+def run(part, out, corpora, n_splits):
     records = []
-    for name, split, method, model, data in cases(part, corpora):
+    for name, split, method, model, data in cases(part, corpora, n_splits):
         path = out / f"{part}.{name}.{split}.{method}.json"
         if not path.exists():
             figures = evaluate(model, *data(), empty_rows="count" if part == "dlcl" else "skip")
@@ -214,13 +200,14 @@ def main():
     parts = ["all_known", "dlcl", "bibtex", "text", "generated"]
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--corpora", type=Path, help="needed for the part `text`")
+    parser.add_argument("--splits", type=int, default=3)
     arguments = parser.parse_args()
     if "text" in arguments.parts and not arguments.corpora:
         parser.error("The part `text` needs --corpora.")
     arguments.out.mkdir(parents=True, exist_ok=True)
     for part in arguments.parts:
         with threadpool_limits(1):
-            records = run(part, arguments.out, arguments.corpora)
+            records = run(part, arguments.out, arguments.corpora, arguments.splits)
         print(f"\n{part}\n{summary(part, records).to_markdown(floatfmt='.3f')}", flush=True)
         if part == "all_known":
             draw_reliability(records, arguments.out / "reliability.png")

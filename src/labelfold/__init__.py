@@ -8,6 +8,6 @@ import sys
 
 from labelfold.moved import MovedModules
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 sys.meta_path.append(MovedModules())
