@@ -8,6 +8,7 @@ from scipy.special import expit
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.metrics import f1_score, hamming_loss, roc_auc_score
 from sklearn.model_selection import cross_val_predict
+from sklearn.preprocessing import OneHotEncoder
 
 from labelfold.data import load_dataset
 from labelfold.features import Texts
@@ -16,6 +17,7 @@ from labelfold.methods import KRAM, KernelStack
 from labelfold.metrics import average_precision
 from labelfold.numerics.kernel_stack import stack
 from labelfold.numerics.kernel_stack.joiner import Evidence
+from labelfold.tagging.store.records import read_record, write_record
 
 SUBJECTS = ["bread", "soup", "wine", "knife"]
 
@@ -382,3 +384,52 @@ def test_texts_that_differ_only_in_a_number_get_the_base_rate(n_rows, max_exact_
     model = KernelStack(max_exact_rows=max_exact_rows, n_landmarks=300).fit(texts, Y)
     assert roc_auc_score(Y, model.oof_proba_) < 0.6
     np.testing.assert_allclose(model.predict_proba(texts[:1])[0], Y.mean(axis=0), atol=0.1)
+
+
+def topical_words(n_rows, seed=0):
+    """Counts of 1,200 words, of which each of four labels favours its own 300."""
+    rng = np.random.default_rng(seed)
+    Y = rng.random((n_rows, 4)) < [0.5, 0.3, 0.2, 0.1]
+    return sparse.csr_array(rng.poisson(np.where(Y, 0.025, 0.005).repeat(300, axis=1))), Y
+
+
+def test_many_words_come_close_to_the_exact_model_and_can_be_stored(tmp_path):
+    (X, Y), (X_new, Y_new) = topical_words(2000), topical_words(2000, seed=1)
+    model = KernelStack(max_exact_rows=0, n_landmarks=100).fit(X, Y)
+    stated, exact = model.predict_proba(X_new), KernelStack().fit(X, Y).predict_proba(X_new)
+    assert roc_auc_score(Y_new, stated) > roc_auc_score(Y_new, exact) - 0.01
+    assert roc_auc_score(Y, model.oof_proba_) == pytest.approx(
+        roc_auc_score(Y_new, stated), abs=0.02
+    )
+    np.testing.assert_allclose(stated.mean(axis=0), Y_new.mean(axis=0), atol=0.04)
+    del model.oof_proba_, model.groups_
+    write_record(tmp_path / "model", model)
+    np.testing.assert_array_equal(read_record(tmp_path / "model").predict_proba(X_new), stated)
+
+
+def test_groups_of_many_words_do_not_give_their_labels_away():
+    rng, groups = np.random.default_rng(0), np.arange(200).repeat(3)
+    X = topical_words(200)[0][groups].astype(float)
+    X.data *= rng.uniform(0.9, 1, X.nnz)
+    Y, model = (rng.random((200, 4)) < 0.4)[groups], KernelStack(max_exact_rows=0, n_landmarks=50)
+    assert roc_auc_score(Y, model.fit(X, Y).oof_proba_) > 0.9
+    assert roc_auc_score(Y, model.fit(X, Y, groups).oof_proba_) < 0.6
+
+
+def test_vectors_beside_many_words_keep_their_views():
+    rng = np.random.default_rng(0)
+    words = ["".join(word) for word in rng.choice(list("bdgkmaeiou"), (800, 6))]
+    vectors, has_tea = rng.normal(size=(900, 3)), rng.random(900) < 0.3
+    texts = [" ".join(rng.choice(words, 12)) + " tea" * int(tea) for tea in has_tea]
+    X, Y = Texts(texts, vectors), np.column_stack([has_tea, vectors[:, 0] > 0])
+    model = KernelStack(max_exact_rows=0, n_landmarks=100).fit(X[:700], Y[:700])
+    assert sparse.issparse(model._stack.views[0].weights)
+    assert roc_auc_score(Y[700:], model.predict_proba(X[700:]), average=None).min() > 0.97
+
+
+def test_a_table_with_a_column_of_many_categories_keeps_its_interactions():
+    rng = np.random.default_rng(0)
+    codes = rng.integers([2, 2, 2, 2, 2, 400], size=(1500, 6))
+    X, Y = OneHotEncoder().fit_transform(codes), codes[:, :1] != codes[:, 1:3]
+    model = KernelStack(max_exact_rows=0, n_landmarks=200).fit(X[:1200], Y[:1200])
+    assert roc_auc_score(Y[1200:], model.predict_proba(X[1200:])) > 0.95

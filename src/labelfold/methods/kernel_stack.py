@@ -72,7 +72,8 @@ class KernelStack(TagListClassifier):
         A threshold on the probabilities, or a rule that tunes it, in place of ``measure``.
     max_exact_rows : int, default=10000
         Up to this many distinct rows the views are exact, in time cubic in the rows. Above it they
-        use landmarks, and time and memory grow linearly.
+        use landmarks, and time and memory grow linearly. Words, if there are more of them than
+        landmarks, then get one linear view under a squared hinge.
     n_landmarks : int, default=4000
         How many random rows, or for the linear view how many columns, are then used.
     random_state : int, RandomState or None, default=0

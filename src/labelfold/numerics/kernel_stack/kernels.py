@@ -85,7 +85,12 @@ class Kernel:
     @property
     def is_linear(self) -> bool:
         """Whether this is plain ridge regression on the first description."""
-        return self.sharpness[0] == 0 and all(each is None for each in self.sharpness[1:])
+        return self.sharpness[0] == 0 and not self.reads_beyond_first
+
+    @property
+    def reads_beyond_first(self) -> bool:
+        """Whether it uses any description but the first."""
+        return any(each is not None for each in self.sharpness[1:])
 
     def __call__(self, comparisons: list[Comparison]) -> Floats:
         """The kernel between the compared rows and the anchors, in a new array."""

@@ -35,21 +35,39 @@ _JITTER_STEPS = 6
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """A fitted regression: on a kernel with the anchors, or else on some columns."""
+    """A fitted regression: on a kernel with the anchors, on some columns, or sparse on all."""
 
-    weights: Floats
+    weights: Matrix
     intercept: Floats
     kernel: Kernel | None = None
     columns: Integers | None = None
 
     def scores(self, rows: Rows, comparisons: list[Comparison]) -> Floats:
         """Each row's score for each label."""
+        if sparse.issparse(self.weights):
+            products = np.empty((rows[0].shape[0], len(self.intercept)), self.intercept.dtype)
+            multiply_into(rows[0], self.weights, products)
+            return products + self.intercept
         if self.kernel is None:
             return as_factor(rows[0][:, self.columns]) @ self.weights + self.intercept
         return self.kernel(comparisons) @ self.weights + self.intercept
 
 
-class DualRidge:
+class LeftOutInAdvance:
+    """A regression that holds the leave-out scores for each way of grouping the rows."""
+
+    view: View
+    _ways: list[tuple[Integers, Floats]]
+
+    def left_out(self, bounds: Integers) -> Floats:
+        """The scores of some consecutive groups, each from a fit without it."""
+        for every, scores in self._ways:
+            if np.array_equal(every[np.searchsorted(every, bounds[0]) :][: len(bounds)], bounds):
+                return scores[bounds[0] : bounds[-1]]
+        raise ValueError("These groups were not given in advance.")
+
+
+class DualRidge(LeftOutInAdvance):
     """Exact kernel ridge regression, where every training row is an anchor.
 
     Its factor is too large to keep, so it is told in advance the bounds of each way of grouping
@@ -70,13 +88,6 @@ class DualRidge:
             rows = slice(bounds[-1])
             residuals = _solve_by_group(root.T[rows], weights[rows], bounds, complement=False)
             self._ways.append((bounds, targets[rows] - residuals))
-
-    def left_out(self, bounds: Integers) -> Floats:
-        """The scores of some consecutive groups, each from a fit without it."""
-        for every, scores in self._ways:
-            if np.array_equal(every[np.searchsorted(every, bounds[0]) :][: len(bounds)], bounds):
-                return scores[bounds[0] : bounds[-1]]
-        raise ValueError("These groups were not given in advance.")
 
 
 class PrimalRidge:

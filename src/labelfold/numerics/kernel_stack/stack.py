@@ -1,5 +1,6 @@
 """Fitting the views and their joiner, and predicting with them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from labelfold.numerics.derived import derived
+from labelfold.numerics.kernel_stack.hinge import FoldedHinge
 from labelfold.numerics.kernel_stack.joiner import Evidence, Joiner, LabelTraits
 from labelfold.numerics.kernel_stack.kernels import Anchors, Kernel, Rows, compare, take
 from labelfold.numerics.kernel_stack.ridge import (
@@ -15,6 +17,8 @@ from labelfold.numerics.kernel_stack.ridge import (
     ColumnRidge,
     DualRidge,
     LandmarkRidge,
+    LeftOutInAdvance,
+    PrimalRidge,
     View,
 )
 from labelfold.numerics.kernel_stack.telling_words import TellingWords, WordCounts
@@ -28,6 +32,9 @@ _PROFILE_KERNEL = Kernel((1,), penalty=3)
 _PROFILE_LANDMARKS = 500
 # Profiles that are nearly equal differ by the dip from leaving a row out, which tells its labels.
 _MIN_PROFILE_SPREAD = 0.5
+_HINGE_PENALTY = 2.5
+# Rows are a table, whose columns may interact, if so few columns hold half of their squared length.
+_TABLE_COLUMNS = 100
 _JOINER_FOLDS = 4
 _MAX_JOINER_PAIRS = 300_000
 # Words times labels, which take 128 MB.
@@ -78,7 +85,7 @@ class Stack:
 
     def probabilities(self, rows: Rows) -> Floats:
         """The probability of each label. Memory grows with the rows, so pass a batch."""
-        comparisons = compare(self.anchors, rows)
+        comparisons = compare(self.anchors, rows) if self.anchors else []
         views = [
             view.scores(rows, comparisons) if table is None else rows[0] @ table + view.intercept
             for view, table in zip(self.views, self._weights_of_words(), strict=True)
@@ -92,6 +99,8 @@ class Stack:
     @derived
     def _weights_of_words(self) -> list[Floats | None]:
         """Each linear view in its primal form, as a row has far fewer words than anchors."""
+        if not self.anchors:
+            return [None] * len(self.views)
         words = self.anchors[0].transposed
         fits = sparse.issparse(words) and words.shape[0] * len(self.joiner.slope) <= _MAX_PRIMAL
         return [
@@ -152,9 +161,16 @@ def _fit_ridges(
     ways: tuple[Integers, ...],
     plan: Plan,
     rng: np.random.Generator,
-) -> tuple[tuple[Anchors, ...], list[DualRidge | LandmarkRidge | ColumnRidge]]:
+) -> tuple[tuple[Anchors, ...], Sequence[LeftOutInAdvance | PrimalRidge]]:
     X, n_rows = rows[0], Y.shape[0]
     exact = n_rows <= plan.max_exact_rows
+    kernels, hinge = plan.kernels, []
+    if not exact and _is_wide(X, plan.n_landmarks):
+        # Landmarks would miss most of the words, so the hinge replaces the views on words alone.
+        hinge = [FoldedHinge(_HINGE_PENALTY, X, Y, ways, rng)]
+        kernels = tuple(kernel for kernel in kernels if kernel.reads_beyond_first)
+        if not kernels:
+            return (), hinge
     landmarks = rows if exact else take(rows, _sample(n_rows, plan.n_landmarks, rng))
     anchors = tuple(map(Anchors.of, landmarks))
     comparisons = compare(anchors, rows) if exact else []
@@ -167,7 +183,7 @@ def _fit_ridges(
             return DualRidge(kernel, comparisons, Y, *ways)
         return LandmarkRidge(kernel, anchors, landmarks, rows, Y)
 
-    return anchors, [fit(kernel) for kernel in plan.kernels]
+    return anchors, [*hinge, *map(fit, kernels)]
 
 
 def _fit_profiles(
@@ -223,6 +239,14 @@ def _batches(bounds: Integers) -> list[Integers]:
     large = np.flatnonzero(np.diff(bounds) > MAX_GROUP_ROWS)
     edges = np.unique(np.concatenate([regular, large, large + 1, [len(bounds) - 1]]))
     return [bounds[first : last + 1] for first, last in pairwise(edges)]
+
+
+def _is_wide(X: Matrix, n_landmarks: int) -> bool:
+    """Whether the rows are spread over many rare columns, as texts are over words."""
+    if not sparse.issparse(X) or X.shape[1] <= n_landmarks:
+        return False
+    strength = np.sort((X * X).sum(axis=0))
+    return bool(strength[-_TABLE_COLUMNS:].sum() < strength.sum() / 2)
 
 
 def _strongest_columns(X: Matrix, n_columns: int) -> Integers:

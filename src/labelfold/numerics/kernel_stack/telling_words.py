@@ -38,15 +38,19 @@ class WordCounts:
         self._present = sparse.csr_array((np.ones_like(X.data), X.indices, X.indptr), X.shape)
         self._Y = Y
         self._alone = self._present.sum(axis=0, dtype=np.float64)
-        self._together = sparse.csr_array(self._present.T @ Y.astype(np.float64))
-        precision = sparse.csr_array(self._together / (self._alone + _SMOOTHING)[:, None])
+        together = sparse.csr_array(self._present.T @ Y.astype(np.float64))
+        precision = sparse.csr_array(together / (self._alone + _SMOOTHING)[:, None])
         precision.data[precision.data <= FLOOR] = 0
         precision.eliminate_zeros()
         self.view = TellingWords(precision.astype(X.dtype))
+        # Each word's commonest labels first, so that a search can stop at the floor.
+        words = np.repeat(np.arange(X.shape[1]), np.diff(together.indptr))
+        order = np.lexsort((-together.data, words))
+        self._together = together.indptr, together.indices[order], together.data[order]
 
     def left_out(self, bounds: Integers) -> Floats:
         """The scores of some consecutive groups, each from counts without it."""
-        rows, table = slice(bounds[0], bounds[-1]), self._together
+        rows = slice(bounds[0], bounds[-1])
         X, Y = self._present[rows], self._Y[rows]
         best = np.full(Y.shape, FLOOR, dtype=X.dtype)
         # Each group's own counts, in a row for every word of the group.
@@ -58,7 +62,7 @@ class WordCounts:
         rest = self._alone[X.indices] - own_alone[places] + _SMOOTHING
         _best_without(
             (X.indptr, X.indices, places, rest),
-            (table.indptr, table.indices, table.data),
+            self._together,
             (own.indptr, own.indices, own.data),
             best,
         )
@@ -97,6 +101,8 @@ def _best_without(
             for at in range(own_starts[place], own_starts[place + 1]):
                 removed[own_labels[at]] = own_together[at]
             for at in range(table_starts[word], table_starts[word + 1]):
+                if together[at] * scale <= FLOOR:
+                    break
                 label = np.uintp(labels[at])
                 best[row, label] = max(best[row, label], (together[at] - removed[label]) * scale)
             for at in range(own_starts[place], own_starts[place + 1]):

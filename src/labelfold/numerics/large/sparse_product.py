@@ -47,7 +47,8 @@ class SparseFactor:
             return self._whole @ B
         out, start = np.empty((self.shape[0], B.shape[1]), dtype=self.dtype), 0
         for block in self._blocks:
-            rows, panel = B[start : start + block.shape[1]], _new_panel(block.shape[1], self.dtype)
+            rows = B[start : start + block.shape[1]]
+            panel = aligned_rows(len(rows), PANEL_BYTES // self.dtype.itemsize, self.dtype)
             _multiply(block.indptr, block.indices, block.data, rows, panel, out, start > 0)
             start += block.shape[1]
         return out
@@ -58,11 +59,12 @@ def as_factor(A: Matrix) -> Floats | SparseFactor:
     return A if isinstance(A, np.ndarray) else SparseFactor(A)
 
 
-def _new_panel(n_rows: int, dtype: np.dtype[Any]) -> Floats:
-    """An empty panel that starts at a cache line."""
-    memory = np.empty((n_rows + 1) * PANEL_BYTES, dtype=np.uint8)
-    aligned = memory[-memory.ctypes.data % PANEL_BYTES :][: n_rows * PANEL_BYTES]
-    return aligned.view(dtype).reshape(n_rows, PANEL_BYTES // dtype.itemsize)
+def aligned_rows(n_rows: int, width: int, dtype: np.dtype[Any]) -> Floats:
+    """An empty matrix whose address is a multiple of the size of its rows."""
+    row_bytes = width * dtype.itemsize
+    memory = np.empty((n_rows + 1) * row_bytes, dtype=np.uint8)
+    aligned = memory[-memory.ctypes.data % row_bytes :][: n_rows * row_bytes]
+    return aligned.view(dtype).reshape(n_rows, width)
 
 
 @kernel
