@@ -109,7 +109,7 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
 
     def fit(self, X: MatrixLike, y: MatrixLike = None) -> Self:
         """Accept the model's files as they are now. It is pretrained, so nothing is learnt."""
-        vars(self).pop("_pin", None)
+        self.__dict__.pop("_pin", None)
         return self
 
     def transform(self, X: MatrixLike) -> Floats:

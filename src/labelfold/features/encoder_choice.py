@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Self
@@ -96,17 +97,17 @@ def choose_encoder(
     share = foreign_share(sample)
     foreign = "The text is not" if share > 0.9 else f"About {share:.0%} of the texts are not"
     foreign += " English"
-    options = {"pooling": pooling, "prefix": prefix}
+    encoder_of = partial(Encoder, pooling=pooling, prefix=prefix)
     notes = []
     if model is None and share >= _LARGE_MINORITY:
-        encoder = Encoder(model=MULTILINGUAL_MODEL, revision=_MULTILINGUAL_REVISION, **options)
+        encoder = encoder_of(model=MULTILINGUAL_MODEL, revision=_MULTILINGUAL_REVISION)
         try:
             encoder = encoder.pinned()
         except MissingExtraError as error:
             return None, [f"{foreign}, so only words are used, and no embeddings. {error}"]
         notes.append(f"{foreign}, so the model is multilingual.")
     else:
-        encoder = Encoder(model=_located(model or DEFAULT_MODEL), **options).pinned()
+        encoder = encoder_of(model=_located(model or DEFAULT_MODEL)).pinned()
         if encoder.model == DEFAULT_MODEL and share >= _SMALL_MINORITY:
             notes.append(
                 f"{foreign}, and {DEFAULT_MODEL} knows only English. "

@@ -111,7 +111,8 @@ def _hides(style: str) -> bool:
 
 def _hidden_by_style_sheets(tree: LexborHTMLParser) -> set[str]:
     """The classes and #ids that a rule hides on every screen, and that no other rule shows."""
-    hidden, shown = set(), set()
+    hidden: set[str] = set()
+    shown: set[str] = set()
     for sheet in tree.css("style"):
         selectors: list[str] = []
         for content, brace in _CSS_PARTS.findall(sheet.text()):

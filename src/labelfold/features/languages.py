@@ -135,7 +135,8 @@ def _listed(words: Sequence[str]) -> sparse.csr_array:
     """Words by languages: where a word is a function word."""
     index = {word: row for row, word in enumerate(words)}
     wide = [word for word in words if not word.isascii()]
-    rows, columns = [], []
+    rows: list[int] = []
+    columns: list[int] = []
     for column, language in enumerate(_NAMES):
         found = index.keys() & function_words(language)
         if language in _PARTICLES:

@@ -207,8 +207,14 @@ class ModelFiles:
             wanted = list(patterns)
             # A pattern's * also matches folders. Asking for settings again avoids an empty request.
             ignored = ["*/*.safetensors*", "*/*.bin*"] if wanted[0] in _TORCH_WEIGHTS else None
-            options = {"allow_patterns": [*wanted, *_SETTINGS], "ignore_patterns": ignored}
-            return Path(snapshot_download(self.name, revision=revision, tqdm_class=_Bar, **options))
+            folder = snapshot_download(
+                self.name,
+                revision=revision,
+                allow_patterns=[*wanted, *_SETTINGS],
+                ignore_patterns=ignored,
+                tqdm_class=_Bar,
+            )
+            return Path(folder)
         except Exception as error:  # The hub's errors and its HTTP client's share no base.
             cause = str(error).strip().partition("\n")[0]
             raise DownloadError(

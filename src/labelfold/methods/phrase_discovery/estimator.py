@@ -106,7 +106,7 @@ class PhraseDiscovery(LabelDiscoverer, TagListClassifier):
                 f"not be {self.embedder!r}."
             )
 
-    def fit(
+    def fit(  # type: ignore[override]  # The third place is `avoid`, so `groups` goes by name.
         self,
         X: MatrixLike,
         y: MatrixLike,

@@ -113,7 +113,8 @@ class NeuralClassifier(MultiLabelClassifier):
         from labelfold.numerics.neural import training
 
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        fitted, held_out = np.arange(len(Y)), np.arange(0)
+        fitted: Integers = np.arange(len(Y))
+        held_out = fitted[:0]
         if share := self.validation_fraction:
             codes = group_codes(groups, len(Y))
             [(fitted, held_out)] = split_rows(Y, 1, seed, "random", share, groups=codes)

@@ -169,7 +169,7 @@ class Joiner:
         listed = self.network(inputs).reshape(evidence.listed.shape)
         log_odds = evidence.scores * self.slope + self.intercept
         # A label that missed the list stays below the list's median, however its line extends.
-        ranked, n_listed = np.sort(listed), listed.shape[1]
+        ranked, n_listed = np.sort(listed), evidence.listed.shape[1]
         median = (ranked[:, (n_listed - 1) // 2] + ranked[:, n_listed // 2]) / 2
         np.minimum(log_odds, median[:, None], out=log_odds)
         log_odds[np.arange(len(listed))[:, None], evidence.listed] = listed

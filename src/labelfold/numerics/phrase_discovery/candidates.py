@@ -141,7 +141,8 @@ def build_pool(
     columns = [first + np.arange(len(part.bias)) for part, _, first in parts]
     direction = np.concatenate(columns)[kept]
     phrase, unnamed = direction.copy(), np.flatnonzero(direction >= first_cluster)
-    phrase[unnamed] = set_kappa(members[unnamed], np.float32(prominence > 0)).argmax(axis=1)
+    holders = (prominence > 0).astype(np.float32)
+    phrase[unnamed] = set_kappa(members[unnamed], holders).argmax(axis=1)
     agreement = set_kappa(members, members.T.tocsr().toarray())
     scorers = Scorers(literal, slope, bias, members)
     return Pool(scorers, phrase, kinds, direction, np.hstack(families), agreement)
@@ -149,7 +150,7 @@ def build_pool(
 
 def shares_of(groups: sparse.csr_array) -> Floats:
     """The share of the rows that each group holds."""
-    return np.float32(np.diff(groups.indptr) / groups.shape[1])
+    return (np.diff(groups.indptr) / groups.shape[1]).astype(np.float32)
 
 
 def set_f1(groups: sparse.csr_array, columns: np.ndarray) -> Floats:

@@ -67,7 +67,7 @@ class Ranker:
         for fold in range(min(N_FOLDS, len(teachers))):
             hidden = teachers[fold::N_FOLDS]
             shown = np.setdiff1d(labels, hidden)
-            seen = Y[:, shown].any(axis=1) if all_labelled else np.ones(len(Y), bool)
+            seen = Y[:, shown].sum(axis=1) > 0 if all_labelled else np.ones(len(Y), bool)
             credit = credit_for(self.evidence.match(hidden, seen))
             lessons.append(Lesson(as_design(self.describe(shown, seen), prior), credit))
         return lessons, len(teachers)

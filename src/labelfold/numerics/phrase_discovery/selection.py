@@ -65,7 +65,8 @@ class Selection:
         f1 = self._f1(kappa, shares) * ~is_detail
         inside = f1 * (1 + shares / self._shares[:, None]) / 2
         self.chances *= np.square(1 - f1).prod(axis=1)
-        self.close(((kappa >= same) | ((inside >= SAME_INSIDE) & (kappa >= part))).any(axis=1))
+        is_covered = (kappa >= same) | ((inside >= SAME_INSIDE) & (kappa >= part))
+        self._open &= ~is_covered.any(axis=1)
 
     def _f1(self, kappa: Floats, shares: Floats) -> Floats:
         """Candidates by sets that hold these shares of the rows: F1, but no less than by chance."""

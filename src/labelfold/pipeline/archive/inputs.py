@@ -28,7 +28,7 @@ class Input(NamedTuple):
 def config_of(study: Study, raw: Mapping[str, Any]) -> dict[str, Any]:
     """The config as the study needs it. Other studies and the mirror are nobody else's business."""
     entry = study.entry
-    named = {
+    named: dict[str, set[Any]] = {
         "studies": {study.name},
         "budgets": {study.config.budget},
         "methods": {*entry.methods, *entry.params, entry.tests.control},
@@ -47,7 +47,8 @@ def inputs_of(
     snapshot: Snapshot, study: Study, receipts: Iterable[Receipt], *, with_data: bool
 ) -> list[Input]:
     """Each file of the user's that the jobs of these receipts depend on."""
-    opened, fingerprints = {}, set()
+    opened: dict[str, str] = {}
+    fingerprints: set[str] = set()
     for receipt in receipts:
         opened |= {path: state for path, state in receipt.paths.items() if is_file_state(state)}
         fingerprints |= receipt.code.keys()

@@ -82,8 +82,8 @@ def _meanings(
 
     meanings = dict(origin.meanings)
     for name in shown.names:
-        old, tag = earlier.get(spelling_key(name), []), present.get(spelling_key(name))
-        new = [each.id for each in tag.group] if tag else []
+        old, bearer = earlier.get(spelling_key(name), []), present.get(spelling_key(name))
+        new = [each.id for each in bearer.group] if bearer else []
         if old and new and old[0] not in new and agreement(name, new) > agreement(name, old):
             old = []
         elif old[:1] == new[:1]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from pathlib import PurePosixPath
+from posixpath import basename, normpath, splitext
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +61,7 @@ def find_origin(
     if doubt:
         export, other = file_name(best.version), file_name(doubt.version)
         raise DataError(
-            f"{PurePosixPath(path).name} lacks some of the changes that were exported to {export}. "
+            f"{basename(path)} lacks some of the changes that were exported to {export}. "
             f"If you took them back in a copy of that file, run 'labelfold discover' with "
             f"--based-on {export}. If they still hold, and it stems from {other}, name that."
         )
@@ -69,14 +69,14 @@ def find_origin(
 
 
 def file_name(version: Version) -> str:
-    return PurePosixPath(version.path).name
+    return basename(version.path)
 
 
 def _named(path: str, versions: Sequence[Version]) -> Version | None:
     """The last version at this path or, since files are moved and converted, with this name."""
-    for part in (str, lambda each: each.name, lambda each: each.stem):
+    for part in (normpath, basename, lambda each: splitext(basename(each))[0]):
         for version in reversed(versions):
-            if part(PurePosixPath(version.path)) == part(PurePosixPath(path)):
+            if part(version.path) == part(path):
                 return version
     return None
 

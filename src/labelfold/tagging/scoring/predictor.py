@@ -120,7 +120,7 @@ class Predictor:
         return self._abstention.reasons(rows)
 
     def _scores(self, rows: Rows, min_precision: float | None) -> Iterator[Scores]:
-        scoring = Scoring(rows, cast(WhitenedSpace, self._space))
+        scoring = Scoring(rows, lambda each: cast(WhitenedSpace, self._space)(each))
         if self._known and self._learnt:
             probabilities = self._known.probabilities(rows)[:, list(self._learnt.values())]
             for place, correction in self._corrections.items():
