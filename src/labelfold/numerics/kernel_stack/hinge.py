@@ -17,10 +17,12 @@ from threadpoolctl import threadpool_info
 from labelfold.numerics.compiled import kernel
 from labelfold.numerics.kernel_stack.kernels import slices
 from labelfold.numerics.kernel_stack.ridge import LeftOutInAdvance, View
-from labelfold.numerics.large.lanes import N_LANES, add_row, dot_row, new_weights
+from labelfold.numerics.large.lanes import VECTOR_BYTES, add_row, dot_row, new_weights
 from labelfold.numerics.scaling import squared_lengths
 from labelfold.typing import Floats, Integers, Matrix
 
+# Each fold takes a lane of one vector register.
+N_FOLDS = VECTOR_BYTES // 4
 # Each pass visits the positives and the hard negatives, and this share of the other rows.
 _PASSES = (0.1, 0, 1, 0, 0, 1)
 # A negative counts as hard while its score is above this.
@@ -46,7 +48,7 @@ class FoldedHinge(LeftOutInAdvance):
         rows, folds = _draw_folds(*ways, rng)
         # Shuffled once, so that a pass over all rows can read them as they lie in memory.
         order = rng.permutation(Y.shape[0])
-        places = np.argsort(order)[rows] * N_LANES + folds
+        places = np.argsort(order)[rows] * N_FOLDS + folds
         descent = _Descent(X[order], places, penalty, rng)
         left_out = np.empty((Y.shape[1], len(rows)), Y.dtype)
         by_label = sparse.csr_array(Y[order].T)
@@ -75,9 +77,9 @@ def _draw_folds(
 ) -> tuple[Integers, Integers]:
     """Rows, and a fold that leaves each out: all with their groups, then some with their parts."""
     of_groups = np.repeat(rng.permutation(len(bounds) - 1), np.diff(bounds))
-    shifts = np.repeat(rng.integers(1, N_LANES, len(parts) - 1), np.diff(parts))
+    shifts = np.repeat(rng.integers(1, N_FOLDS, len(parts) - 1), np.diff(parts))
     rows = np.append(np.arange(bounds[-1]), np.arange(parts[-1]))
-    return rows, np.append(of_groups, of_groups[: parts[-1]] + shifts) % N_LANES
+    return rows, np.append(of_groups, of_groups[: parts[-1]] + shifts) % N_FOLDS
 
 
 class _Descent:
@@ -90,7 +92,7 @@ class _Descent:
         constant = sparse.csr_array(np.full((n_rows, 1), _INTERCEPT_FEATURE))
         X = sparse.hstack([X, constant], format="csr", dtype=np.float32)
         self._matrix, self._n_weights = (X.indptr, X.indices, X.data), X.shape[1]
-        self._rates = np.repeat(1 / (squared_lengths(X)[:, None] + self._penalty), N_LANES, axis=1)
+        self._rates = np.repeat(1 / (squared_lengths(X)[:, None] + self._penalty), N_FOLDS, axis=1)
         self._rates.flat[omitted] = 0
         self._passes = [
             (np.arange(n_rows) if share == 1 else rng.permutation(n_rows), int(share * n_rows))
@@ -102,7 +104,7 @@ class _Descent:
 
         Those are taken during the last pass, which spares another.
         """
-        weights = new_weights(self._n_weights)
+        weights = new_weights(self._n_weights, VECTOR_BYTES, np.dtype(np.float32))
         means = np.empty((len(targets), len(weights)), np.float32)
         duals, scores, hard_rates = np.empty((3, *self._rates.shape), np.float32)
         for label, y in enumerate(targets.astype(np.float32)):
@@ -121,9 +123,9 @@ class _Descent:
 def _mean_of_folds(weights: Floats, means: Floats) -> None:
     for word in range(len(weights)):
         total = np.float32(0)
-        for fold in range(N_LANES):
+        for fold in range(N_FOLDS):
             total += weights[word, fold]
-        means[word] = total / np.float32(N_LANES)
+        means[word] = total / np.float32(N_FOLDS)
 
 
 @kernel
@@ -144,15 +146,15 @@ def _descend(
     all_rates, hard_rates = rates
     weights, duals, scores, is_hard = state
     zero, endless, hard_from = np.float32(0), np.float32(np.inf), np.float32(_HARD_FROM)
-    own, steps = np.empty(N_LANES, np.float32), np.empty(N_LANES, np.float32)
+    own, steps = np.empty(N_FOLDS, np.float32), np.empty(N_FOLDS, np.float32)
     for row in order:
         is_tried = row < n_tried
         if not (is_tried or is_hard[row]):
             continue
         entries, target = (indices, values, starts[row], starts[row + 1]), y[row]
-        dot_row(entries, weights, own)
+        dot_row(entries, weights, VECTOR_BYTES, own, 0, False)
         stays = is_hard[row]
-        for fold in range(N_LANES):
+        for fold in range(N_FOLDS):
             scores[row, fold] = own[fold]
             stays |= own[fold] > hard_from
         if not stays:
@@ -160,7 +162,7 @@ def _descend(
         # Merged copies that disagree have a target between 0 and 1, and a plain squared loss.
         low, high = zero if target == 1 else -endless, zero if target == 0 else endless
         moves = stays = False
-        for fold in range(N_LANES):
+        for fold in range(N_FOLDS):
             old = duals[row, fold]
             rate = all_rates[row, fold] if is_tried else hard_rates[row, fold]
             new = min(max(old + rate * (target - own[fold] - penalty * old), low), high)
@@ -171,4 +173,4 @@ def _descend(
             stays |= kept > 0
         is_hard[row] = stays
         if moves:
-            add_row(entries, weights, steps)
+            add_row(entries, weights, VECTOR_BYTES, steps)

@@ -4,25 +4,36 @@ import numpy as np
 from scipy import sparse
 
 from labelfold.numerics.large.conjugate_gradients import NormalEquations
+from labelfold.numerics.large.lanes import commonest_first
 from labelfold.numerics.large.sparse_product import SparseFactor
+from labelfold.numerics.large.sweeps import ridge_by_sweeps
 from labelfold.numerics.scaling import squared_lengths
 from labelfold.typing import Floats, Labels, Matrix
+
+# Sweeps overstate their error. With this factor on the tolerance, both solvers are as exact.
+_SWEEPS_SLACK = 5
 
 
 def large_ridge(
     X: Matrix, Y: Floats | Labels, penalty: float, fit_intercept: bool, tol: float
 ) -> Floats:
-    """The W that minimises ‖XW + b − Y‖² + penalty ‖W‖². Dense X must be centred if b is fitted.
+    """The W that minimises ‖XW + b − Y‖² + penalty ‖W‖². Dense X must be centred for b."""
+    if isinstance(X, np.ndarray):
+        return NormalEquations(X, np.zeros(X.shape[1])).solve(penalty, X.T @ Y.astype(float), tol)
+    W = ridge_by_sweeps(X, Y, penalty, fit_intercept, _SWEEPS_SLACK * tol)
+    return _by_conjugate_gradients(X, Y, penalty, fit_intercept, tol) if W is None else W
+
+
+def _by_conjugate_gradients(
+    X: sparse.csr_array, Y: Floats | Labels, penalty: float, fit_intercept: bool, tol: float
+) -> Floats:
+    """The same for sparse X, however small the penalty.
 
     About half the words of a corpus stand in one row only. Their weights have a closed form, and
     what they leave of that row's squared error is the share penalty / (penalty + their squared
     length). So the iterations solve a weighted regression on the other words.
     """
-    if isinstance(X, np.ndarray):
-        return NormalEquations(X, np.zeros(X.shape[1])).solve(penalty, X.T @ Y.astype(float), tol)
-    counts = np.bincount(X.indices, minlength=X.shape[1])
-    # The commonest first, so that the weights which are read most lie together in memory.
-    repeated, single = np.split(np.argsort(-counts, kind="stable"), [np.count_nonzero(counts > 1)])
+    repeated, single = np.split(commonest_first(X), [np.count_nonzero(np.bincount(X.indices) > 1)])
     shared, own = X[:, repeated], X[:, single]
     denominators = penalty + squared_lengths(own)
     shares = penalty / denominators

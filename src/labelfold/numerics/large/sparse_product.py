@@ -5,21 +5,14 @@ stays in the cache, and a row's sum over a panel stays in registers.
 """
 
 from itertools import pairwise
-from typing import Any, no_type_check
 
-import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic
 from scipy import sparse
 
 from labelfold.numerics.compiled import kernel
+from labelfold.numerics.large.lanes import PANEL_BYTES, dot_row, new_weights
 from labelfold.typing import Floats, Integers, Matrix
 
-# A row of a panel fills four vector registers, or two cache lines.
-N_VECTORS, VECTOR_BYTES = 4, 32
-PANEL_BYTES = N_VECTORS * VECTOR_BYTES
 PANEL_ROWS = 1024
 # A shorter panel does not pay if a sparse row then has fewer entries in it than this.
 LEAST_ENTRIES = 16
@@ -48,7 +41,7 @@ class SparseFactor:
         out, start = np.empty((self.shape[0], B.shape[1]), dtype=self.dtype), 0
         for block in self._blocks:
             rows = B[start : start + block.shape[1]]
-            panel = aligned_rows(len(rows), PANEL_BYTES // self.dtype.itemsize, self.dtype)
+            panel = new_weights(len(rows), PANEL_BYTES, self.dtype)
             _multiply(block.indptr, block.indices, block.data, rows, panel, out, start > 0)
             start += block.shape[1]
         return out
@@ -57,14 +50,6 @@ class SparseFactor:
 def as_factor(A: Matrix) -> Floats | SparseFactor:
     """``A`` in the form that multiplies a dense matrix fastest."""
     return A if isinstance(A, np.ndarray) else SparseFactor(A)
-
-
-def aligned_rows(n_rows: int, width: int, dtype: np.dtype[Any]) -> Floats:
-    """An empty matrix whose address is a multiple of the size of its rows."""
-    row_bytes = width * dtype.itemsize
-    memory = np.empty((n_rows + 1) * row_bytes, dtype=np.uint8)
-    aligned = memory[-memory.ctypes.data % row_bytes :][: n_rows * row_bytes]
-    return aligned.view(dtype).reshape(n_rows, width)
 
 
 @kernel
@@ -90,51 +75,11 @@ def _multiply(
                 # Unsigned, which spares the check for a negative index.
                 panel[row, j] = B[row, np.uintp(first + j)]
         for row in range(len(out)):
-            start, stop = indptr[row], indptr[row + 1]
+            entries = indices, values, indptr[row], indptr[row + 1]
             if width == full_width:
-                _sum_rows(indices, values, start, stop, panel, out, row * n_columns + first, add)
+                dot_row(entries, panel, PANEL_BYTES, out, row * n_columns + first, add)
                 continue
-            _sum_rows(indices, values, start, stop, panel, spare, 0, False)
+            dot_row(entries, panel, PANEL_BYTES, spare, 0, False)
             for j in range(width):
                 at = np.uintp(first + j)
                 out[row, at] = out[row, at] + spare[j] if add else spare[j]
-
-
-@no_type_check
-@intrinsic
-def _sum_rows(typing, indices, values, start, stop, panel, out, at, add):
-    """Write or add Σ values[i] panel[indices[i]], for i from start to stop, at ``out.flat[at]``.
-
-    This is written as vector instructions, as the compiler would keep the sum in memory.
-    """
-    index, lanes = numba.intp, 8 * VECTOR_BYTES // values.dtype.bitwidth
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        indices, values, panel, out = (
-            context.make_array(signature.args[i])(context, builder, arguments[i]).data
-            for i in (0, 1, 4, 5)
-        )
-        start, stop, at, add = (arguments[i] for i in (2, 3, 6, 7))
-        vector = ir.VectorType(context.get_value_type(signature.args[1].dtype), lanes)
-        zeros, everywhere = vector(None), ir.VectorType(cgutils.int32_t, lanes)(None)
-
-        def vectors(array: Any, offset: Any) -> list[Any]:
-            first = builder.bitcast(builder.gep(array, [offset]), vector.as_pointer())
-            return [builder.gep(first, [offset.type(k)]) for k in range(N_VECTORS)]
-
-        totals = [cgutils.alloca_once_value(builder, zeros) for _ in range(N_VECTORS)]
-        with builder.if_then(add):
-            for total, target in zip(totals, vectors(out, at), strict=True):
-                builder.store(builder.load(target, align=1), total)
-        with cgutils.for_range(builder, stop, start=start) as loop:
-            row, value = (builder.load(builder.gep(a, [loop.index])) for a in (indices, values))
-            value = builder.insert_element(zeros, value, cgutils.int32_t(0))
-            value = builder.shuffle_vector(value, value, everywhere)
-            offset = builder.mul(builder.zext(row, at.type), at.type(N_VECTORS * lanes))
-            for total, source in zip(totals, vectors(panel, offset), strict=True):
-                term = builder.fmul(value, builder.load(source, align=1), flags=["contract"])
-                builder.store(builder.fadd(builder.load(total), term, flags=["contract"]), total)
-        for total, target in zip(totals, vectors(out, at), strict=True):
-            builder.store(builder.load(total), target, align=1)
-
-    return numba.void(indices, values, index, index, panel, out, index, numba.boolean), generate
