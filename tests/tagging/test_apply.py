@@ -67,6 +67,12 @@ def test_apply_keeps_every_column(found, suffix):
     assert_allclose(result.iloc[:, 4:], Tagger.load(found).predict_proba(TEXTS), atol=1e-3)
 
 
+def test_tagging_a_tagged_file_says_where_the_new_tags_are(found):
+    pd.DataFrame({"body": TEXTS}).to_csv("new.csv", index=False)
+    assert "new ones" not in labelfold("apply found new.csv --out once.csv").output
+    assert "new ones are predicted_tags_2" in labelfold("apply found once.csv --out 2.csv").output
+
+
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 def test_no_rows_give_an_empty_result(found, suffix):
     (found.parent / "new.csv").write_text("id,message\n")

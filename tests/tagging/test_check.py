@@ -55,6 +55,13 @@ def test_only_an_unbroken_run_of_blind_answers_counts():
     assert check.precision.low == pytest.approx(anytime_interval(3, 3).low * 8 / 9)
 
 
+def test_a_row_that_taught_a_child_is_not_drawn_for_its_parent():
+    rows, parent = np.arange(5), Tag("file:a", "a", "active")
+    child = Tag("added:b", "b", "active", parent=parent, answers={0: Answer(True, "question")})
+    check = Check.of(parent, Frame(rows, rows), rows, rows < 5, rows < 5, [child])
+    assert check.inside == (0, 0, 4, 1)
+
+
 def test_a_check_gives_a_new_tag_its_verdict_and_teaches_nothing(found):
     decide("add", "discount")
     before = Tagger.load(found)

@@ -94,7 +94,7 @@ def test_every_fit_is_kept_until_it_is_pruned(found):
     ]
     assert "Deleted 2" in labelfold("history found --keep 1").stdout
     assert Tagger.load(found).predict_proba([EXPORT, loans[0]]).equals(restored)
-    with pytest.raises(ArtifactError, match=r"no fit 2\. It keeps 3"):
+    with pytest.raises(ArtifactError, match=r"no fit 2\. Those that it keeps: 3"):
         labelfold("restore found 2")
 
 

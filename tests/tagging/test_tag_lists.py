@@ -1,5 +1,6 @@
 """``discover --tag-list``: tags on no row, and parents."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -48,6 +49,42 @@ def test_a_tag_on_no_row_is_found_from_the_list_and_brings_its_parent(listed):
 
     decide("no", "billing", id=(key := guessed.index[guessed.str.contains("billing")][0]))
     assert not exported()[key] & {"billing", "X.18"}
+
+
+def test_a_yes_to_a_child_keeps_or_brings_its_parent(listed):
+    tags, rows = exported(), table("exported.csv").set_index("id")
+    implied = rows.index[rows["tags_from_model"].str.contains("billing")][0]
+    missed, typed = tags.index[tags == {"login"}][:2]
+    for key, chosen_by in [(implied, "check"), (missed, "person")]:
+        decide("yes", "X.18", id=key, chosen_by=chosen_by)
+    assert all(exported()[key] >= {"billing", "X.18"} for key in (implied, missed))
+    # What is typed into the file stays as it is typed.
+    rows = table("exported.csv").set_index("id")
+    rows.loc[typed, "tags"] = "login, X.18"
+    rows.to_csv("back.csv")
+    labelfold(WITH_LIST.replace("tickets", "back"))
+    assert exported()[typed] == {"login", "X.18"}
+
+
+def test_a_list_that_spells_a_tag_otherwise_is_pointed_out(found):
+    Path("list.csv").write_text("tag\nbilling\nrefunds\n")
+    output = labelfold(WITH_LIST).output
+    assert "Listed but on no row, so a model chooses their rows: refunds." in output
+    assert re.search("On rows but not listed: (?!.*billing).*refund", output)
+
+
+@pytest.mark.parametrize("first", ["tickets.csv", "some.csv --labels tags"])
+def test_a_listed_tag_is_learnt_from_the_file_once_that_has_it(found, first):
+    tickets = table("tickets.csv")[:400]
+    tickets.to_csv("tickets.csv", index=False)
+    tickets.assign(tags=tickets["tags"].str.replace("refund", "")).to_csv("some.csv", index=False)
+    Path("list.csv").write_text("tag,description\nrefund,My money or my password\n")
+    options = "--text body --id id --n-latent 1 --out two"
+    labelfold(f"discover {first} {options} --tag-list list.csv")
+    labelfold(f"discover tickets.csv --labels tags {options}")
+    refund = table("two/tags.csv").set_index("tag").loc["refund"]
+    assert refund["support"] == tickets["tags"].str.contains("refund").sum()
+    assert refund["verdict"] in ("suggest", "unattended")
 
 
 def test_the_list_still_means_its_tags_after_decisions_and_an_export(listed):

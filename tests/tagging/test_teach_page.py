@@ -49,6 +49,15 @@ def test_the_page_shows_the_rows_that_an_answer_has_moved(found):
         expect(page.locator(".question .id")).to_have_text(key)
 
 
+def test_the_answers_of_a_check_are_not_counted_as_teaching(found):
+    decide("add", "spreadsheet")
+    for row, chosen_by in enumerate(["check", "check", "question"], 1):
+        decide("no", "spreadsheet", row=row, chosen_by=chosen_by)
+    client = create_app(Session(found), "secret").test_client()
+    page = client.get(f"/secret/teach?label={tag('spreadsheet').id}").text
+    assert "after 1 answer (0 yes, 1 no)" in page
+
+
 def test_the_page_says_when_answers_stop_mattering_and_still_asks(found):
     decide("add", "spreadsheet")
     texts = table("tickets.csv")["body"]

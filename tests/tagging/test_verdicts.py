@@ -11,6 +11,7 @@ from labelfold.tagging import Tagger
 from labelfold.tagging.audit.quality import measure
 from labelfold.tagging.audit.synonyms import find_synonyms
 from labelfold.tagging.model.rows import Rows
+from labelfold.tagging.project import Project
 from labelfold.tagging.scoring.known import assured_precisions, lowest_thresholds
 from tests.tagging.commands import decide, labelfold, proposal_on, table
 
@@ -40,6 +41,21 @@ def test_predictions_that_are_fed_back_are_no_evidence(found):
     labelfold("apply found tickets.csv --out tagged.csv")
     labelfold("discover tagged.csv --text body --labels predicted_tags --out again --n-latent 1")
     assert set(verdicts("again")) == {"unverified"}
+
+
+def test_a_verdict_covers_the_rows_that_a_child_or_a_threshold_adds(found):
+    assert set(verdicts("found")[["billing", "crash"]]) == {"unattended"}
+    decide("accept", proposal_on("coupon"), parent="billing")
+    decide("threshold", "crash", value=0.999999)
+    decide("move", "refund", parent="shipping")
+    quality = {tag.name: each for tag, each in Project.open(found).quality.items()}
+    assert quality["billing"].verdict != "unattended" != quality["crash"].verdict
+    # A row that truly has the child has the parent too.
+    assert quality["shipping"].precision > 0.8
+    tickets = table("tickets.csv")
+    given = ["billing" in tags for tags in Tagger.load(found).predict(tickets["body"])]
+    precision = tickets["tags"][given].str.contains("billing").mean()
+    assert quality["billing"].precision == pytest.approx(precision, abs=0.05)
 
 
 def test_random_tags_on_quoted_threads_are_unreliable_and_marked(tmp_path, monkeypatch):

@@ -16,9 +16,10 @@ from labelfold.data.sources import expand
 from labelfold.data.tables.cells import listed, spelling_key
 from labelfold.errors import ArtifactError, DataError
 from labelfold.report.escaping import one_line
+from labelfold.tagging.audit.as_given import as_given
 from labelfold.tagging.audit.check import Check, check_answers, held_out_scores
 from labelfold.tagging.audit.quality import NOT_MEASURED, UNVERIFIED, Quality
-from labelfold.tagging.model.assignments import NO_ROWS, Source, Statement
+from labelfold.tagging.model.assignments import Source, Statement
 from labelfold.tagging.model.decisions import Decision, Entry, Kind, first_fault, now
 from labelfold.tagging.model.resolution import Resolver, UnresolvedError
 from labelfold.tagging.model.tags import PROPOSAL_HANDLE, Answer, Tag, checksum
@@ -212,7 +213,7 @@ class Project:
 
         ids = [each for member in family for each in member.group]
         untaught = given([replace(each, answers={}) for each in ids])
-        return Check.of(tag, fit.frame, self.rows.originals, given(ids), untaught)
+        return Check.of(tag, fit.frame, self.rows.originals, given(ids), untaught, family[1:])
 
     def measured(self, tag: Tag) -> Quality | None:
         """What a check says of a tag, or else what the held-out rows say, if anything."""
@@ -282,8 +283,10 @@ class Project:
         return files
 
     @cached_property
-    def _held_out_quality(self) -> dict[Tag | None, Quality]:
-        return dict(zip(self.audited, self.fit.audit.quality, strict=True))
+    def _held_out_quality(self) -> dict[Tag | None, Quality | None]:
+        fit = self.fit
+        found = dict(zip(self.audited, fit.audit.quality, strict=True))
+        return found | as_given(found, self.tags, fit.known, fit.held_out, self.chosen_by_model)
 
     @cached_property
     def _columns(self) -> dict[Tag, int]:
@@ -323,10 +326,14 @@ class Project:
                 yield Statement(tag.id, base.rows_of(tag.id, Source.MODEL), Source.MODEL)
             elif kept := self._kept(tag):
                 yield Statement(tag.id, kept.members, Source.MODEL)
+            no, yes = (
+                np.array([row for row, answer in tag.answers.items() if answer.value == value], int)
+                for value in (False, True)
+            )
+            yield Statement(tag.id, yes, Source.PERSON)
+            # After those, since the file's own tags are only audited, and bring no parent.
             yield Statement(tag.id, base.rows_of(tag.id, Source.FILE), Source.FILE)
-            for value, source in ((True, Source.PERSON), (False, Source.DENIED)):
-                rows = [row for row, answer in tag.answers.items() if answer.value == value]
-                yield Statement(tag.id, np.array(rows, int) if rows else NO_ROWS, source)
+            yield Statement(tag.id, no, Source.DENIED)
 
     def _free_name(self, typed: str, tag: Tag | None = None) -> str:
         if not (name := " ".join(one_line(typed).split())):

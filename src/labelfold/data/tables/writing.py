@@ -11,6 +11,7 @@ import numpy as np
 
 from labelfold.data.limits import within_memory
 from labelfold.data.sources import EXCEL, JSON, PARQUET
+from labelfold.data.tables.cells import listed
 from labelfold.data.tables.containers.output import NewColumn, Output, Piece
 from labelfold.data.tables.labels.spelling import own_cell
 from labelfold.data.tables.own import Chunk
@@ -92,7 +93,10 @@ def write_with_columns(
         _piece(chunk, {name: rounded(values) for name, values in added.items()}, out)
         for chunk, added in chain([first], pairs)
     )
-    return _write(out, converted, verbatim, first[0])
+    own = [] if first[0] is None else [column.name for column in first[0].table.columns]
+    numbered = [name for name in unused_names(first[1], own) if name not in first[1]]
+    note = f"The file's own columns stay as they were, so the new ones are {listed(numbered, 3)}."
+    return _write(out, converted, verbatim, first[0]) + [note] * bool(numbered)
 
 
 def write_pieces(pieces: Iterator[Piece], output: Output) -> None:

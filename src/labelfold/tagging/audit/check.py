@@ -73,12 +73,22 @@ class Check(NamedTuple):
 
     @classmethod
     def of(
-        cls, tag: Tag, frame: Frame, originals: Integers, given: Booleans, untaught: Booleans
+        cls,
+        tag: Tag,
+        frame: Frame,
+        originals: Integers,
+        given: Booleans,
+        untaught: Booleans,
+        below: Sequence[Tag] = (),
     ) -> Self:
-        """The model gives a tag the rows ``given``, and would give ``untaught`` without answers."""
+        """The model gives a tag the rows ``given``, and would give ``untaught`` without answers.
+
+        The tags ``below`` it give some of them, so their answers have taught it too.
+        """
         training = [
             (originals[row], answer)
-            for each in tag.group
+            for member in (tag, *below)
+            for each in member.group
             for row, answer in each.answers.items()
             if answer.chosen_by != "check"
         ]

@@ -11,7 +11,7 @@ from labelfold.stats.intervals import label_scores
 from labelfold.tagging.audit.queues import Queue, find_suspects
 from labelfold.tagging.audit.synonyms import Synonyms, find_synonyms
 from labelfold.tagging.model.rows import Rows
-from labelfold.typing import Floats, Integers
+from labelfold.typing import Booleans, Floats, Integers
 
 UNATTENDED, SUGGEST, UNRELIABLE = "unattended", "suggest", "unreliable"
 FEW_ROWS, UNVERIFIED, NOT_MEASURED = "too few rows", "unverified", "not measured"
@@ -98,6 +98,16 @@ def measure(
         judged = FEW_ROWS if support < _MIN_ROWS else verdict(is_safe, recall, f1 * is_learnt)
         found.append(Quality(support, precision, recall, f1, judged))
     return found
+
+
+def no_better_than(measured: Quality, given: Booleans, true: Booleans) -> Quality:
+    """The quality of other rows ``given``. Without intervals, they can only lower the verdict."""
+    n_right, n_given, n_true = (int(each.sum()) for each in (given & true, given, true))
+    precision, recall = n_right / max(n_given, 1), n_right / max(n_true, 1)
+    f1, judged = 2 * n_right / max(n_given + n_true, 1), measured.verdict
+    if judged in (UNATTENDED, SUGGEST):
+        judged = verdict(judged == UNATTENDED and precision >= _USUAL_PRECISION, recall, f1)
+    return Quality(measured.support, precision, recall, f1, judged)
 
 
 def verdict(is_safe: bool, recall: float, f1: float) -> str:

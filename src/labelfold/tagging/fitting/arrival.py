@@ -1,6 +1,6 @@
 """A table arrives in a folder: find its rows, trace its tags, and carry the models over to it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -76,9 +76,12 @@ def arrive(
     reading = origin.version.reading if path == origin.version.path else {}
     version = replace(traced.version, path=path, reading=reading)
     definitions = _definitions(version, earlier.fit.definitions if earlier else [])
+    if earlier:
+        definitions |= {each.id: each for each in _now_on_rows(definitions, version, earlier)}
+    notes = _notes(traced, origin.version, rows, tagset)
     if tag_list is not None:
         definitions = _with_list(definitions, tag_list, version, tagset)
-    notes = _notes(traced, origin.version, rows, tagset)
+        notes += _notes_on_list(definitions, version, tagset)
     if any(each.decisions for each in versions):
         n_contained = f"{len(version.decisions):,} of the decisions"
         notes.insert(0, f"The table stems from {file_name(origin.version)}, with {n_contained}.")
@@ -188,6 +191,45 @@ def _definitions(version: Version, earlier: list[Definition]) -> dict[str, Defin
     before = {each.id: each for each in earlier}
     of_file = {i: before.get(i, Definition(i)) for i in ids if i.startswith("file")}
     return of_file | {each.id: each for each in earlier if each.proposal or each.is_listed}
+
+
+def _now_on_rows(
+    definitions: Mapping[str, Definition], version: Version, earlier: Project
+) -> Iterator[Definition]:
+    """Listed tags that were found from their wording, and can now be learnt from the file.
+
+    Nobody has taught them, and the table holds none of their guesses.
+    """
+    shown = Assignments(version.shown.names, version.shown.tags.tocsc())
+    for name in shown.ids:
+        each = definitions.get(tag_id := version.meanings[name][0])
+        tag, n_own = earlier.tagset.find(tag_id), len(version.base.rows_of(tag_id, Source.FILE))
+        if not (each and tag and isinstance(each.scorer, Description) and each.is_listed):
+            continue
+        if each.proposal or tag.shaped_by or not 0 < len(shown.members(name)) == n_own:
+            continue
+        # A few rows that were typed into a tagged file are examples, and teach it.
+        is_many = n_own >= _MIN_OWN_ROWS and 2 * n_own > len(earlier.chosen_by_model(tag))
+        if is_many or not earlier.fit.version.shown.names:
+            yield replace(each, scorer=None)
+
+
+def _notes_on_list(
+    definitions: Mapping[str, Definition], version: Version, tagset: TagSet
+) -> list[str]:
+    """A list that spells the tags otherwise than the file would double them in silence."""
+    shown = {version.meanings[name][0]: name for name in version.shown.names}
+    of_file = [each for each in definitions.values() if not each.proposal]
+    of_file = [d for d in of_file if not (tag := tagset.by_id.get(d.id)) or tag.state == "active"]
+    kinds = {
+        "Listed but on no row, so a model chooses their rows": [
+            each.name for each in of_file if each.scorer is not None and each.id not in shown
+        ],
+        "On rows but not listed": [
+            shown[each.id] for each in of_file if each.id in shown and not each.is_listed
+        ],
+    }
+    return [f"{text}: {listed(names)}." for text, names in kinds.items() if names]
 
 
 def _with_list(

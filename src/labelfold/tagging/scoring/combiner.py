@@ -24,7 +24,7 @@ class Combiner:
     """A row has a tag if it has any id of the tag's group.
 
     It has an id if the last statement on it says so or, failing one, a score is above its
-    threshold. A tag that a model gives brings its ancestors, unless one is denied.
+    threshold. A tag that a model or an answer gives brings its ancestors, unless one is denied.
     """
 
     def __init__(self, tags: Sequence[Tag]) -> None:
@@ -95,9 +95,9 @@ class Combiner:
         above = sparse.csr_array(marks, (self.n_tags, self.n_tags))
         matrix = sources.tocsr()
         guessed, denied = matrix == Source.MODEL, matrix == Source.DENIED
-        barred = guessed.multiply(denied @ above.T > 0)
-        implied = ((guessed > barred) @ above).tocoo()
-        barred = sparse.coo_array(barred > 0)
+        under_denied = denied @ above.T > 0
+        implied = ((guessed + (matrix == Source.PERSON) > under_denied) @ above).tocoo()
+        barred = sparse.coo_array(guessed.multiply(under_denied) > 0)
         entries: list[Entries] = [
             (implied.row, implied.col, Source.MODEL),
             (sources.row, sources.col, sources.data),

@@ -78,7 +78,7 @@ class Folder:
     def load(self, number: int) -> Fit:
         summaries = {summary.number: summary for summary in self.history()}
         if number not in summaries:
-            kept = f"It keeps {listed(summaries)}." if summaries else _WAY_OUT
+            kept = f"Those that it keeps: {listed(summaries)}." if summaries else _WAY_OUT
             raise ArtifactError(f"{self.path} has no fit {number}. {kept}")
         try:
             records = {name: read_record(self.fits / str(number) / name) for name in _RECORDS}

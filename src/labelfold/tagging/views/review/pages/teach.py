@@ -14,14 +14,15 @@ _N_SHOWN = 4
 def teach(findings: Findings, query: Query) -> Context:
     tag, teacher = tag_of(findings, query), findings.project.teacher
     skipped = [row for row in query.getlist("skip", type=int) if 0 <= row < len(findings.rows)]
-    answers = {row: answer.value for each in tag.group for row, answer in each.answers.items()}
+    every = {row: answer for each in tag.group for row, answer in each.answers.items()}
+    answers = {row: answer.value for row, answer in every.items() if answer.chosen_by != "check"}
     distinct = {findings.rows.originals[row]: answer for row, answer in answers.items()}
     row = None
     if tag.scored:
         # The models of a merged tag take turns.
         asking = tag.scored[len(distinct) % len(tag.scored)]
-        if (row := teacher.question(asking, [*skipped, *answers])) is None:
-            row, skipped = teacher.question(asking, answers), []
+        if (row := teacher.question(asking, [*skipped, *every])) is None:
+            row, skipped = teacher.question(asking, every), []
     marker, changes = Marker(findings, tag), Changes(findings.project, tag)
     last, lately = changes.last(), changes.recent()
     return {
