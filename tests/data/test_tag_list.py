@@ -52,7 +52,7 @@ def test_paths_give_the_parents_unless_a_column_does(tmp_path):
         ("tag,name\nrefund,x\nRefund,y\n", "line 3: 'Refund' is already listed in line 2"),
         ("tag,name\n,Refund\na,b\n", "line 2: the tag is blank"),
         ("tag,Parent tag\na,\nb,a\n", "'parent tag' but none named 'parent'"),
-        ("label,name\na,b\n", "no column 'tag'"),
+        ("label,name\na,b\n", "header with the column 'tag'. It has 'label', 'name'"),
         ("tag,name\n", "no "),
     ],
 )

@@ -46,6 +46,9 @@ def test_a_minimum_precision_is_met_and_at_least_one_fills_the_gaps(found):
     tagger, texts = Tagger.load(found), [TEXTS[0], "The login page rejects my password."]
     assert tagger.predict(texts, min_precision=0.8) == [[], ["login"]]
     assert tagger.predict(texts, min_precision=0.8, at_least_one=True) == [["shipping"], ["login"]]
+    pd.DataFrame({"body": texts}).to_csv("new.csv", index=False)
+    said = labelfold("apply found new.csv --out out.csv --min-precision 0.8 --at-least-one").output
+    assert "--at-least-one gave 1 such" in said
 
 
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx", "parquet", "jsonl"])

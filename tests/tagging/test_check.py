@@ -6,6 +6,8 @@ from labelfold.tagging import Tagger
 from labelfold.tagging.audit.check import Check, Frame
 from labelfold.tagging.model.tags import Answer, Tag
 from labelfold.tagging.project import Project
+from labelfold.tagging.views.review.server import create_app
+from labelfold.tagging.views.review.session import Session
 from tests.browser import driven_page
 from tests.tagging.commands import DISCOVER, decide, labelfold, table
 from tests.tagging.reviewing import FOUND, click, made, press, served, settle
@@ -88,6 +90,13 @@ def test_a_check_overrules_the_files_tags_and_no_fit_learns_from_it(found):
     decide("merge", "crash", into="login")
     project = Project.open(FOUND)
     assert project.check(named(project, "login")).inside.n_answers == 0
+
+
+def test_a_removed_tag_asks_nothing(found):
+    decide("reject", "login")
+    page = create_app(Session(found), "secret").test_client().get("/secret/check?label=file:login")
+    assert "is removed" in page.text
+    assert "Is this about" not in page.text
 
 
 def test_in_a_browser(found):

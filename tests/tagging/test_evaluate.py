@@ -90,6 +90,21 @@ def test_the_files_tags_follow_the_decisions(later):
     assert support["billing"] == later["tags"].str.contains("billing|refund").sum()
 
 
+def test_a_file_may_keep_its_columns_of_tags_though_an_export_changed_them(later):
+    for name, rows in {"tickets": table("tickets.csv")[:400], "later": later}.items():
+        flags = rows["tags"].str.get_dummies(", ")[["billing", "refund", "login"]]
+        rows[["id", "body"]].join(flags).to_csv(f"{name}.csv", index=False)
+    options = "--text body --labels billing,refund,login --n-latent 1 --out found --replace"
+    labelfold(f"discover tickets.csv {options}")
+    decide("merge", "refund", into="billing")
+    decide("rename", "login", to="access")
+    labelfold("export found --out next.csv")
+    labelfold(f"discover next.csv {options}")
+    support = scores()[0]["support"]
+    assert support["billing"] == later["tags"].str.contains("billing|refund").sum()
+    assert support["access"] == later["tags"].str.contains("login").sum()
+
+
 def test_predictions_are_no_truth(later):
     labelfold("apply found later.csv --out out.csv")
     with pytest.raises(DataError, match="a model gave"):

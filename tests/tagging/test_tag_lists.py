@@ -69,6 +69,7 @@ def test_a_yes_to_a_child_keeps_or_brings_its_parent(listed):
 def test_a_list_that_spells_a_tag_otherwise_is_pointed_out(found):
     Path("list.csv").write_text("tag\nbilling\nrefunds\n")
     output = labelfold(WITH_LIST).output
+    assert "Listed tags: 2, 0 with a description, 0 with a parent." in output
     assert "Listed but on no row, so a model chooses their rows: refunds." in output
     assert re.search("On rows but not listed: (?!.*billing).*refund", output)
 

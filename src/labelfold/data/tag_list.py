@@ -82,6 +82,9 @@ def read_tag_list(
     with within_memory(path):
         table = open_table([path], ["tag"], ReadOptions(sheet=sheet, encoding=encoding))
     present = {fold(column.name) for column in table.leaves}
+    if "tag" not in present:
+        found = listed(repr(column.name) for column in table.leaves)
+        raise DataError(f"{path} needs a header with the column 'tag'. It has {found}.")
     _refuse_near_names(path, present)
     details = {detail: _cells(table, detail) for detail in _DETAILS if detail in present}
     entries: dict[str, TagEntry] = {}

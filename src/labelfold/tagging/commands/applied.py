@@ -91,6 +91,8 @@ class Applied:
                 f"Withheld, since nothing shows a precision of {self.min_precision}: "
                 f"{', '.join(self.withheld)}. Check in 'labelfold review' can measure a tag."
             )
+        if n_forced := sum(self.counts[name] for name in self.withheld):
+            found.append(f"--at-least-one gave {n_forced:,} such tags all the same.")
         if marked := [name for name in self.counts if self.verdicts.get(name) == UNRELIABLE]:
             found.append(f"Given, but unreliable, and so in unreliable_tags: {listed(marked)}.")
         if binom.sf(self.set_aside[UNLIKE] - 1, self.n_rows, _MAX_UNLIKE) < _FALSE_ALARMS:

@@ -21,7 +21,7 @@ from labelfold.errors import ConfigError, DataError
 from labelfold.features.near_duplicates import has_near_duplicate, near_duplicate_groups
 from labelfold.tagging.audit.evaluation import CURVE_THRESHOLDS, Evaluation
 from labelfold.tagging.commands.apply import read_as_applied, stored_options
-from labelfold.tagging.commands.inputs import read_input
+from labelfold.tagging.commands.inputs import read_input, tag_options_for
 from labelfold.tagging.model.resolution import Resolver, UnresolvedError
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.project import Project
@@ -106,6 +106,8 @@ def _read(project: Project, path: Path, given: Mapping[str, Any]) -> tuple[Datas
     options, first = stored_options(project) | dict(given), project.fit.settings.options
     if format_suffix(expand(path)[0]) in TABLE_SUFFIXES:
         header = column_names(path, options)
+        if "labels" not in given:
+            options |= tag_options_for(header, project.folder) | dict(given)
         for role in {"id", "groups", "folds"} - given.keys():
             options[role] = first[role] if first.get(role) in header else None
     data = read_input(path, {name: value for name, value in options.items() if value is not None})

@@ -2,7 +2,7 @@
 
 import fnmatch
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from labelfold.data.tables.cells import listed
 from labelfold.data.tables.labels.added import FROM_MODEL
 from labelfold.data.tables.new_rows import read_table_like
 from labelfold.data.tables.own import Chunk, column_names, read_chunks
+from labelfold.data.tables.table import matches
 from labelfold.errors import DataError
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.store.fit import Settings
@@ -87,6 +88,20 @@ def options_for(path: Path, settings: Settings, folder: Folder) -> dict[str, Any
             options = settings.options | best["options"] | {"labels": labels}
             return {k: v for k, v in options.items() if v is not None}
     return settings.options
+
+
+def tag_options_for(header: Sequence[str], folder: Folder) -> dict[str, Any]:
+    """Where the latest fit that suits a header found its tags. An export may have moved them."""
+
+    def is_there(name: str) -> bool:
+        return any(matches(each, name) or matches(name, f"{each}.*") for each in header)
+
+    for summary in reversed(folder.history()):
+        options = summary.settings.options
+        names = as_list(options.get("labels"))
+        if all(is_there(name) or all(map(is_there, name.split(","))) for name in names):
+            return {name: options.get(name) for name in _OF_TAGS}
+    return {}
 
 
 def read_new_rows(path: Path, known: Dataset, source: Path, options: Mapping[str, Any]) -> Dataset:

@@ -81,10 +81,10 @@ def arrive(
     notes = _notes(traced, origin.version, rows, tagset)
     if tag_list is not None:
         definitions = _with_list(definitions, tag_list, version, tagset)
-        notes += _notes_on_list(definitions, version, tagset)
-    if any(each.decisions for each in versions):
-        n_contained = f"{len(version.decisions):,} of the decisions"
-        notes.insert(0, f"The table stems from {file_name(origin.version)}, with {n_contained}.")
+        notes += _notes_on_list(tag_list, definitions, version, tagset)
+    if version.decisions or (path != origin.version.path and any(v.decisions for v in versions)):
+        held = f"which already held {len(version.decisions):,} of the decisions"
+        notes.insert(0, f"The input stems from {file_name(origin.version)}, {held}.")
     fit = Fit(Summary(settings=settings), rows, version, list(definitions.values()))
     project = Project(folder, fit, entries if earlier else folder.decisions.read())
     return Arrival(project, places, notes)
@@ -215,13 +215,17 @@ def _now_on_rows(
 
 
 def _notes_on_list(
-    definitions: Mapping[str, Definition], version: Version, tagset: TagSet
+    tag_list: TagList, definitions: Mapping[str, Definition], version: Version, tagset: TagSet
 ) -> list[str]:
-    """A list that spells the tags otherwise than the file would double them in silence."""
+    """Else a misnamed column is lost in silence, and a tag that is spelt otherwise is doubled."""
+    n_described = sum(bool(entry.description) for entry in tag_list.values())
+    n_children = sum(map(bool, tag_list.parents.values()))
+    counts = f"{len(tag_list):,}, {n_described:,} with a description, {n_children:,} with a parent"
     shown = {version.meanings[name][0]: name for name in version.shown.names}
     of_file = [each for each in definitions.values() if not each.proposal]
     of_file = [d for d in of_file if not (tag := tagset.by_id.get(d.id)) or tag.state == "active"]
     kinds = {
+        "Listed tags": [counts],
         "Listed but on no row, so a model chooses their rows": [
             each.name for each in of_file if each.scorer is not None and each.id not in shown
         ],
