@@ -38,7 +38,7 @@ test-lowest:
 	.venv/lowest/bin/pytest -n auto --dist worksteal $(TESTS)
 
 bench: $(VENV)/.peers
-	$(BIN)/python -m benchmarks $(CASES) $(if $(CORPORA),--corpora $(CORPORA))
+	$(BIN)/python -m benchmarks $(CASES)
 
 reproduce: $(VENV)/.torch
 	$(BIN)/snakemake --cores $(CORES) dlcl --config budget=quick 'budgets={quick: {splits: 10}}'

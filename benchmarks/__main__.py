@@ -3,19 +3,16 @@
 import argparse
 import os
 import sys
-import tempfile
 from functools import partial
-from pathlib import Path
 from statistics import geometric_mean
 
 from benchmarks.arithmetic import dlcl_operations, multiply_rate
 from benchmarks.comparisons import COMPARISONS, DLCL_DATASETS
 from benchmarks.measure import measure
-from benchmarks.real_text import LARGE, SMALL, TEXT_CASES, TextCases
 from benchmarks.scale import SCALE_CASES
 from labelfold.errors import LabelfoldError, suggest
 
-CASES = [*COMPARISONS, *SCALE_CASES, *TEXT_CASES]
+CASES = [*COMPARISONS, *SCALE_CASES]
 
 
 def print_row(*cells):
@@ -79,20 +76,8 @@ def run_scale(names):
             )
 
 
-def run_text(names, corpora):
-    print_header("Work, Seconds, Peak MB, Average precision, Against the target")
-    with tempfile.TemporaryDirectory() as scratch:
-        cases = TextCases(corpora, scratch)
-        for name in names:
-            for work, run, verdict in getattr(cases, name.removeprefix("text/"))():
-                precision = "" if run.result is None else f"{run.result:.4f}"
-                print_row(
-                    work, f"{run.seconds:.3g}", f"{run.peak_megabytes:.0f}", precision, verdict
-                )
-
-
 def parse_arguments():
-    """The names of the chosen cases, and the folder of the corpora."""
+    """The names of the chosen cases."""
     groups = dict.fromkeys(name.split("/")[0] for name in CASES)
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument(
@@ -100,26 +85,15 @@ def parse_arguments():
         nargs="*",
         help=f"any of {', '.join(CASES)}, or the part before the slash; all by default",
     )
-    parser.add_argument(
-        "--corpora", type=Path, help=f"the folder of {LARGE} and {SMALL}, for the text cases"
-    )
-    arguments = parser.parse_args()
-    wanted, corpora = arguments.cases or groups, arguments.corpora
+    wanted = parser.parse_args().cases or groups
     for name in wanted:
         if name not in (*CASES, *groups):
             parser.error(f"There is no case {name!r}. {suggest(name, {*CASES, *groups})}")
-    names = [name for name in CASES if name in wanted or name.split("/")[0] in wanted]
-    if corpora is None and not arguments.cases:
-        print("The text cases are left out, as they need --corpora.")
-        return [name for name in names if name not in TEXT_CASES], None
-    is_complete = corpora and all((corpora / name).is_file() for name in (LARGE, SMALL))
-    if set(names) & set(TEXT_CASES) and not is_complete:
-        parser.error(f"The text cases need --corpora, a folder with {LARGE} and {SMALL}.")
-    return names, corpora
+    return [name for name in CASES if name in wanted or name.split("/")[0] in wanted]
 
 
 def main():
-    names, corpora = parse_arguments()
+    names = parse_arguments()
     # For libraries that a measured process loads after its threads were limited.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     disagreeing = []
@@ -128,8 +102,6 @@ def main():
             disagreeing = run_comparisons(compared)
         if scaled := [name for name in names if name in SCALE_CASES]:
             run_scale(scaled)
-        if on_text := [name for name in names if name in TEXT_CASES]:
-            run_text(on_text, corpora)
     except LabelfoldError as error:
         sys.exit(str(error))
     if disagreeing:
