@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from labelfold.features import TermVectorizer, tokens
 from labelfold.features.languages import is_english
-from labelfold.features.words import locate_tokens, split_terms, split_tokens
+from labelfold.features.words import cleaned, locate_tokens, split_terms, split_tokens
 
 TEXTS = [
     "Why are my cards blocked? The card was blocked twice",
@@ -174,10 +174,24 @@ def test_shared_tokens_split_each_text_once_and_change_nothing(monkeypatch):
         return np.vstack([terms.transform(X).toarray() for X in (TEXTS[::-1], [], TEXTS * 2)])
 
     alone, split = work(), []
-    monkeypatch.setattr(tokens, "split_tokens", lambda t: split.append(t) or split_tokens(t))
+    monkeypatch.setattr(tokens, "cleaned", lambda t, old: split.append(t) or cleaned(t, old))
     with tokens.shared_tokens():
         assert_allclose(work(), alone)
     assert split == TEXTS
+
+
+@pytest.mark.parametrize("others", ["", "éß中文カ\u0301\u200d😀\ud800\xa0’"])
+def test_many_texts_get_the_tokens_that_each_gets_alone(others, monkeypatch):
+    monkeypatch.setattr(tokens, "_MAX_KEPT_BYTES", 100_000)
+    rng = np.random.default_rng(0)
+    alphabet = [*map(chr, range(128)), *10 * "aC1 '+#", *others]
+    texts = ["".join(rng.choice(alphabet, length)) for length in rng.integers(40, size=3000)]
+    with tokens.shared_tokens():
+        for start in range(0, len(texts), 250):
+            found = tokens.tokenize(some := texts[start : start + 400][::-1])
+            expected = [token for text in some for token in [*split_tokens(text), ""]]
+            assert [found.spellings[index] for index in found.ids] == expected
+            assert found.spellings == list(dict.fromkeys(["", *expected]))
 
 
 def test_missing_and_wordless_texts():

@@ -115,7 +115,7 @@ def test_undoing_what_the_model_has_learnt_asks_for_a_new_fit(found):
 
 
 def test_several_processes_keep_the_order(found, monkeypatch):
-    monkeypatch.setattr("labelfold.tagging.commands.workers._PIECES_IN_ONE_PROCESS", 1)
+    monkeypatch.setattr("labelfold.tagging.workers._PIECES_IN_ONE_PROCESS", 1)
     texts = np.random.default_rng(0).choice(TEXTS, 16_000)
     pd.DataFrame({"body": texts}).to_csv("new.csv", index=False)
     labelfold("apply found new.csv --jobs 2 --out out.csv")

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 from labelfold.errors import ConfigError
 from labelfold.features import SentenceEmbedder, tokens
-from labelfold.features.words import split_tokens
+from labelfold.features.words import cleaned
 from labelfold.tagging import Tagger
 from labelfold.tagging.project import Project
 from tests.features.tiny_models import TABLE, write_model
@@ -53,7 +53,7 @@ def test_a_fit_and_a_prediction_split_each_text_once(found, monkeypatch):
     decide("accept", "new_1")
     decide("yes", "new_1", row=1)
     split = Counter()
-    monkeypatch.setattr(tokens, "split_tokens", lambda t: split.update([t]) or split_tokens(t))
+    monkeypatch.setattr(tokens, "cleaned", lambda t, old: split.update([t]) or cleaned(t, old))
     labelfold(DISCOVER)
     assert {split[text] for text in table("tickets.csv")["body"] if text} == {1}
     Tagger.load(found).predict(TEXTS)

@@ -1,5 +1,6 @@
-"""What ``apply`` and ``export`` do to the user's cells, and leave behind when they are stopped."""
+"""What the commands do to the user's cells, and leave behind when they are stopped."""
 
+import multiprocessing
 import signal
 import subprocess
 import sys
@@ -8,13 +9,14 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.tagging.commands import labelfold, table
+from labelfold.tagging.workers import started
+from tests.tagging.commands import DISCOVER, labelfold, table
 
 ENDLESS = """
 import itertools, pathlib
 from labelfold.cli.stopping import cleaning_up_on_signals
 from labelfold.files import atomic_path
-from labelfold.tagging.commands.workers import map_in_order
+from labelfold.tagging.workers import map_in_order
 
 with cleaning_up_on_signals(), atomic_path(pathlib.Path("out.csv")) as partial:
     partial.touch()
@@ -52,3 +54,19 @@ def test_no_worker_outlives_a_stopped_command(tmp_path, number):
         process.communicate(timeout=60)
     assert len(workers) >= 2
     assert number == signal.SIGKILL or (process.returncode, list(tmp_path.iterdir())) == (143, [])
+
+
+def test_a_search_in_another_process_finds_the_same(found, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    monkeypatch.setattr("labelfold.tagging.fitting.fit._ROWS_TO_REPAY_A_WORKER", 0)
+    # The worker imports its own.
+    monkeypatch.setattr("labelfold.methods.PhraseDiscovery", None)
+    labelfold(f"{DISCOVER} --out again")
+    for sheet in ("new_labels.csv", "assignments.csv", "tags.csv"):
+        assert table(f"again/{sheet}").equals(table(f"found/{sheet}"))
+
+
+def test_a_failure_does_not_wait_for_the_task_beside_it():
+    with pytest.raises(KeyError), started(signal.pause, beside=True):
+        raise KeyError
+    assert not multiprocessing.active_children()

@@ -1,5 +1,6 @@
 """The ``labelfold`` command."""
 
+import gc
 import sys
 import warnings
 from typing import Annotated
@@ -48,6 +49,8 @@ def main() -> None:
     """Run the command line. What a user can mend is reported without a traceback."""
     # `discover` says this once, with the flags that mend it.
     warnings.filterwarnings("ignore", "The text does not look English")
+    # Imports and tables make millions of objects, among which hardly any garbage is found.
+    gc.set_threshold(100_000)
     try:
         app()
     except (LabelfoldError, OSError) as error:

@@ -1,6 +1,5 @@
 """Sentence embeddings as a scikit-learn transformer."""
 
-import os
 import warnings
 from collections.abc import Iterable
 from itertools import chain
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from joblib import cpu_count, effective_n_jobs
+from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
@@ -29,6 +28,7 @@ from labelfold.features.models.settings import pooling_named
 from labelfold.features.models.vector_cache import VectorCache
 from labelfold.features.texts import as_texts
 from labelfold.files import cache_folder
+from labelfold.numerics.threads import n_threads
 from labelfold.typing import Floats, MatrixLike
 
 # An interrupted run keeps all chunks but the last.
@@ -185,11 +185,7 @@ class SentenceEmbedder(TransformerMixin, BaseEstimator):
         return vectors
 
     def _n_threads(self) -> int:
-        if self.n_jobs:
-            return effective_n_jobs(self.n_jobs)
-        # OpenMP takes a list, with a number for each level of nesting.
-        first = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-        return (int(first) if first.isdecimal() else 0) or cpu_count()
+        return effective_n_jobs(self.n_jobs) if self.n_jobs else n_threads()
 
     def _cache_path(self, model: SentenceModel) -> Path | None:
         if self.cache is False:

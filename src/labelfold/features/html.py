@@ -36,10 +36,11 @@ _TYPICAL = _names("a b div em li p span strong td")
 _UNSHOWN = _names("button form input label link meta option select textarea") | _GENERIC
 # These need no end tag.
 _ALONE = _names("br hr li p td th tr wbr")
+# Each choice starts with a fixed character, which lets the search skip ahead.
 _MARKUP = re.compile(
-    r"""(?P<comment><!--|<!\[(?:end)?if[^<>]*>|<[!?](?i:doctype|xml)[^<>]*>)
+    r"""<(?P<comment>!--|!\[(?:end)?if[^<>]*>|[!?](?i:doctype|xml)[^<>]*>)
     |</?(?P<name>[A-Za-z][\w:-]*+)(?P<rest>(?:[\s/](?:='[^'<]*'|[^<>"]|"[^"<]*")*+)?)>
-    |&(?P<entity>\#\d{1,7};|\#[xX][0-9a-fA-F]{1,6};|\w+;)|[<&]""",
+    |&(?P<entity>\#\d{1,7};|\#[xX][0-9a-fA-F]{1,6};|\w+;)|<|&""",
     re.X,
 )
 _MARKUP_OR_CODE = re.compile(rf"```(?s:.*?)```|`[^`\n]+`|{_MARKUP.pattern}", re.X)

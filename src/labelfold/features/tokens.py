@@ -1,23 +1,24 @@
 """The tokens of many texts in one array, and a scope in which each text is split only once."""
 
+from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property
-from itertools import chain, count
-from typing import Self
+from itertools import chain, count, islice
 
 import numpy as np
-import pandas as pd
 
-from labelfold.features.words import split_tokens, split_tokens_of_release_2
+from labelfold.features.scanning import scan
+from labelfold.features.words import cleaned, split_cleaned
+from labelfold.numerics.compiled import kernel
 from labelfold.typing import Integers
 
 _END_OF_ROW = ""
-# A store takes no further texts once it has this many tokens, which with their texts is 150 MB.
-_MAX_KEPT_TOKENS = 12_000_000
-_FEW = 100
+# A store starts afresh once its texts take this many bytes. Their tokens take about as many.
+_MAX_KEPT_BYTES = 64_000_000
+_BYTES_PER_TEXT = 150
 
 
 class Tokens:
@@ -27,12 +28,6 @@ class Tokens:
         self.ids, self.spellings = ids, spellings
         self.bounds = np.concatenate([[0], np.flatnonzero(ids == 0) + 1])
         self.n_rows = len(self.bounds) - 1
-
-    @classmethod
-    def of(cls, rows: Iterable[Sequence[str]]) -> Self:
-        """From each row's tokens."""
-        index = _numbering()
-        return cls(_numbered(rows, index), list(index))
 
     @cached_property
     def rows(self) -> Integers:
@@ -55,7 +50,7 @@ def tokenize(texts: Sequence[str], as_release_2: bool = False) -> Tokens:
     """The tokens of these texts."""
     if (stores := _stores.get()) is not None:
         return stores[as_release_2].tokenize(texts)
-    return Tokens.of(map(split_tokens_of_release_2 if as_release_2 else split_tokens, texts))
+    return _split(texts, as_release_2)
 
 
 @contextmanager
@@ -68,28 +63,51 @@ def shared_tokens() -> Iterator[None]:
         _stores.reset(outer)
 
 
+def _split(texts: Sequence[str], as_release_2: bool) -> Tokens:
+    ids, pieces = scan([cleaned(text, as_release_2) for text in texts])
+    if all(map(str.isascii, pieces)):
+        return Tokens(ids, pieces)
+    index = _numbering()
+    parts = [(piece,) if piece.isascii() else split_cleaned(piece) for piece in pieces]
+    numbers = np.fromiter(map(index.__getitem__, chain.from_iterable(parts)), np.int32)
+    bounds = np.cumsum([0, *map(len, parts)])
+    return Tokens(_slices(numbers, bounds[ids], bounds[1:][ids]), list(index))
+
+
 class _Store:
-    """The tokens of the texts so far."""
+    """The tokens of the latest texts."""
 
     def __init__(self, as_release_2: bool) -> None:
-        self._split = split_tokens_of_release_2 if as_release_2 else split_tokens
-        self._index = _numbering()
-        self._ids = np.empty(0, np.int32)
-        self._rows: dict[str, int] = {}
+        self._as_release_2 = as_release_2
+        self._clear()
 
     def tokenize(self, texts: Sequence[str]) -> Tokens:
         new = [text for text in dict.fromkeys(texts) if text not in self._rows]
-        # A few names are split sooner than a large store is extended.
-        if new and (len(self._ids) > _MAX_KEPT_TOKENS or _FEW * len(texts) < len(self._rows)):
-            return Tokens.of(map(self._split, texts))
-        if new or not self._rows:
-            added = _numbered(map(self._split, new), self._index)
-            self._ids = np.concatenate([self._ids, added])
-            self._rows.update(zip(new, count(len(self._rows))))
-            self._all = Tokens(self._ids, list(self._index))
+        if new and self._n_bytes > _MAX_KEPT_BYTES:
+            self._clear()
+            return self.tokenize(texts)
+        if new or not len(texts):
+            self._add(new, tokens := _split(new, self._as_release_2))
+            if len(new) == len(texts):
+                return tokens
         rows = np.fromiter(map(self._rows.__getitem__, texts), np.int64, len(texts))
-        is_all = len(rows) == self._all.n_rows and (rows == np.arange(len(rows))).all()
-        return self._all if is_all else self._all.take(rows)
+        ids, bounds = np.asarray(self._ids), np.asarray(self._bounds)
+        return _compact(_slices(ids, bounds[rows], bounds[rows + 1]), self._spellings)
+
+    def _clear(self) -> None:
+        self._rows: dict[str, int] = {}
+        self._index, self._spellings, self._n_bytes = _numbering(), [_END_OF_ROW], 0
+        # Unlike NumPy's, these arrays grow without being copied each time.
+        self._ids, self._bounds = array("i"), array("q", [0])
+
+    def _add(self, texts: list[str], tokens: Tokens) -> None:
+        numbers = np.fromiter(map(self._index.__getitem__, tokens.spellings), np.intc)
+        n_new = len(self._index) - len(self._spellings)
+        self._spellings += list(islice(reversed(self._index), n_new))[::-1]
+        self._bounds.frombytes((tokens.bounds[1:] + len(self._ids)).astype(np.int64).tobytes())
+        self._ids.frombytes(numbers[tokens.ids].tobytes())
+        self._rows.update(zip(texts, count(len(self._rows))))
+        self._n_bytes += sum(map(len, texts)) + _BYTES_PER_TEXT * len(texts)
 
 
 _stores: ContextVar[tuple[_Store, _Store] | None] = ContextVar("stores", default=None)
@@ -99,19 +117,35 @@ def _numbering() -> dict[str, int]:
     return defaultdict(count(1).__next__, {_END_OF_ROW: 0})
 
 
-def _numbered(rows: Iterable[Sequence[str]], index: dict[str, int]) -> Integers:
-    tokens = chain.from_iterable((*row, _END_OF_ROW) for row in rows)
-    return np.fromiter(map(index.__getitem__, tokens), np.int32)
-
-
 def _slices(values: Integers, starts: Integers, stops: Integers) -> Integers:
     """Slices of an array, one after the other."""
-    lengths = stops - starts
-    shifts = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
-    return values[shifts + np.arange(len(shifts))]
+    joined = np.empty((stops - starts).sum(), values.dtype)
+    _copy_slices(values, starts, stops, joined)
+    return joined
 
 
 def _compact(ids: Integers, spellings: Sequence[str]) -> Tokens:
-    """With only the spellings that occur, in the order in which they do."""
-    codes, used = pd.factorize(np.concatenate([np.zeros(1, ids.dtype), ids]))
-    return Tokens(codes[1:].astype(np.int32), [spellings[index] for index in used.tolist()])
+    """With only the spellings that occur, in the order in which they do. Overwrites ``ids``."""
+    used = _renumber(ids, np.zeros(len(spellings), np.int32))
+    return Tokens(ids, [spellings[index] for index in used.tolist()])
+
+
+@kernel
+def _copy_slices(values: Integers, starts: Integers, stops: Integers, joined: Integers) -> None:
+    at = 0
+    for part in range(len(starts)):
+        for place in range(starts[part], stops[part]):
+            joined[at] = values[place]
+            at += 1
+
+
+@kernel
+def _renumber(ids: Integers, numbers: Integers) -> Integers:
+    used, n_used = np.empty_like(numbers), 1
+    used[0] = 0
+    for at, old in enumerate(ids):
+        if old and not numbers[old]:
+            numbers[old], used[n_used] = n_used, old
+            n_used += 1
+        ids[at] = numbers[old]
+    return used[:n_used]

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from labelfold.features.stemming import Stemming
 from labelfold.features.tokens import Tokens
+from labelfold.numerics.compiled import kernel
 from labelfold.typing import Floats, Integers
 
 _ROWS_PER_CHUNK = 20_000
@@ -33,23 +34,19 @@ class Vocabulary:
         column = np.fromiter(columns.values(), np.int32, len(columns))
         self._word_columns = np.full(len(distinct), -1, np.int32)
         self._word_columns[first[second == 0]] = column[second == 0]
-        # The last code is higher than any that is looked for.
-        codes = np.append((first * len(distinct) + second)[second > 0], len(distinct) ** 2)
-        order = np.argsort(codes)
-        self._phrases = codes[order]
-        self._phrase_columns = np.append(column[second > 0], np.int32(-1))[order]
+        # The phrases, by their first stem and then by their second.
+        order = np.lexsort((second, first))
+        order = order[second[order] > 0]
+        starts = np.searchsorted(first[order], np.arange(len(distinct) + 1))
+        self._phrases = starts, second[order].astype(np.int32), column[order]
         self._of_spelling: dict[str, int] = {}
 
     def find(self, tokens: Tokens) -> tuple[Integers, Integers]:
         """The index of each occurrence's first token, and its column. Single words come first."""
-        stem = self._stem_numbers(tokens.spellings)[tokens.ids]
-        words = np.flatnonzero(stem)
-        pairs = words[stem[words + 1] > 0]
-        codes = stem[pairs] * len(self._numbers) + stem[pairs + 1]
-        places = np.searchsorted(self._phrases, codes)
-        phrases = np.where(self._phrases[places] == codes, self._phrase_columns[places], -1)
-        columns = np.concatenate([self._word_columns[stem[words]], phrases])
-        return np.concatenate([words, pairs])[columns >= 0], columns[columns >= 0]
+        stems = self._stem_numbers(tokens.spellings).take(tokens.ids)
+        positions, columns = np.empty(2 * len(stems), np.int64), np.empty(2 * len(stems), np.int32)
+        n_found = _find(stems, self._word_columns, self._phrases, positions, columns)
+        return positions[:n_found], columns[:n_found]
 
     def count(self, texts: Sequence[str] | Tokens) -> sparse.csr_array:
         """How often each text holds each term."""
@@ -81,4 +78,33 @@ class Vocabulary:
         if new := [spelling for spelling in spellings if spelling not in known]:
             numbers = [self._numbers.get(stem, 0) for stem in self.stemming.stems(new)]
             known.update(zip(new, numbers, strict=True))
-        return np.fromiter(map(known.__getitem__, spellings), np.int64, len(spellings))
+        return np.fromiter(map(known.__getitem__, spellings), np.int32, len(spellings))
+
+
+@kernel
+def _find(
+    stems: Integers,
+    word_columns: Integers,
+    phrases: tuple[Integers, Integers, Integers],
+    positions: Integers,
+    columns: Integers,
+) -> int:
+    starts, seconds, phrase_columns = phrases
+    n_found = 0
+    for at, stem in enumerate(stems):
+        if stem and word_columns[stem] >= 0:
+            positions[n_found], columns[n_found] = at, word_columns[stem]
+            n_found += 1
+    for at in range(len(stems) - 1):
+        first, second = stems[at], stems[at + 1]
+        place, size = starts[first], starts[first + 1] - starts[first]
+        if not (first and second and size):
+            continue
+        while size > 1:
+            half = size // 2
+            place += half * (seconds[place + half] <= second)
+            size -= half
+        if seconds[place] == second:
+            positions[n_found], columns[n_found] = at, phrase_columns[place]
+            n_found += 1
+    return n_found

@@ -16,26 +16,26 @@ _LETTER = rf"[[\p{{L}}\p{{N}}]--{_UNSPACED}--{_KATAKANA}]"
 # Vowel signs and accents are marks. Persian and Indic words also hold zero-width joiners.
 _INSIDE = rf"[{_LETTER}\p{{M}}\u200c\u200d]"
 # A phrase ends at these.
-_PUNCTUATION = '\n.,;:!?()[]{}<>|="“”«»—。、'
+PUNCTUATION = '\n.,;:!?()[]{}<>|="“”«»—。、'
 # The first part keeps names such as C++ and C#.
-_SYMBOLS = rf"[A-Za-z](?:\+\+|#)|[{re.escape(_PUNCTUATION)}]"
+_SYMBOLS = rf"[A-Za-z](?:\+\+|#)|[{re.escape(PUNCTUATION)}]"
+# ``scanning`` has the same rules for ASCII.
 _TOKEN = regex.compile(
     rf"({_UNSPACED}+)|({_SYMBOLS}|{_LETTER}{_INSIDE}*(?:'{_INSIDE}+)?|{_KATAKANA}+"
     r"|\p{Emoji_Presentation})",
     regex.VERSION1,
 )
-# The same for ASCII text, several times as fast.
-_ASCII_TOKEN = re.compile(rf"{_SYMBOLS}|[A-Za-z0-9]+(?:'[A-Za-z0-9]+)?")
 _IS_UNSPACED = regex.compile(_UNSPACED)
 _CHARACTER = regex.compile(r"\X")
 # Where a word may be broken, or was at the end of a line: soft hyphens, and invisible joiners.
 _BREAK_IN_WORD = re.compile(r"\xad(?:[ \t]*\r?\n[ \t]*)?|[\u2060\ufeff]")
-# Links, HTML tags and entities, and terminal colour codes. The <T> of Vec<T> is not a tag.
-_MARKUP = re.compile(
-    r"(?i)https?://\S+|</[a-z][a-z0-9]*>|<[a-z][a-z0-9]*(?:\s[^<>=]*=[^<>]*|\s?/)>|&#?\w+;"
-    r"|<(?:p|br|hr|b|i|u|em|strong|div|span|li|ul|ol|pre|code|blockquote|table|td|tr|h[1-6])>"
-    r"|\x1b\[[\d;]*m"
+# HTML tags and entities, and terminal colour codes. The <T> of Vec<T> is not a tag.
+_TAGS = re.compile(
+    r"&#?\w+;|\x1b\[[\d;]*[mM]|<(?i:/[a-z][a-z0-9]*|[a-z][a-z0-9]*(?:\s[^<>=]*=[^<>]*|\s?/)"
+    r"|p|br|hr|b|i|u|em|strong|div|span|li|ul|ol|pre|code|blockquote|table|td|tr|h[1-6])>"
 )
+# With links. Each choice starts with a fixed character, which lets the search skip ahead.
+_MARKUP = re.compile(rf"h(?i:ttps?://)\S+|H(?i:ttps?://)\S+|{_TAGS.pattern}")
 
 
 def split_tokens(text: str) -> list[str]:
@@ -43,18 +43,22 @@ def split_tokens(text: str) -> list[str]:
 
     Scripts without spaces give pairs of characters. Links, markup and what HTML hides give nothing.
     """
-    text = visible_text(text)
-    return split_tokens_of_release_2(text if text.isascii() else _BREAK_IN_WORD.sub("", text))
+    return split_cleaned(cleaned(text))
 
 
-def split_tokens_of_release_2(text: str) -> list[str]:
-    """As ``split_tokens``, but of HTML it only drops common tags. Stored models rest on it."""
+def cleaned(text: str, as_release_2: bool = False) -> str:
+    """``text`` without what gives no token. Of HTML, release 0.2.0 dropped only common tags."""
+    if not as_release_2 and not (text := visible_text(text)).isascii():
+        text = _BREAK_IN_WORD.sub("", text)
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("\xad", "")
     # Looking for these first is much quicker than the search.
-    if "://" in text or "<" in text or "&" in text or "\x1b" in text:
-        text = _MARKUP.sub(" ", text)
-    if text.isascii():
-        return _ASCII_TOKEN.findall(text)
+    if "://" in text:
+        return _MARKUP.sub(" ", text)
+    return _TAGS.sub(" ", text) if "<" in text or "&" in text or "\x1b" in text else text
+
+
+def split_cleaned(text: str) -> list[str]:
+    """The tokens of a ``cleaned`` text, or of any part of it between two spaces."""
     tokens = []
     for unspaced, word in _TOKEN.findall(text):
         tokens += [pair for _, pair in _character_pairs(unspaced)] if unspaced else [word]
@@ -87,7 +91,7 @@ def split_terms(text: str) -> list[str]:
 
 def is_word(token: str) -> bool:
     """Whether a token is neither punctuation nor a bare number."""
-    return not token.isdecimal() and token not in _PUNCTUATION
+    return not token.isdecimal() and token not in PUNCTUATION
 
 
 def is_plain_word(token: str) -> bool:

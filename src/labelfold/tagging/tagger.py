@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -72,7 +72,7 @@ class Tagger:
         """
         if min_precision is not None and not 0 <= min_precision <= 1:
             raise ValueError(f"min_precision must be between 0 and 1, not {min_precision!r}.")
-        chunks = self._predictions(X, min_precision, at_least_one)
+        chunks = self._predictions(X, min_precision, at_least_one, with_probabilities=False)
         return [names for chunk in chunks for names in names_by_row(chunk.predicted, self.tags)]
 
     def needs_review(self, X: MatrixLike) -> list[str | None]:
@@ -91,11 +91,9 @@ class Tagger:
         index = X.index if isinstance(X, pd.Series | pd.DataFrame) else None
         return pd.DataFrame(values, index=index, columns=self.tags)
 
-    def _predictions(
-        self, X: MatrixLike, min_precision: float | None = None, at_least_one: bool = False
-    ) -> Iterator[Prediction]:
+    def _predictions(self, X: MatrixLike, *options: Any, **keywords: Any) -> Iterator[Prediction]:
         for rows in self._as_rows(X).chunks(ROWS_PER_CHUNK):
-            yield self._predictor.predict(rows, min_precision, at_least_one)
+            yield self._predictor.predict(rows, *options, **keywords)
 
     def _as_rows(self, X: MatrixLike) -> Rows:
         if isinstance(X, Mapping):

@@ -9,6 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
@@ -17,16 +18,17 @@ from labelfold.data.sources import expand
 from labelfold.data.tables.own import Chunk
 from labelfold.data.tables.writing import check_output, refuse_inputs, write_with_columns
 from labelfold.errors import ConfigError, DataError
+from labelfold.features.tokens import shared_tokens
 from labelfold.files import write_text
 from labelfold.tagging.audit.drift import SAMPLE, TextSample, find_subjects
 from labelfold.tagging.audit.quality import UNRELIABLE
 from labelfold.tagging.commands.applied import Applied
 from labelfold.tagging.commands.inputs import read_new_chunks
-from labelfold.tagging.commands.workers import map_in_order
 from labelfold.tagging.model.assignments import NO_ROWS, names_by_row
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.project import Project
 from labelfold.tagging.store.folder import MODEL
+from labelfold.tagging.workers import map_in_order
 
 # These describe the first file, and not its columns.
 _OF_ONE_FILE = ("id", "sheet", "encoding")
@@ -48,6 +50,7 @@ class ApplySettings(NamedTuple):
     summary: Path | None = None
 
 
+@shared_tokens()
 def apply_tags(
     folder: Path,
     path: Path,
@@ -80,7 +83,10 @@ def apply_tags(
         result.notes += _notes_on_reading(notes)
 
     predict = partial(
-        predictor.predict, min_precision=settings.min_precision, at_least_one=settings.at_least_one
+        predictor.predict,
+        min_precision=settings.min_precision,
+        at_least_one=settings.at_least_one,
+        with_probabilities=settings.probabilities,
     )
     # An embedder has threads of its own.
     jobs = 1 if predictor.embedder else settings.jobs or min(cpu_count(), _MAX_JOBS)
@@ -99,8 +105,8 @@ def apply_tags(
                 numbers = {"row": list(range(1, len(rows) + 1))}
                 added = (numbers if len(rows) else {n: [] for n in rows.raw_names}) | added
             if settings.probabilities:
-                rounded = probabilities.T.astype(float).round(3)
-                added |= {f"p_{n}": p for n, p in zip(predictor.names, rounded, strict=True)}
+                by_tag = np.ascontiguousarray(probabilities.T)
+                added |= {f"p_{n}": p for n, p in zip(predictor.names, by_tag, strict=True)}
             yield own, added
             progress(len(rows))
 

@@ -1,7 +1,8 @@
 """The discoverers that the command offers, and how far to trust their labels."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -76,15 +77,15 @@ def confidence_meaning(method: str | None) -> str:
     return meanings.get(method or "", _OWN_CONFIDENCE)
 
 
-def find_labels(
+def label_search(
     settings: Settings,
     rows: Rows,
     Y: sparse.csr_array,
     names: Sequence[str],
     settled: Mapping[str, Sequence[Scorer]],
     spare: int,
-) -> Found:
-    """Discover labels beyond the known ones in ``Y``.
+) -> Callable[[], Found]:
+    """A search for labels beyond the known ones in ``Y``, which another process can carry out.
 
     PhraseDiscovery takes the ``settled`` labels by its keywords, and adds ``spare`` proposals.
     """
@@ -97,16 +98,20 @@ def find_labels(
         Y = rows.copies()[chosen] @ Y > 0
     rows, labels = rows.take(chosen), Y.astype(np.int8).toarray()
     if settings.method != PHRASES:
-        return _from_features(settings, rows, labels)
+        return partial(_from_features, settings, rows, labels)
+    texts, known = Texts(rows.texts, rows.vectors), pd.DataFrame(labels, columns=list(names))
+    judged = {key: [s for s in each if isinstance(s, TextLabel)] for key, each in settled.items()}
+    return partial(_from_phrases, settings, texts, known, judged, spare)
+
+
+def _from_phrases(
+    settings: Settings, texts: Texts, known: pd.DataFrame, judged: Mapping[str, Any], spare: int
+) -> Found:
     n_wanted = settings.n_latent or N_TO_REVIEW
     # Another model predicts the known tags, so no threshold needs tuning.
     model = methods.PhraseDiscovery(
         n_wanted + spare, embedder=settings.embedder(), threshold=0.5, random_state=settings.seed
-    ).fit(
-        Texts(rows.texts, rows.vectors),
-        pd.DataFrame(labels, columns=list(names)),
-        **{key: [s for s in each if isinstance(s, TextLabel)] for key, each in settled.items()},
-    )
+    ).fit(texts, known, **judged)
     found = zip(model.latent_labels_, model.latent_confidence_, model.latent_doubtful_, strict=True)
     proposals = [
         Candidate(label.name, list(label.phrases), float(confidence), bool(doubtful), label)

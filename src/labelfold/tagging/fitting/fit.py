@@ -8,6 +8,7 @@ from scipy import sparse
 
 from labelfold import __version__
 from labelfold.features.tokens import shared_tokens
+from labelfold.numerics.threads import n_threads
 from labelfold.tagging.audit.quality import Audit
 from labelfold.tagging.fitting import discoverers, identity
 from labelfold.tagging.fitting.arrival import carried
@@ -19,7 +20,10 @@ from labelfold.tagging.scoring.held_out import HeldOut
 from labelfold.tagging.scoring.known import KnownModel, most_frequent
 from labelfold.tagging.store.fit import Fit
 from labelfold.tagging.store.folder import Folder
+from labelfold.tagging.workers import started
 from labelfold.typing import Integers
+
+_ROWS_TO_REPAY_A_WORKER = 5000
 
 Progress = Callable[[str], None]
 
@@ -33,20 +37,32 @@ def fit_models(
     progress(f"Discovering labels in {len(rows):,} rows with {settings.method}")
     # With spare proposals, one that has slipped a few places can stay on the list.
     is_first = not any(each.proposal for each in project.fit.definitions)
-    found = _find(project, 0 if is_first else settings.n_latent or discoverers.N_TO_REVIEW)
-    fit = project.fit.changed(definitions=identity.renew(project, found.candidates, found.n_wanted))
+    search = _search(project, 0 if is_first else settings.n_latent or discoverers.N_TO_REVIEW)
     Y, tags, usable = _evidence(project)
-    if tags:
-        progress(f"Checking {len(tags):,} known tags on held-out rows")
-        rows, groups = rows.take(usable), None if groups is None else groups[usable]
-        known, held_out, groups = KnownModel.fit(
-            rows, Y, tags, settings.embedder(), settings.seed, groups
-        )
-        answered = [np.flatnonzero(np.isin(usable, list(tag.answered))) for tag in tags]
-        audit = Audit.of(answered, Y, held_out, known.stack.thresholds_, rows, groups)
-        fit = fit.changed(known=known, audit=audit.among(usable))
-        fit = fit.changed(held_out=HeldOut(usable, Y, held_out))
-    return fit, found.advice
+    # An embedder and the other methods have threads of their own.
+    is_serial = settings.method == discoverers.PHRASES and settings.encoder is None
+    beside = tags and is_serial and len(rows) >= _ROWS_TO_REPAY_A_WORKER and n_threads() > 1
+    fit = project.fit
+    with started(search, bool(beside)) as result:
+        if tags:
+            progress(f"Checking {len(tags):,} known tags on held-out rows")
+            fit = _with_known(fit, Y, tags, usable, groups)
+        found = result()
+    definitions = identity.renew(project, found.candidates, found.n_wanted)
+    return fit.changed(definitions=definitions), found.advice
+
+
+def _with_known(
+    fit: Fit, Y: sparse.csr_array, tags: list[Tag], usable: Integers, groups: Integers | None
+) -> Fit:
+    rows, groups = fit.rows.take(usable), None if groups is None else groups[usable]
+    known, held_out, groups = KnownModel.fit(
+        rows, Y, tags, fit.settings.embedder(), fit.settings.seed, groups
+    )
+    answered = [np.flatnonzero(np.isin(usable, list(tag.answered))) for tag in tags]
+    audit = Audit.of(answered, Y, held_out, known.stack.thresholds_, rows, groups)
+    fit = fit.changed(known=known, audit=audit.among(usable))
+    return fit.changed(held_out=HeldOut(usable, Y, held_out))
 
 
 def save(folder: Folder, fit: Fit, **facts: object) -> Project:
@@ -78,7 +94,7 @@ def propose_more(project: Project, n_more: int = 10) -> Project:
     with project.folder.fitting():
         project = project.refreshed()
         listed = [each for each in identity.open_proposals(project) if project.tagset.find(each.id)]
-        found = identity.fresh(project, _find(project, n_more + len(listed)).candidates, listed)
+        found = identity.fresh(project, _search(project, n_more + len(listed))().candidates, listed)
         numbered = enumerate(found[:n_more], start=identity.last_number(project) + 1)
         more = [identity.define(each, f"new_{number}") for number, each in numbered]
         if not more:
@@ -86,7 +102,7 @@ def propose_more(project: Project, n_more: int = 10) -> Project:
         return save(project.folder, project.fit.changed(definitions=project.fit.definitions + more))
 
 
-def _find(project: Project, spare: int) -> discoverers.Found:
+def _search(project: Project, spare: int) -> Callable[[], discoverers.Found]:
     Y, tags = most_frequent(sparse.csr_array(project.assigned > 0, dtype=np.int8), project.tags)
     names = [tag.title or tag.name for tag in tags]
     settled = {
@@ -94,7 +110,7 @@ def _find(project: Project, spare: int) -> discoverers.Found:
         "accepted": identity.settled_scorers(project, "active"),
         "rejected": identity.settled_scorers(project, "rejected"),
     }
-    return discoverers.find_labels(project.fit.settings, project.rows, Y, names, settled, spare)
+    return discoverers.label_search(project.fit.settings, project.rows, Y, names, settled, spare)
 
 
 def _evidence(project: Project) -> tuple[sparse.csr_array, list[Tag], Integers]:

@@ -15,7 +15,7 @@ from labelfold.tagging.fitting.discoverers import Candidate
 from labelfold.tagging.model.scorers import Scorer
 from labelfold.tagging.model.tags import Definition, Proposal, State, first_name, proposal_id
 from labelfold.tagging.project import Project
-from labelfold.typing import Booleans
+from labelfold.typing import Booleans, Floats
 
 # Two labels are the same subject from this F1 between their rows on.
 _SAME = 0.5
@@ -79,7 +79,7 @@ def fresh(
 ) -> list[Candidate]:
     """Those that repeat no settled subject, none of the ``others``, and no name."""
     avoided = settled_scorers(project) + [project.teacher.scorer(each.scorer) for each in others]
-    likeness = pairwise_f1(_members([c.scorer for c in found], project), _members(avoided, project))
+    likeness = _likeness(found, avoided, project)
     tags = [tag for tag in project.tagset.by_id.values() if tag.decided or not tag.proposal]
     names = [name for tag in tags for name in (tag.name, first_name(tag.id))]
     names += [each.name for each in others]
@@ -107,12 +107,18 @@ def _match(
 ) -> dict[int, Definition]:
     """For some of those found, by rank, the earlier proposal on the same subject."""
     before = [project.teacher.scorer(each.scorer) for each in earlier]
-    likeness = pairwise_f1(_members([c.scorer for c in found], project), _members(before, project))
+    likeness = _likeness(found, before, project)
     for i, j in np.ndindex(likeness.shape):
         likeness[i, j] += spelling_key(found[i].name) == spelling_key(earlier[j].name)
     likeness[likeness < _SAME] = 0
     pairs = zip(*linear_sum_assignment(likeness, maximize=True), strict=True)
     return {int(i): earlier[j] for i, j in pairs if likeness[i, j]}
+
+
+def _likeness(found: Sequence[Candidate], others: Sequence[Scorer], project: Project) -> Floats:
+    if not others:
+        return np.empty((len(found), 0))
+    return pairwise_f1(_members([c.scorer for c in found], project), _members(others, project))
 
 
 def _members(scorers: Sequence[Scorer], project: Project) -> Booleans:

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 
 import numpy as np
 
@@ -34,7 +33,7 @@ def identify(rows: Rows, earlier: Rows | None = None) -> tuple[Rows, Integers]:
         for row in np.flatnonzero(places >= 0).tolist():
             if len(rows.by_fingerprint[rows.fingerprints[row]]) == 1:
                 keys[row] = old_keys[places[row]]
-    return replace(rows, keys=keys), places
+    return rows.with_keys(keys), places
 
 
 def _with_suffix(fingerprint: str, text: str) -> str:

@@ -14,7 +14,6 @@ from scipy import sparse
 
 from labelfold.data.dataset import Dataset
 from labelfold.features import SentenceEmbedder
-from labelfold.features.texts import as_texts
 from labelfold.numerics.scaling import as_dense
 from labelfold.report.escaping import one_line
 from labelfold.typing import Floats, Integers, MatrixLike
@@ -86,6 +85,11 @@ class Rows:
         vars(rows).update(text_names=self.raw_names, texts=[text + padding for text in texts])
         return rows
 
+    def with_keys(self, keys: Sequence[str]) -> Self:
+        rows = replace(self, keys=keys)
+        vars(rows).update(fingerprints=self.fingerprints)
+        return rows
+
     def __len__(self) -> int:
         return self.raw.shape[0]
 
@@ -133,7 +137,7 @@ class Rows:
     def texts(self) -> list[str]:
         """The text columns of each row as one text, or else a list of the row's values."""
         if self.text_names:
-            return as_texts(self.raw[self.text_names])
+            return list(map("\n".join, zip(*self._columns, strict=True)))
         return [self._values(row) for row in range(len(self))]
 
     def content(self, row: int) -> str:
@@ -152,7 +156,7 @@ class Rows:
     @cached_property
     def originals(self) -> Integers:
         """For each row, the first row with the same content."""
-        _, first, inverse = np.unique(self.fingerprints, return_index=True, return_inverse=True)
+        first, inverse = self._distinct
         return first[inverse]
 
     def copies(self) -> sparse.csr_array:
@@ -163,7 +167,7 @@ class Rows:
 
     def sample(self, size: int) -> Integers:
         """Up to ``size`` distinct rows. The choice does not depend on the order of the rows."""
-        return np.sort(np.unique(self.fingerprints, return_index=True)[1][:size])
+        return np.sort(self._distinct[0][:size])
 
     def with_key(self, key: str) -> list[int]:
         """The rows that a key stands for. A bare fingerprint stands for all with that content."""
@@ -180,6 +184,12 @@ class Rows:
     @cached_property
     def by_content(self) -> dict[str, list[int]]:
         return index_of(map(self.content, range(len(self))))
+
+    @cached_property
+    def _distinct(self) -> tuple[Integers, Integers]:
+        """The first row with each fingerprint, in their order, and each row's place among those."""
+        numbers = np.frombuffer(bytes.fromhex("".join(self.fingerprints)), ">u8").astype(np.uint64)
+        return np.unique(numbers, return_index=True, return_inverse=True)[1:]
 
     @cached_property
     def _by_key(self) -> dict[str, list[int]]:
@@ -214,8 +224,15 @@ class Rows:
 
 def shorten(text: str) -> str:
     """The start of a text, on one line."""
-    text = " ".join(one_line(text[: 4 * _MAX_CHARACTERS]).split())
-    return text if len(text) <= _MAX_CHARACTERS else text[: _MAX_CHARACTERS - 1] + "…"
+    # The shorter stretch nearly always has enough.
+    for length in (_MAX_CHARACTERS + _MAX_CHARACTERS // 4, 4 * _MAX_CHARACTERS):
+        if not (line := " ".join(text[:length].split())).isprintable():
+            line = " ".join(one_line(line).split())
+        if len(line) > _MAX_CHARACTERS:
+            return line[: _MAX_CHARACTERS - 1] + "…"
+        if len(text) <= length:
+            break
+    return line
 
 
 def index_of(keys: Iterable[_Key]) -> dict[_Key, list[int]]:

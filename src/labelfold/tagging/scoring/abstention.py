@@ -10,7 +10,7 @@ from scipy import sparse
 from labelfold.features.languages import Languages, function_words
 from labelfold.features.near_duplicates import near_duplicate_groups
 from labelfold.features.stemming import Stemming
-from labelfold.features.tokens import Tokens, tokenize
+from labelfold.features.tokens import Tokens, shared_tokens, tokenize
 from labelfold.numerics.scaling import unit_rows
 from labelfold.tagging.model.rows import Rows
 from labelfold.typing import Booleans, Floats
@@ -45,6 +45,7 @@ class Abstention:
     needs_text: bool
 
     @classmethod
+    @shared_tokens()
     def fit(cls, rows: Rows, is_embedded: bool) -> Self:
         """Learn from rows with text. Unless ``is_embedded``, their vectors came with the file."""
         rows = rows.take(np.linspace(0, len(rows) - 1, min(len(rows), _SAMPLE)).astype(int))

@@ -43,7 +43,7 @@ class Combiner:
         """Rows by tags, holding the ``Source`` of each tag that a row has."""
         entries: list[Entries] = []
         for ids, probabilities, thresholds in scores:
-            rows, columns = np.nonzero(probabilities > thresholds)
+            rows, columns = np.divmod(np.flatnonzero(probabilities > thresholds), len(ids))
             entries.append((rows, self._places(ids)[columns], Source.MODEL))
         if not (statements := list(statements)):
             return self._guessed(n_rows, entries)
@@ -56,17 +56,20 @@ class Combiner:
 
     def probabilities(self, n_rows: int, scores: Iterable[Scores]) -> Floats:
         """Rows by tags: the highest probability in each tag's group, and among its descendants."""
-        highest = np.zeros((self.n_tags, n_rows), np.float32)
+        highest = np.zeros((n_rows, self.n_tags), np.float32)
         for ids, probabilities, _ in scores:
             owners = self._owner[self._places(ids)]
-            if len(set(owners.tolist())) == len(owners):
-                highest[owners] = np.maximum(highest[owners], probabilities.T)
-                continue
-            for owner, column in zip(owners, probabilities.T, strict=True):
-                np.maximum(highest[owner], column, out=highest[owner])
+            if len(owners) and (np.diff(owners) == 1).all():
+                run = highest[:, owners[0] : owners[-1] + 1]
+                np.maximum(run, probabilities, out=run)
+            elif len(set(owners.tolist())) == len(owners):
+                highest[:, owners] = np.maximum(highest[:, owners], probabilities)
+            else:
+                for owner, column in zip(owners, probabilities.T, strict=True):
+                    np.maximum(highest[:, owner], column, out=highest[:, owner])
         for child, ancestor in self._lineage:
-            np.maximum(highest[ancestor], highest[child], out=highest[ancestor])
-        return highest.T
+            np.maximum(highest[:, ancestor], highest[:, child], out=highest[:, ancestor])
+        return highest
 
     def _guessed(self, n_rows: int, entries: list[Entries]) -> sparse.csr_array:
         """With nothing to overrule them, as for new rows, the models' tags only add up."""

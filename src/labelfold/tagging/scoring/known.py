@@ -152,11 +152,12 @@ def assured_precisions(held_out: sparse.csr_array, Y: sparse.csr_array, groups: 
     hardly moves. It never exceeds the mean probability, which ignores the rows' own tags.
     """
     assured, above = np.zeros((Y.shape[1], len(_THRESHOLDS))), held_out.astype(float)
+    by_group = sum_by_group(sparse.eye_array(len(groups), format="csr"), groups)
     for step, threshold in enumerate(_THRESHOLDS):
         above.data[above.data <= threshold] = 0
         above.eliminate_zeros()
         given = above.sign()
-        hits, trials = (sum_by_group(each, groups) for each in (given * Y, given))
+        hits, trials = by_group @ (given * Y), by_group @ given
         lenient, strict = (proportions(hits, trials, each)[:, 1] for each in (_LENIENT, _STRICT))
         expected = above.sum(axis=0) / np.maximum(given.sum(axis=0), 1)
         together = proportions(pooled(hits), pooled(trials), _LEVEL_OF_ALL)[0, 1]

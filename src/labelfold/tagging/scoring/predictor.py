@@ -67,6 +67,7 @@ class Predictor:
         output_of = known.output_of if known else {}
         learnt = [each for tag in tags for each in tag.group if each.id in output_of]
         self._learnt = {each.id: output_of[each.id] for each in learnt}
+        self._outputs = np.array(list(self._learnt.values()), int)
         self._chosen = np.array([each.threshold for each in learnt], float)
         self._taught = {each.id: teacher.model(each) for tag in tags for each in tag.scored}
         self._corrections = {
@@ -80,15 +81,19 @@ class Predictor:
 
     @shared_tokens()
     def predict(
-        self, rows: Rows, min_precision: float | None = None, at_least_one: bool = False
+        self,
+        rows: Rows,
+        min_precision: float | None = None,
+        at_least_one: bool = False,
+        with_probabilities: bool = True,
     ) -> Prediction:
-        """``Tagger.predict`` describes the options."""
+        """``Tagger.predict`` describes the options. Probabilities that are not wanted are empty."""
         rows = rows.embedded(self.embedder) if len(rows) else rows
         scores = list(self._scores(rows, min_precision)) if len(rows) else []
-        probabilities, reasons = (
-            self._combiner.probabilities(len(rows), scores),
-            self._reasons(rows),
-        )
+        probabilities: Floats = np.empty((len(rows), 0))
+        reasons = self._reasons(rows)
+        if with_probabilities or at_least_one:
+            probabilities = self._combiner.probabilities(len(rows), scores)
         for each in scores:
             each.probabilities[np.array(reasons, bool)] = 0
         predicted = self._combiner.assign(len(rows), scores)
@@ -122,7 +127,9 @@ class Predictor:
     def _scores(self, rows: Rows, min_precision: float | None) -> Iterator[Scores]:
         scoring = Scoring(rows, lambda each: cast(WhitenedSpace, self._space)(each))
         if self._known and self._learnt:
-            probabilities = self._known.probabilities(rows)[:, list(self._learnt.values())]
+            probabilities = self._known.probabilities(rows)
+            if not np.array_equal(self._outputs, np.arange(probabilities.shape[1])):
+                probabilities = probabilities.take(self._outputs, axis=1)
             for place, correction in self._corrections.items():
                 probabilities[:, place] = corrected(probabilities[:, place], correction, scoring)
             yield Scores(list(self._learnt), probabilities, self._known_thresholds(min_precision))
@@ -134,7 +141,7 @@ class Predictor:
     def _known_thresholds(self, min_precision: float | None) -> Floats:
         if self._known is None:
             return np.empty(0)
-        outputs = list(self._learnt.values())
+        outputs = self._outputs
         usual = self._known.stack.thresholds_[outputs]
         thresholds = np.where(np.isnan(self._chosen), usual, self._chosen)
         if not min_precision:

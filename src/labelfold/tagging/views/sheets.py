@@ -93,14 +93,14 @@ def _write_rows(
     """One line for each row: its ``tags``, and its new labels in two forms."""
     handles = [tag.handle for tag in proposals]
 
-    def columns(start: int) -> dict[str, list[Any]]:
+    def columns(start: int) -> dict[str, Any]:
         span = range(start, min(start + ROWS_PER_CHUNK, len(rows)))
         flags = members[span.start : span.stop]
         return {
             rows.handle_name: list(map(rows.handle, span)),
             **{name: [_JOIN(lists[row]) for row in span] for name, lists in tags.items()},
             "new_labels": list(map(_JOIN, names_by_row(flags, handles))),
-            **dict(zip(handles, (flags > 0).astype(np.int8).toarray().T.tolist(), strict=True)),
+            **dict(zip(handles, (flags > 0).astype(np.int8).T.toarray(), strict=True)),
             **({"text": list(map(rows.content, span))} if rows.text_names else {}),
         }
 

@@ -64,13 +64,13 @@ class _Fields:
     def __init__(self, dialect: Dialect, output: Output) -> None:
         self._dialect, self._output = dialect, output
         marks = re.escape(dialect.delimiter + (dialect.quote or "") + (dialect.escape or ""))
-        self._needs_quotes = re.compile(rf"[{marks}\r\n]" + "|^ " * bool(dialect.quote)).search
+        self._needs_quotes = re.compile(rf"[{marks}\r\n]").search
 
     def of(self, text: str, *, quoted: bool = False) -> str:
         if not self._output.verbatim and is_formula(text):
             self._output.n_guarded += 1
             text = f"'{text}"
-        if not (quoted or self._needs_quotes(text)):
+        if not (quoted or self._needs_quotes(text) or (text[:1] == " " and self._dialect.quote)):
             return text
         if (quote := self._dialect.quote) is None:
             raise Unwritable(f"{text!r} needs quotes, and the file has none.")
@@ -85,6 +85,9 @@ class _Fields:
             steps = np.rint(1000 * np.nan_to_num(values).clip(0, 1))
             if np.array_equal(steps / 1000, values):
                 return _THOUSANDTHS[steps.astype(int)].tolist()
+        if isinstance(values, np.ndarray) and values.dtype.kind == "i":
+            distinct, codes = np.unique(values, return_inverse=True)
+            return distinct.astype(str).astype(object)[codes].tolist()
         altered = self._output.altered(column.name)
         return [self.of(to_text(value, altered)) for value in with_dates(python_values(values))]
 
@@ -118,8 +121,8 @@ class _Editor:
     def _records(self) -> Iterator[Record]:
         """Each with the very text that the file has."""
         exact = self._file.exact()
-        for record in self._dialect.records(self._file):
-            yield record._replace(text="".join(islice(exact, record.n_lines)))
+        for place, n_lines, _, values in self._dialect.records(self._file):
+            yield Record(place, n_lines, "".join(islice(exact, n_lines)), values)
 
     def _other(self, record: Record) -> str:
         """A header, a title, a row of totals or a blank line."""
