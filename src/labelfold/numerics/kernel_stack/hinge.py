@@ -42,7 +42,7 @@ class FoldedHinge(LeftOutInAdvance):
         penalty: float,
         X: sparse.csr_array,
         Y: sparse.csr_array,
-        ways: tuple[Integers, ...],
+        ways: tuple[Integers, Integers],
         rng: np.random.Generator,
     ) -> None:
         rows, folds = _draw_folds(*ways, rng)

@@ -158,7 +158,7 @@ def fit_stack(
 def _fit_ridges(
     rows: Rows,
     Y: sparse.csr_array,
-    ways: tuple[Integers, ...],
+    ways: tuple[Integers, Integers],
     plan: Plan,
     rng: np.random.Generator,
 ) -> tuple[tuple[Anchors, ...], Sequence[LeftOutInAdvance | PrimalRidge]]:
