@@ -12,6 +12,7 @@ import pytest
 from scipy import sparse
 
 from labelfold.errors import ArtifactError, ConfigError, DataError
+from labelfold.features.texts import TEXT
 from labelfold.tagging import Tagger
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.model.scorers import Description
@@ -35,7 +36,7 @@ def test_a_record_gives_back_what_it_got(tmp_path):
     write_record(tmp_path / "a", value)
     ((first, second, description, matrix),) = read_record(tmp_path / "a").values()
     assert first is second
-    pd.testing.assert_frame_equal(first.raw, frame)
+    pd.testing.assert_frame_equal(first.raw, frame.astype({"t": TEXT}))
     assert description == Description("a", ("b",))
     assert matrix.toarray().tolist() == [[1, 0], [0, 1]]
 

@@ -6,6 +6,7 @@ from scipy import sparse
 
 from labelfold.features.stemming import Stemming
 from labelfold.features.tokens import Tokens
+from labelfold.numerics.compiled import kernel
 from labelfold.typing import Integers
 
 
@@ -30,8 +31,12 @@ class Occurrences:
         self.positions = np.concatenate([words, phrases])
         codes = stem[self.positions] * len(self.stems)
         codes[len(words) :] += stem[phrases + 1]
-        self.terms, codes = pd.factorize(codes, sort=True)
+        self.terms, codes = _numbered(codes)
         self.first, self.second = np.divmod(codes, len(self.stems))
+
+    def n_rows_with(self) -> Integers:
+        """How many rows hold each term."""
+        return _count_rows(self.terms, self.tokens.rows[self.positions], len(self.first))
 
     def counts(self, columns: Integers, n_columns: int) -> sparse.csr_array:
         """Rows by columns, given each term's column, or -1 to leave it out."""
@@ -55,10 +60,26 @@ class Occurrences:
         order = np.array(sorted(range(len(spellings)), key=lambda i: spellings[i].swapcase()))
         rank = np.argsort(order)[self.tokens.ids]
         codes = rank[position] * len(order) + rank[position + 1] * (self.second[term] > 0)
-        variant, codes = pd.factorize(codes, sort=True)
+        variant, codes = _numbered(codes)
         term_of_variant = np.empty(len(codes), int)
         term_of_variant[variant] = term
         ranked = np.lexsort((-np.bincount(variant), term_of_variant))
         best = ranked[np.searchsorted(term_of_variant[ranked], terms)]
         pairs = zip(*(order[part] for part in np.divmod(codes[best], len(order))), strict=True)
         return [(spellings[a], spellings[b]) if b else (spellings[a],) for a, b in pairs]
+
+
+def _numbered(codes: Integers) -> tuple[Integers, Integers]:
+    """Each code's place among the distinct ones, and those in rising order."""
+    # Most are repeats, and a table that is no larger than need be stays in the cache.
+    return pd.factorize(codes, sort=True, size_hint=1)
+
+
+@kernel
+def _count_rows(terms: Integers, rows: Integers, n_terms: int) -> Integers:
+    """The occurrences of a term must be in the order of their rows."""
+    counts, latest = np.zeros(n_terms, np.int64), np.full(n_terms, -1, np.int32)
+    for at, term in enumerate(terms):
+        counts[term] += latest[term] != rows[at]
+        latest[term] = rows[at]
+    return counts

@@ -100,7 +100,7 @@ class TermVectorizer(TransformerMixin, BaseEstimator):
         self.language_ = language_named(self.language) if self.language else told
         self.stemming_ = Stemming(self.language_, self.plain).fitted_to(tokens.spellings)
         found = Occurrences(tokens, self.stemming_)
-        n_rows_with = _rows_with_each_term(found)
+        n_rows_with = found.n_rows_with()
         filters = []
         if self.plain:
             filters.append(~np.fromiter(map(languages.is_function_word, found.term_keys()), bool))
@@ -176,11 +176,6 @@ def locate_terms(text: str, stemming: Stemming) -> list[tuple[int, int, str]]:
             if stems[index + 1] and not stemming.plain:
                 found.append((start, located[index + 1][1], f"{stems[index]} {stems[index + 1]}"))
     return found
-
-
-def _rows_with_each_term(found: Occurrences) -> Integers:
-    n_terms = len(found.first)
-    return np.bincount(found.counts(np.arange(n_terms), n_terms).indices, minlength=n_terms)
 
 
 def _most_widespread(n_rows_with: Integers, filters: list[np.ndarray], n_terms: int) -> Integers:

@@ -7,6 +7,9 @@ import pandas as pd
 
 from labelfold.typing import MatrixLike
 
+# Pandas's "str", held as Python's strings, so that a table and a list of its texts share them.
+TEXT = pd.StringDtype("python", na_value=np.nan)
+
 
 def as_texts(X: MatrixLike) -> list[str]:
     """One string a row. Several columns are joined by line breaks; a missing cell is empty."""

@@ -10,6 +10,7 @@ from openpyxl import Workbook
 from labelfold.data import limits
 from labelfold.data.tables import table
 from labelfold.errors import DataError
+from labelfold.features.texts import TEXT
 
 FRAME = pd.DataFrame(
     {
@@ -64,7 +65,7 @@ def saved_as(suffix, frame):
 def test_all_formats_agree(read, suffix):
     data = read(saved_as(suffix, FRAME), f"t.{suffix}", id="id")
     expected = FRAME[["body", "price", "paid"]].fillna({"body": ""}).astype({"paid": float})
-    pd.testing.assert_frame_equal(data.raw, expected)
+    pd.testing.assert_frame_equal(data.raw, expected.astype({"body": TEXT}))
     assert data.row_ids == [str(2**40), "5", "6"]
     assert data.label_names == ["billing", "login", "refund"]
     assert_array_equal(data.Y, [[1, 0, 1], [0, 1, 0], [0, 0, 0]])

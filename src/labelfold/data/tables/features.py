@@ -24,6 +24,7 @@ from labelfold.data.tables.numbers import NumberReader
 from labelfold.data.tables.table import Column, Table
 from labelfold.errors import DataError
 from labelfold.features.html import visible_text
+from labelfold.features.texts import TEXT
 from labelfold.typing import Floats
 
 FEATURE_KINDS = (Kind.TEXT, Kind.NUMBER, Kind.TRUTH, Kind.CATEGORY)
@@ -109,7 +110,7 @@ def _read_texts(table: Table, column: Column) -> pd.Series:
     if blanks := texts.count(""):
         table.notes.append(f"In {column}, {blanks:,} of {len(texts):,} texts are empty.")
     table.notes.extend(note_nuls(sum(v.count("\0") for v in column.values if isinstance(v, str))))
-    return pd.Series(texts, dtype="str")
+    return pd.Series(texts, dtype=TEXT)
 
 
 def _as_prose(cell: Cell) -> str:

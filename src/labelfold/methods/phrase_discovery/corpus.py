@@ -89,6 +89,8 @@ class Corpus:
         has_subject = [not self.function_stems.issuperset(each) for each in stems]
         self.can_name = np.array(has_subject, bool) & ~self.vague
         self.terms = self.mentions.table()
+        self.term_means = self.terms.mean(axis=0)
+        self.term_spreads = np.sqrt(self.terms.power(2).sum(axis=0))
         self.holders = sparse.csr_array(self.terms.T > 0, dtype=np.float32)
         self.n_holders = self.holders.sum(axis=1)
         self.idf = np.log((1 + len(self.texts)) / (1 + self.n_holders))

@@ -94,10 +94,9 @@ def as_label(
     loadings = corpus.encoding.loadings
     of_components, of_embedding = np.split(direction, [loadings.shape[1]])
     of_terms = loadings @ of_components
-    spreads = np.sqrt(corpus.terms.power(2).sum(axis=0))
-    dropped = np.argsort(-np.abs(of_terms) * spreads, kind="stable")[MAX_WEIGHTS:]
+    dropped = np.argsort(-np.abs(of_terms) * corpus.term_spreads, kind="stable")[MAX_WEIGHTS:]
     # What the dropped terms add on average goes into the bias.
-    bias += of_terms[dropped] @ corpus.terms.mean(axis=0)[dropped] - corpus.space.centre @ direction
+    bias += of_terms[dropped] @ corpus.term_means[dropped] - corpus.space.centre @ direction
     of_terms[dropped] = 0
     weights = {corpus.keys[term]: float(of_terms[term]) for term in np.flatnonzero(of_terms)}
     for key, weight in literal.items():

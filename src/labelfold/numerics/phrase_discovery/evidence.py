@@ -41,6 +41,9 @@ class _View(NamedTuple):
     labels: Integers
     rows: Booleans
     Y: Floats
+    # The same as a sparse matrix, and how many rows each two labels share.
+    marks: sparse.csr_array
+    together: Floats
     members: sparse.csr_array
     holders: sparse.csr_array
     sizes: Floats
@@ -59,6 +62,7 @@ class Evidence:
     ) -> None:
         self._space, self._phrases, self._pool, self._names = space, phrases, pool, names
         self.Y, self.members = Y.astype(np.float32), pool.scorers.members
+        self._marks = sparse.csr_array(self.Y)
         self._shared = as_factor(self.members) @ self.Y
         self._likeness = phrase_likeness(space, phrases)
         centres = unit_rows(self.members @ space.rows)
@@ -87,15 +91,30 @@ class Evidence:
 
     def _view(self, labels: Integers, rows: Booleans) -> _View:
         Y, members, holders = self.Y[rows][:, labels], self.members, self._phrases.holders
-        shared = self._shared[:, labels]
+        shared, marks = self._shared[:, labels], self._marks[rows][:, labels]
         if not rows.all():
+            unseen = as_factor(members[:, ~rows]) @ self.Y[~rows][:, labels]
+            shared = np.subtract(shared, unseen, out=unseen)
             members, holders = members[:, rows], holders[:, rows]
-            shared = as_factor(members) @ Y
         sizes = np.maximum(np.diff(members.indptr), 1).astype(np.float32)
         label_sizes, n_rows = np.maximum(Y.sum(axis=0), 1), max(len(Y), 1)
         f1 = f1_of_counts(shared, sizes[:, None] + label_sizes)
         kappa = beyond_chance(f1, sizes[:, None] / n_rows, label_sizes / n_rows)
-        return _View(labels, rows, Y, members, holders, sizes, label_sizes, shared, f1, kappa)
+        together = (marks.T @ marks).toarray(order="C")
+        return _View(
+            labels,
+            rows,
+            Y,
+            marks,
+            together,
+            members,
+            holders,
+            sizes,
+            label_sizes,
+            shared,
+            f1,
+            kappa,
+        )
 
     def _shortage(self, view: _View) -> dict[str, Floats]:
         """The rows of a missing label have fewer labels than they should."""
@@ -108,7 +127,7 @@ class Evidence:
         usual = view.Y @ (view.Y.T @ counts / view.label_sizes) / np.maximum(counts, 1)
         by_row = [shortage, shortage - expected, usual - counts, 1.0 * (counts == 0)]
         # On a fixed scale, so that it counts little where few labels imply others.
-        childless = 4 * _childless_parents(view.Y)
+        childless = 4 * _childless_parents(view)
         totals = view.members @ np.column_stack([*map(standardised, by_row), childless])
         means = totals.T / (view.sizes + SMOOTHING)
         t = np.arcsinh(totals.T / np.sqrt(view.sizes * (1 - view.sizes / (n_rows + 1))) / 2)
@@ -139,7 +158,7 @@ class Evidence:
         inside = (shared + 5 * rates) / (sizes + 5)
         divergence = (inside * np.log(inside / rates) - inside + rates).sum(axis=1) / rates.sum()
         excess = shared - sizes * rates
-        gram = view.Y.T @ view.Y - n_rows * np.outer(rates, rates) + 5 * np.eye(len(rates))
+        gram = view.together - n_rows * np.outer(rates, rates) + 5 * np.eye(len(rates))
         explained = (excess @ np.linalg.inv(gram).astype(np.float32) * excess).sum(axis=1)
         variation = view.sizes * (1 - view.sizes / (n_rows + 1))
         above, below = (np.maximum(each, 0) for each in (excess, -excess))
@@ -217,15 +236,15 @@ class Evidence:
         return np.where(is_cluster, values, highest[phrase])
 
 
-def _childless_parents(Y: Floats) -> Floats:
+def _childless_parents(view: _View) -> Floats:
     """For each row, how many more of its labels than usual are parents that lack a child there.
 
     Such a row has a child that nobody defined. A label's children are those that imply it.
     """
-    together = Y.T @ Y
+    Y, together = view.Y, view.together
     sizes = together.diagonal()[:, None]
     is_child = (together >= IMPLIES * sizes) & (sizes < sizes.T) & (sizes >= MIN_CHILD_ROWS)
-    childless = Y * (Y @ is_child.astype(Y.dtype) == 0)
+    childless = Y * (view.marks @ is_child.astype(Y.dtype) == 0)
     return (childless - Y * childless.sum(axis=0) / np.maximum(sizes.T, 1)).sum(axis=1)
 
 

@@ -129,16 +129,13 @@ def _evidence(Y: sparse.csr_array, chances: sparse.coo_array, present: Booleans)
         return np.maximum(np.bincount(rows, values, Y.shape[0])[rows] - values, 0)
 
     n_others = over_other_tags(present.astype(float))
-    return np.column_stack(
-        [
-            np.ones(len(p)),
-            n_others == 0,
-            np.log1p(n_others),
-            np.log1p(over_other_tags(p * present)),
-            np.log1p(over_other_tags(p * ~present)),
-            _company(Y, chances, present),
-        ]
-    ).astype(np.float32)
+    evidence = np.ones((len(p), 6), np.float32)
+    evidence[:, 1] = n_others == 0
+    evidence[:, 2] = np.log1p(n_others)
+    evidence[:, 3] = np.log1p(over_other_tags(p * present))
+    evidence[:, 4] = np.log1p(over_other_tags(p * ~present))
+    evidence[:, 5] = _company(Y, chances, present)
+    return evidence
 
 
 def _company(Y: sparse.csr_array, chances: sparse.coo_array, present: Booleans) -> Floats:
@@ -156,5 +153,5 @@ def _company(Y: sparse.csr_array, chances: sparse.coo_array, present: Booleans) 
         if differs.any():
             pair, at = pair[differs], (other[differs], chances.col[pair[differs]])
             effects = (surprises[at] - surprise[pair]) / (variances[at] - variance[pair] + 2)
-            company += np.bincount(pair, effects, len(company))
+            np.add.at(company, pair, effects)
     return np.arcsinh(company)

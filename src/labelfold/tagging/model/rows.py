@@ -14,13 +14,13 @@ from scipy import sparse
 
 from labelfold.data.dataset import Dataset
 from labelfold.features import SentenceEmbedder
+from labelfold.features.texts import TEXT
 from labelfold.numerics.scaling import as_dense
 from labelfold.report.escaping import one_line
 from labelfold.typing import Floats, Integers, MatrixLike
 
 _MAX_CHARACTERS = 240
 _MAX_VALUES = 12
-_TEXT = pd.api.types.pandas_dtype("str")
 
 _Key = TypeVar("_Key", bound=Hashable)
 
@@ -76,9 +76,9 @@ class Rows:
         """Other rows in these columns, which must all be text."""
         others = self.raw_names[1:]
         names = self.raw.columns[:1] if others else self.raw.columns
-        raw = pd.DataFrame(pd.array(texts, _TEXT), columns=names, copy=False)
+        raw = pd.DataFrame(pd.array(texts, TEXT), columns=names, copy=False)
         for name in others:
-            raw[name] = pd.array([""] * len(texts), _TEXT)
+            raw[name] = pd.array([""] * len(texts), TEXT)
         rows = type(self)(raw, self.raw_names, vectors=vectors)
         # Reading these back from the table would take longer than tagging a row.
         padding = "\n" * len(others)

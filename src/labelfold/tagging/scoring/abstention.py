@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from labelfold.features.languages import Languages, function_words
@@ -174,11 +173,16 @@ def _cut(own: Floats) -> float:
 
 def _stems(tokens: Tokens, stemming: Stemming) -> tuple[sparse.csr_array, list[str]]:
     """Which texts hold which of their stems."""
-    # The first spelling ends a row, so the first stem is the empty one of all that is no word.
-    codes, stems = pd.factorize(np.array(stemming.stems(tokens.spellings), object))
-    is_word = (columns := codes[tokens.ids] - 1) >= 0
-    entries = is_word[is_word], (tokens.rows[is_word], columns[is_word])
-    return sparse.csr_array(entries, shape=(tokens.n_rows, len(stems) - 1)), list(stems[1:])
+    # The empty stem is that of all that is no word.
+    index = {"": -1}
+    codes = [index.setdefault(stem, len(index) - 1) for stem in stemming.stems(tokens.spellings)]
+    columns = np.array(codes, np.int32).take(tokens.ids)
+    (words,) = np.nonzero(columns >= 0)
+    starts = np.searchsorted(words, tokens.bounds).astype(np.int32)
+    shape = tokens.n_rows, len(index) - 1
+    holds = sparse.csr_array((np.ones(len(words), bool), columns[words], starts), shape)
+    holds.sum_duplicates()
+    return holds, list(index)[1:]
 
 
 def _closeness(vectors: Floats, known: Floats, own: bool = False) -> Floats:

@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,18 +12,21 @@ import pandas as pd
 from scipy import sparse
 
 from labelfold.errors import ArtifactError
-from labelfold.files import atomic_path, write_text
+from labelfold.features.texts import TEXT
+from labelfold.files import atomic_path
 from labelfold.tagging.store.schema import CLASSES, FIELDS
 
 DAMAGE = (zipfile.BadZipFile, EOFError, LookupError, TypeError, ValueError, FileNotFoundError)
 _KINDS = {cls: kind for kind, cls in CLASSES.items()}
 _PLAIN = (str, int, float, bool, type(None))
+_ITEMS_PER_PIECE = 10_000
 
 
 def write_record(path: Path, value: object) -> None:
     """``path`` has no suffix."""
     writer = _Writer()
-    write_text(path.with_suffix(".json"), json.dumps(writer.write(value, path.name)))
+    with atomic_path(path.with_suffix(".json")) as partial, partial.open("w") as file:
+        file.writelines(_as_json(writer.write(value, path.name)))
     with atomic_path(path.with_suffix(".npz")) as partial:
         np.savez(partial, **writer.arrays)
 
@@ -36,6 +39,24 @@ def read_record(path: Path) -> Any:
             )
     except DAMAGE as error:
         raise ArtifactError(f"{path}.json or .npz is missing or damaged ({error}).") from error
+
+
+def _as_json(tree: Any) -> Iterator[str]:
+    """What ``json.dumps`` gives, in pieces, since a table's texts may fill much of the memory."""
+    if isinstance(tree, dict):
+        for index, (key, item) in enumerate(tree.items()):
+            yield f"{', ' if index else '{'}{json.dumps(key)}: "
+            yield from _as_json(item)
+        yield "}"
+    elif isinstance(tree, list) and tree:
+        step = 1 if isinstance(tree[0], dict) else _ITEMS_PER_PIECE
+        for start in range(0, len(tree), step):
+            yield ", " if start else "["
+            items = tree[start : start + step]
+            yield from _as_json(items[0]) if step == 1 else [json.dumps(items)[1:-1]]
+        yield "]"
+    else:
+        yield json.dumps(tree)
 
 
 class _Writer:
@@ -134,7 +155,7 @@ class _Reader:
             case "category_column":
                 return pd.Categorical.from_codes(held["codes"], held["names"])
             case "text_column":
-                return pd.array(held["items"], dtype="str")
+                return pd.array(held["items"], dtype=TEXT)
         self._records[place] = record = build(kind, {FIELDS[kind][k]: v for k, v in held.items()})
         return record
 

@@ -1,13 +1,14 @@
 """The CSV files of ``labelfold discover``, safe to open in a spreadsheet."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from labelfold.data.tables.writing import write_table, write_with_columns
+from labelfold.data.tables.writing import write_with_columns
 from labelfold.tagging.model.assignments import names_by_row
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.model.tags import Tag
@@ -108,5 +109,14 @@ def _write_rows(
 
 
 def _write(path: Path, header: str, lines: Iterable[list[Any]], digits: int = 3) -> None:
-    cells = [[round(v, digits) if isinstance(v, float) else v for v in line] for line in lines]
-    write_table(path, {name: [line[j] for line in cells] for j, name in enumerate(header.split())})
+    def pieces(rest: Iterator[list[Any]]) -> Iterator[tuple[None, dict[str, list[Any]]]]:
+        while True:
+            some = list(islice(rest, ROWS_PER_CHUNK))
+            yield None, {name: column(some, j) for j, name in enumerate(header.split())}
+            if len(some) < ROWS_PER_CHUNK:
+                return
+
+    def column(some: list[list[Any]], j: int) -> list[Any]:
+        return [round(v, digits) if isinstance(v := line[j], float) else v for line in some]
+
+    write_with_columns(path, pieces(iter(lines)))
