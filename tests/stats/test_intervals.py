@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binomtest
 from sklearn.metrics import precision_recall_fscore_support
 
-from labelfold.stats.intervals import anytime_interval, anytime_recall, label_scores
+from labelfold.stats.intervals import GroupSums, anytime_interval, anytime_recall, label_scores
 
 
 def test_scores_equal_scikit_learns_and_intervals_scipys():
@@ -61,3 +61,15 @@ def test_recall_from_two_samples():
     assert recall.low == pytest.approx(fewest / (fewest + most_missed))
     assert anytime_recall((9, 10, 50), (0, 0, 0)) == (1, 1, 1)
     assert anytime_recall((9, 10, 50), (0, 0, 500)).high == 1
+
+
+def test_bounds_for_all_steps_at_once_equal_those_of_each_step():
+    rng = np.random.default_rng(0)
+    Y, heights = rng.random((300, 4)) < 0.6, rng.integers(6, size=(300, 4)) * [1, 1, 1, 0]
+    groups, (rows, columns) = rng.integers(40, size=300), np.nonzero(heights)
+    pairs = Y[rows, columns], heights[rows, columns], groups[rows], columns
+    expected = [
+        [scores.precision.low for scores in label_scores(Y, heights > step, groups, 0.9)[0]]
+        for step in range(5)
+    ]
+    np.testing.assert_allclose(GroupSums.above_steps(*pairs, (4, 5)).low(0.9).T, expected)

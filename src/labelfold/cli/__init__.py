@@ -1,5 +1,6 @@
 """The ``labelfold`` command."""
 
+import atexit
 import gc
 import sys
 import warnings
@@ -51,6 +52,7 @@ def main() -> None:
     warnings.filterwarnings("ignore", "The text does not look English")
     # Imports and tables make millions of objects, among which hardly any garbage is found.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except (LabelfoldError, OSError) as error:

@@ -1,14 +1,14 @@
 """Confidence intervals for precision, recall and F1, from a fixed sample or a growing one."""
 
 from math import log
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 from scipy.optimize import brentq
 from scipy.special import betaincinv, betaln, xlog1py, xlogy
 
-from labelfold.typing import Floats, Integers, MatrixLike
+from labelfold.typing import Booleans, Floats, Integers, MatrixLike
 
 # Any prior keeps the sequence valid. This one narrows it soonest where precisions are high.
 _PRIOR = 2, 1
@@ -63,16 +63,69 @@ def proportions(hits: sparse.csr_array, trials: sparse.csr_array, level: float =
     It is the Clopper-Pearson interval for as many independent trials as would vary as much as the
     groups do (Korn and Graubard, 1998).
     """
-    n, n_hits = trials.sum(axis=0), hits.sum(axis=0)
-    share, squares = n_hits / np.maximum(n, 1), (trials * trials).sum(axis=0)
-    observed = (hits * hits).sum(axis=0) - 2 * share * (hits * trials).sum(axis=0)
-    observed += share**2 * squares
-    # One more group that fails whole, since a sample without a miss shows no variance.
-    design_effect = (observed + squares / np.maximum(n, 1)) / (n * share * (1 - share) + 1)
-    a, b = np.array([n_hits, n - n_hits]) / np.maximum(design_effect, 1)
-    low = np.where(a > 0, betaincinv(a, b + 1, (1 - level) / 2), 0)
-    high = np.where(b > 0, betaincinv(a + 1, b, (1 + level) / 2), 1)
-    return np.column_stack([np.where(n > 0, share, np.nan), low, high])
+    parts = trials, hits, trials * trials, hits * hits, hits * trials
+    sums = GroupSums._make(each.sum(axis=0) for each in parts)
+    share = np.where(sums.trials > 0, sums.hits / np.maximum(sums.trials, 1), np.nan)
+    return np.column_stack([share, sums.low(level), sums.high(level)])
+
+
+class GroupSums(NamedTuple):
+    """Sums over groups of their trials t and hits h, and of t², h² and ht."""
+
+    trials: Floats
+    hits: Floats
+    squared_trials: Floats
+    squared_hits: Floats
+    products: Floats
+
+    @classmethod
+    def above_steps(
+        cls,
+        hit: Booleans,
+        heights: Integers,
+        groups: Integers,
+        columns: Integers,
+        shape: tuple[int, int],
+    ) -> Self:
+        """For each column and step, the sums over its trials whose height is above the step."""
+        order = np.lexsort((-heights, groups, columns))
+        hit, heights, groups, columns = (each[order] for each in (hit, heights, groups, columns))
+        is_first = (np.diff(groups, prepend=-1) != 0) | (np.diff(columns, prepend=-1) != 0)
+        places, earlier = np.arange(len(hit)), np.cumsum(hit) - hit
+        first = np.maximum.accumulate(places * is_first)
+        # What each trial adds, after the t trials and h hits of its group that are higher.
+        t, h = places - first, earlier - earlier[first]
+        added = np.ones(len(t)), hit, 2 * t + 1, hit * (2 * h + 1), h + hit * (t + 1)
+        return cls._make(sums_above_steps(each, heights, columns, shape) for each in added)
+
+    def low(self, level: float) -> Floats:
+        """The lower bound that ``proportions`` describes."""
+        a, b = self._effective()
+        return np.where(a > 0, betaincinv(a, b + 1, (1 - level) / 2), 0)
+
+    def high(self, level: float) -> Floats:
+        """The upper one."""
+        a, b = self._effective()
+        return np.where(b > 0, betaincinv(a + 1, b, (1 + level) / 2), 1)
+
+    def _effective(self) -> Floats:
+        """The hits and misses among as many independent trials as would vary as much."""
+        n, squares = self.trials, self.squared_trials
+        share = self.hits / np.maximum(n, 1)
+        observed = self.squared_hits - 2 * share * self.products + share**2 * squares
+        # One more group that fails whole, since a sample without a miss shows no variance.
+        design_effect = (observed + squares / np.maximum(n, 1)) / (n * share * (1 - share) + 1)
+        return np.array([self.hits, n - self.hits]) / np.maximum(design_effect, 1)
+
+
+def sums_above_steps(
+    values: np.ndarray, heights: Integers, columns: Integers, shape: tuple[int, int]
+) -> Floats:
+    """Columns by steps: the sum of the values in a column whose height is above the step."""
+    n_columns, n_heights = shape[0], shape[1] + 1
+    cells = columns.astype(np.int64) * n_heights + heights
+    by_height = np.bincount(cells, values, n_columns * n_heights).reshape(n_columns, n_heights)
+    return by_height[:, :0:-1].cumsum(axis=1, dtype=float)[:, ::-1]
 
 
 def anytime_interval(hits: int, trials: int, level: float = 0.95) -> Interval:

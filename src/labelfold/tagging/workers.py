@@ -57,9 +57,19 @@ def started(task: Callable[[], _Result], beside: bool) -> Iterator[Callable[[], 
         yield lambda: result
         return
     # A failure in the block does not wait for the task.
-    with _workers(task, 1, "OMP_NUM_THREADS=1") as (submit, lifeline), lifeline:
+    with (
+        _workers(partial(_giving_way, task), 1, "OMP_NUM_THREADS=1") as (submit, lifeline),
+        lifeline,
+    ):
         submitted = submit()
         yield lambda: submitted.result().result()
+
+
+def _giving_way(task: Callable[[], _Result]) -> _Result:
+    """The first process uses all cores for part of its work, and leaves them idle for the rest."""
+    if hasattr(os, "nice"):
+        os.nice(5)
+    return task()
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from scipy import sparse
 from labelfold.data.tag_list import TagEntry, TagList
 from labelfold.features import FeatureEncoder, SentenceEmbedder, Texts
 from labelfold.methods import KernelStack
-from labelfold.stats.intervals import pooled, proportions, sum_by_group
+from labelfold.stats.intervals import GroupSums, sums_above_steps
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.model.tags import Tag
 from labelfold.typing import Floats, Integers
@@ -151,15 +151,10 @@ def assured_precisions(held_out: sparse.csr_array, Y: sparse.csr_array, groups: 
     lower bound: a strict one, or a lenient one as far as all tags together bear it out, which luck
     hardly moves. It never exceeds the mean probability, which ignores the rows' own tags.
     """
-    assured, above = np.zeros((Y.shape[1], len(_THRESHOLDS))), held_out.astype(float)
-    by_group = sum_by_group(sparse.eye_array(len(groups), format="csr"), groups)
-    for step, threshold in enumerate(_THRESHOLDS):
-        above.data[above.data <= threshold] = 0
-        above.eliminate_zeros()
-        given = above.sign()
-        hits, trials = by_group @ (given * Y), by_group @ given
-        lenient, strict = (proportions(hits, trials, each)[:, 1] for each in (_LENIENT, _STRICT))
-        expected = above.sum(axis=0) / np.maximum(given.sum(axis=0), 1)
-        together = proportions(pooled(hits), pooled(trials), _LEVEL_OF_ALL)[0, 1]
-        assured[:, step] = np.clip(together, strict, lenient).clip(max=expected)
-    return assured
+    pairs, shape = held_out.astype(float).tocoo(), (Y.shape[1], len(_THRESHOLDS))
+    heights = np.searchsorted(_THRESHOLDS, pairs.data)
+    trials = Y.astype(bool).toarray()[pairs.coords], heights, groups[pairs.row]
+    each = GroupSums.above_steps(*trials, pairs.col, shape)
+    together = GroupSums.above_steps(*trials, 0 * pairs.col, (1, shape[1])).low(_LEVEL_OF_ALL)
+    expected = sums_above_steps(pairs.data, heights, pairs.col, shape) / np.maximum(each.trials, 1)
+    return np.clip(together, each.low(_STRICT), each.low(_LENIENT)).clip(max=expected)
