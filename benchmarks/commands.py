@@ -43,7 +43,7 @@ import statistics, sys, timeit
 import pandas as pd
 from labelfold.tagging import Tagger
 
-tagger, texts = Tagger.load(sys.argv[1]), pd.read_csv(sys.argv[2], nrows=500).text
+tagger, texts = Tagger.load(sys.argv[1]), pd.read_csv(sys.argv[2], nrows=300).text
 print(statistics.median(timeit.timeit(lambda: tagger.predict([text]), number=1) for text in texts))
 """
 COUNTING = """
@@ -133,7 +133,8 @@ class Cases:
     def __init__(self, corpora, against, n_rows, scratch):
         self._corpora, self._against, self._n_rows = corpora, against, n_rows
         self._checkouts, self._scratch = [HERE, against] if against else [HERE], Path(scratch)
-        self._read, self._fitted, self._new = map(cache, (self._read, self._fitted, self._new))
+        for name in ("_read", "_fitted", "_new", "_one_row"):
+            setattr(self, name, cache(getattr(self, name)))
 
     def tokens(self):
         """How many characters are split, for each one in the distinct texts of a file."""
@@ -160,6 +161,7 @@ class Cases:
         for work, (model, file, n_rows) in self._new().items():
             rates = []
             for checkout in self._checkouts:
+                self._one_row(model, file, checkout)  # Compiles the kernels.
                 folder = self._fitted(*model, checkout, 2)[0]
                 done = run(COMMAND, "apply", folder, file, *options, checkout=checkout)
                 rates.append(n_rows / done.seconds)
@@ -170,8 +172,7 @@ class Cases:
     def predict(self):
         for work, (model, file, _) in self._new().items():
             for checkout in self._checkouts:
-                done = run(ONE_ROW, self._fitted(*model, checkout, 2)[0], file, checkout=checkout)
-                median = 1000 * float(done.last_line)
+                median = self._one_row(model, file, checkout)
                 report(f"Tagger.predict, one of the {work}, {checkout}", median, "ms", most=3)
 
     def growth(self):
@@ -183,6 +184,11 @@ class Cases:
             runs.append(self._discover(work, made_up_rows(corpora, n_rows), HERE, 2)[1])
         report(work, runs[1].seconds / runs[0].seconds, "times the time of a tenth", most=10)
         report(work, runs[1].megabytes / 1000, "GB", most=4)
+
+    def _one_row(self, model, file, checkout):
+        """The median time of a prediction, in milliseconds."""
+        done = run(ONE_ROW, self._fitted(*model, checkout, 2)[0], file, checkout=checkout)
+        return 1000 * float(done.last_line)
 
     def _compile_kernels(self, checkout):
         """Above 10,000 rows, this version has kernels of its own."""

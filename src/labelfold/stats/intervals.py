@@ -89,9 +89,9 @@ class GroupSums(NamedTuple):
     ) -> Self:
         """For each column and step, the sums over its trials whose height is above the step."""
         order = np.lexsort((-heights, groups, columns))
-        hit, heights, groups, columns = (each[order] for each in (hit, heights, groups, columns))
+        hit, heights, groups, columns = hit[order], heights[order], groups[order], columns[order]
         is_first = (np.diff(groups, prepend=-1) != 0) | (np.diff(columns, prepend=-1) != 0)
-        places, earlier = np.arange(len(hit)), np.cumsum(hit) - hit
+        places, earlier = np.arange(len(hit)), np.append(0, np.cumsum(hit))[:-1]
         first = np.maximum.accumulate(places * is_first)
         # What each trial adds, after the t trials and h hits of its group that are higher.
         t, h = places - first, earlier - earlier[first]
