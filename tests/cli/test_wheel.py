@@ -1,6 +1,7 @@
 """Both jobs from a built wheel, outside the checkout."""
 
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -68,8 +69,10 @@ def test_the_tagging_commands(labelfold, tmp_path):
         try:
             address, browser = server.stdout.readline().split()[1], requests.Session()
             browser.trust_env = False
-            form = {"decision": "rename", "label": "login", "name": "access"}
-            assert "Renamed" in browser.post(address, form).text
+            page = browser.get(f"{address}label", params={"label": "file:login"})
+            seen = re.search(r'name="tag" value="(.*?)"', page.text)[1]
+            form = {"decision": "rename", "tag": seen, "name": "access"}
+            assert "Renamed" in browser.post(page.url, form).text
             assert browser.get(f"{address}static/review.js").ok
         finally:
             server.kill()

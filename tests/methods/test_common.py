@@ -102,7 +102,8 @@ def test_empty_and_full_rows(model, data, n_labels, container):
     assert scores.shape == Y.shape
     assert np.isfinite(scores).all()
     # A row without features is scored alone as among others, whatever the container.
-    np.testing.assert_allclose(model.predict_scores(X[:1]), scores[:1], atol=1e-5)
+    for row in (X[:1], sparse.csr_matrix(X[:1])):
+        np.testing.assert_allclose(model.predict_scores(row), scores[:1], atol=1e-5)
 
 
 def test_three_rows(model):

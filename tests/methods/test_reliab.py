@@ -89,7 +89,8 @@ def test_grid_equals_separate_fits_and_shares_the_propagation(monkeypatch):
     calls, propagate = [], reliab.propagate
     monkeypatch.setattr(reliab, "propagate", lambda *args: calls.append(1) or propagate(*args))
     results = list(RELIAB().predict_grid(X[:30], labels[:30], X[30:], ParameterGrid(grid)))
-    assert len(calls) == 2
+    # For each bandwidth: all rows, and each of the three folds of the tuned thresholds.
+    assert len(calls) == 2 * (1 + 3)
     for params, (scores, thresholds) in zip(ParameterGrid(grid), results, strict=True):
         model = RELIAB(**params).fit(X[:30], labels[:30])
         np.testing.assert_array_equal(scores, model.predict_scores(X[30:]))

@@ -19,7 +19,7 @@ from labelfold.pipeline.cache import fingerprints, freeze, packages, snapshot
 from labelfold.pipeline.cache.staleness import Staleness
 from labelfold.pipeline.config import files as config_files
 from labelfold.pipeline.job import digest
-from labelfold.pipeline.launch.runner import run_job
+from labelfold.pipeline.launch import runner
 from labelfold.pipeline.plan import Plan
 from labelfold.pipeline.store.layout import LAYOUTS
 
@@ -164,7 +164,7 @@ class Project:
     def settle(self, step="collect", study="small"):
         with self._planned(step, study) as (frozen, jobs):
             for job in list(filter(Staleness(frozen).reason, jobs)):
-                run_job(frozen, job, isolated=True)
+                runner.run_job(frozen, job, isolated=True)
 
     @contextmanager
     def _planned(self, step, study):
@@ -172,6 +172,8 @@ class Project:
             for module in (fingerprints, freeze, snapshot):
                 patch.setattr(module, "PACKAGE_ROOT", self.folder / "src/labelfold")
             patch.setattr(config_files, "WORKFLOW_ROOT", self.folder)
+            # Jobs record the extras that their process has imported, here for other tests.
+            patch.setattr(runner, "used_libraries", lambda: ["numpy", "scipy", "sklearn"])
             for folder in (self.folder, self.folder / PACKAGES):
                 patch.syspath_prepend(folder)
             forget_environment()

@@ -5,6 +5,7 @@ from abc import abstractmethod
 from numbers import Integral
 
 import numpy as np
+from scipy import sparse
 from sklearn import config_context
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
@@ -13,7 +14,7 @@ from sklearn.utils import Tags, get_tags
 from labelfold.methods.shared.base import MultiLabelClassifier
 from labelfold.methods.shared.members import Classifier, Trainer
 from labelfold.methods.shared.parameters import check_estimator
-from labelfold.numerics.scaling import Scaling
+from labelfold.numerics.scaling import Scaling, as_dense
 from labelfold.numerics.thresholds import Threshold
 from labelfold.typing import Floats, Labels, Matrix, Seed
 
@@ -38,6 +39,9 @@ class MetaClassifier(MultiLabelClassifier):
     n_jobs : int or None
         The number of members fitted at a time. The result does not depend on it.
     """
+
+    # None in the stored models of 0.1.0 and 0.2.0, which did not record it.
+    _fitted_on_sparse: bool | None = None
 
     def __init__(
         self,
@@ -72,6 +76,7 @@ class MetaClassifier(MultiLabelClassifier):
         is_default = self.estimator is None
         estimator = self._default_estimator() if is_default else self.estimator
         self._scaling = Scaling.centred(X) if is_default else None
+        self._fitted_on_sparse = sparse.issparse(X)
         self._wants_float32 = bool(TREES.fullmatch(type(estimator).__name__))
         self._fit_members(self._convert(X), Y, Trainer(estimator, self.random_state, self.n_jobs))
 
@@ -82,6 +87,9 @@ class MetaClassifier(MultiLabelClassifier):
     def _convert(self, X: Matrix) -> Matrix:
         """The features as the members take them, converted once for all."""
         if self._scaling is not None:
+            # Only dense rows are centred, so new rows must be stored as the fitted ones were.
+            if self._fitted_on_sparse is not None:
+                X = sparse.csr_array(X) if self._fitted_on_sparse else as_dense(X)
             X = self._scaling(X)
         return X.astype(np.float32, copy=False) if self._wants_float32 else X
 

@@ -194,11 +194,12 @@ class Teacher:
         return id(scorer)
 
     def _training_answers(self, tag: Tag) -> _Answers:
-        """Its answers, without any "yes" that was plainly meant for another id."""
+        """Its answers, without any "yes" that may have been meant for another id of a merge."""
         foreign: set[int] = set()
         if len(rows := np.array([r for r, a in tag.answers.items() if a.shared and a.value], int)):
             own = self.scoring.log_odds_at(self.scorer(tag.scorer), rows)
-            foreign.update(rows[own < _FOREIGN].tolist())
+            is_asked = [tag.answers[row].chosen_by == "question" for row in rows.tolist()]
+            foreign.update(rows[own < np.where(is_asked, _FOREIGN, 0)].tolist())
         return self._distinct({r: a for r, a in tag.answers.items() if r not in foreign})
 
     def _distinct(self, answers: Mapping[int, Answer]) -> _Answers:

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.stats import rankdata
+from sklearn.metrics import roc_auc_score
 
 from labelfold.data.dataset import Dataset
-from labelfold.metrics.ranking.auc import row_auc
 from labelfold.numerics.constant_labels import varying_labels, with_constant_labels
 from labelfold.numerics.thresholds import tune_thresholds
 from labelfold.pipeline.job import Job
@@ -62,8 +63,9 @@ def _tuned(settings: Import, dataset: Dataset, split: Split, names: list[str]) -
 def _caveats(scores: Floats, Y: Labels, has_rows: bool, rule: float | str) -> Iterator[str]:
     """Signs that a file is not what the config takes it for. They change no result."""
     if not has_rows and (varying := varying_labels(Y)).any():
-        auc = row_auc(Y.T[varying] == 1, np.ascontiguousarray(scores.T[varying]))
-        if np.average(auc, weights=Y[:, varying].sum(axis=0)) < _CHANCE_AUC:
+        # Ranks, since scikit-learn refuses infinite scores.
+        ranks = rankdata(scores[:, varying], axis=0)
+        if roc_auc_score(Y[:, varying], ranks, average="weighted") < _CHANCE_AUC:
             yield "Its scores are about as good as chance: check their order, or add their rows."
     if rule == 0.5 and (np.median(scores) < -0.25 or np.median(scores) > 1):
         yield "Its scores are no probabilities, so the threshold of 0.5 may not suit them."
