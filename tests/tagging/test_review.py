@@ -96,8 +96,7 @@ def test_the_whole_job_in_a_browser(found):
                 key = page.locator(".question .id").inner_text()
                 answers[key] = "urgent" in tickets["body"][key]
                 press("y" if answers[key] else "n")
-            # An answer on billing would teach the merged proposal, whose rows are compared below.
-            page.goto(f"{address}missing?label={tag('login').id}")
+            page.get_by_role("link", name="Missing").click()
             lacking = page.locator(".question .id").inner_text()
             lost = page.locator(".question h2 bdi").inner_text()
             press("y")
