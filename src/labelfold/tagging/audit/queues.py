@@ -15,6 +15,7 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
+from labelfold.numerics.scaling import with_values
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.scoring.known import FLOOR
 from labelfold.typing import Booleans, Floats, Integers
@@ -50,16 +51,19 @@ def find_suspects(
     is_open: Callable[[Integers, Integers], Booleans],
 ) -> tuple[Queue, Queue]:
     """The queues of missing and of wrong tags, among the pairs that ``is_open`` admits."""
-    chances = _with_repeats(Y, held_out, data).tocoo()
-    rows, tags = chances.row, chances.col
-    if not len(rows):
+    chances = _with_repeats(Y, held_out, data)
+    if not chances.nnz:
         return Queue.empty(), Queue.empty()
+    rows, tags = chances.tocoo(copy=False).coords
     present = Y[rows, tags] > 0
     expected = _given_other_tags(Y, chances, present)
+    # Most pairs are in no doubt, and a large table has many.
+    kept = np.where(present, expected < _MAX_WRONG, expected >= _MIN_MISSING)
+    rows, tags, present, expected = rows[kept], tags[kept], present[kept], expected[kept]
     support = Y.sum(axis=0)
     share, is_listed = support[tags] / Y.shape[0], is_open(rows, tags)
     lacking = is_listed & ~present & (expected >= share + _MIN_MISSING * (1 - share))
-    doubted = is_listed & present & (expected < _MAX_WRONG) & (support[tags] >= _MIN_ROWS_TO_DOUBT)
+    doubted = is_listed & present & (support[tags] >= _MIN_ROWS_TO_DOUBT)
     # A rare tag is improbable on most of its true rows too, so its share is partly allowed for.
     doubt = 1 / (1 + expected[doubted] / np.sqrt(share[doubted]))
     return (
@@ -104,13 +108,13 @@ def _with_repeats(Y: sparse.csr_array, held_out: sparse.csr_array, data: Rows) -
     return sparse.diags_array(1 / copies.sum(axis=1)[data.originals]) @ (held_out + of_others)
 
 
-def _given_other_tags(Y: sparse.csr_array, chances: sparse.coo_array, present: Booleans) -> Floats:
+def _given_other_tags(Y: sparse.csr_array, chances: sparse.csr_array, present: Booleans) -> Floats:
     """The probabilities, with their log-odds moved by a linear function of the evidence."""
-    start, evidence = logit(chances.data), _evidence(Y, chances, present)
+    evidence = _evidence(Y, chances, present)
     # Below the floor only the tags that are there were kept, which would mislead the fit.
     (train,) = np.nonzero(chances.data >= FLOOR)
-    train = train[:: 1 + len(train) // _MAX_PAIRS]
-    X, offsets, y = evidence[train].astype(float), start[train], present[train]
+    train = train[:: 1 + len(train) // _MAX_PAIRS].copy()
+    X, offsets, y = evidence[train].astype(float), logit(chances.data[train]), present[train]
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         log_odds = offsets + X @ weights
@@ -118,40 +122,68 @@ def _given_other_tags(Y: sparse.csr_array, chances: sparse.coo_array, present: B
         return value, (expit(log_odds) - y) @ X + _PENALTY * weights
 
     weights = minimize(loss, np.zeros(X.shape[1]), jac=True, method="L-BFGS-B").x
-    return expit(start + evidence @ weights)
+    expected = np.empty(len(present))
+    for at in range(0, len(present), _PAIRS_PER_CHUNK):
+        part = slice(at, at + _PAIRS_PER_CHUNK)
+        expected[part] = expit(logit(chances.data[part]) + evidence[part] @ weights)
+    return expected
 
 
-def _evidence(Y: sparse.csr_array, chances: sparse.coo_array, present: Booleans) -> Floats:
+def _evidence(Y: sparse.csr_array, chances: sparse.csr_array, present: Booleans) -> Floats:
     """For each pair, numbers that do not depend on whether the row has that tag."""
+    totals = [
+        (Y.T @ with_values(chances, values)).tocsr().sorted_indices()
+        for values in _surprise_and_variance(chances.data, present)
+    ]
+    evidence = np.empty((len(present), 6), np.float32)
+    step = 1 + _PAIRS_PER_CHUNK * Y.shape[0] // len(present)
+    for start in range(0, Y.shape[0], step):
+        rows = slice(start, min(start + step, Y.shape[0]))
+        pairs = slice(*chances.indptr[[rows.start, rows.stop]])
+        evidence[pairs] = _of_some_rows(Y[rows], chances[rows].tocoo(), present[pairs], totals)
+    return evidence
+
+
+def _of_some_rows(
+    Y: sparse.csr_array,
+    chances: sparse.coo_array,
+    present: Booleans,
+    totals: list[sparse.csr_array],
+) -> Floats:
     rows, p = chances.row, chances.data
 
     def over_other_tags(values: np.ndarray) -> Floats:
         return np.maximum(np.bincount(rows, values, Y.shape[0])[rows] - values, 0)
 
     n_others = over_other_tags(present.astype(float))
-    evidence = np.ones((len(p), 6), np.float32)
-    evidence[:, 1] = n_others == 0
-    evidence[:, 2] = np.log1p(n_others)
-    evidence[:, 3] = np.log1p(over_other_tags(p * present))
-    evidence[:, 4] = np.log1p(over_other_tags(p * ~present))
-    evidence[:, 5] = _company(Y, chances, present)
-    return evidence
-
-
-def _company(Y: sparse.csr_array, chances: sparse.coo_array, present: Booleans) -> Floats:
-    """How much more often than predicted a tag goes with the row's other tags, in other rows."""
-    surprise, variance = present - chances.data, chances.data * (1 - chances.data)
-    surprises, variances = (
-        (Y.T @ sparse.csr_array((values, chances.coords), Y.shape)).tocsr().sorted_indices()
-        for values in (surprise, variance)
+    return np.column_stack(
+        [
+            np.ones(len(p)),
+            n_others == 0,
+            np.log1p(n_others),
+            np.log1p(over_other_tags(p * present)),
+            np.log1p(over_other_tags(p * ~present)),
+            _company(Y, chances, present, totals),
+        ]
     )
-    company = np.zeros(len(present))
-    for start in range(0, len(present), _PAIRS_PER_CHUNK):
-        pair, other = Y[chances.row[start : start + _PAIRS_PER_CHUNK]].nonzero()
-        pair += start
-        differs = other != chances.col[pair]
-        if differs.any():
-            pair, at = pair[differs], (other[differs], chances.col[pair[differs]])
-            effects = (surprises[at] - surprise[pair]) / (variances[at] - variance[pair] + 2)
-            np.add.at(company, pair, effects)
-    return np.arcsinh(company)
+
+
+def _company(
+    Y: sparse.csr_array,
+    chances: sparse.coo_array,
+    present: Booleans,
+    totals: list[sparse.csr_array],
+) -> Floats:
+    """How much more often than predicted a tag goes with the row's other tags, in other rows."""
+    surprises, variances = totals
+    surprise, variance = _surprise_and_variance(chances.data, present)
+    pair, other = Y[chances.row].nonzero()
+    if not (differs := other != chances.col[pair]).any():
+        return np.zeros(len(present))
+    pair, at = pair[differs], (other[differs], chances.col[pair[differs]])
+    effects = (surprises[at] - surprise[pair]) / (variances[at] - variance[pair] + 2)
+    return np.arcsinh(np.bincount(pair, effects, len(present)))
+
+
+def _surprise_and_variance(chances: Floats, present: Booleans) -> tuple[Floats, Floats]:
+    return present - chances, chances * (1 - chances)

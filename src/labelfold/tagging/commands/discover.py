@@ -88,7 +88,10 @@ def discover_labels(
             progress(f"  {note}")
         if settings.encoder:
             progress(f"Embedding {len(data.Y):,} texts with {settings.encoder.model}")
-        fit, more_advice = fit_models(complete(arrival, earlier), data.groups, progress)
+        groups = data.groups
+        # Its tags are dense, and the project has them by now.
+        del data
+        fit, more_advice = fit_models(complete(arrival, earlier), groups, progress)
 
         progress(f"Writing {out}")
         if earlier:

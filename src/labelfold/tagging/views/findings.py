@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -164,11 +163,13 @@ class Findings:
     @cached_property
     def suspects(self) -> dict[str, list[Suspect]]:
         """The "missing" and the "wrong" tags that no decision has settled."""
-        found: dict[str, dict[tuple[int, Tag], Suspect]] = {"missing": {}, "wrong": {}}
-        audited = ((kind, suspect) for kind in found for suspect in self._queue(kind))
-        for kind, suspect in chain(self._without_parent(), audited):
-            found[kind].setdefault((suspect.row, suspect.tag), suspect)
-        return {kind: list(suspects.values()) for kind, suspects in found.items()}
+        first: dict[str, dict[tuple[int, Tag], Suspect]] = {"missing": {}, "wrong": {}}
+        for kind, suspect in self._without_parent():
+            first[kind].setdefault((suspect.row, suspect.tag), suspect)
+        return {
+            kind: [*listed.values(), *(s for s in self._queue(kind) if s[:2] not in listed)]
+            for kind, listed in first.items()
+        }
 
     def _without_parent(self) -> Iterator[tuple[str, Suspect]]:
         """A row with a child lacks its ancestors. If one is denied, the child is in doubt."""
@@ -190,10 +191,13 @@ class Findings:
         ]
         if not (columns >= 0).any():
             return
-        is_open = (columns >= 0) & (Y[queue.rows, columns] == (kind == "wrong"))
+        (kept,) = np.nonzero((columns >= 0) & (Y[queue.rows, columns] == (kind == "wrong")))
+        # Merged tags may have had the same row.
+        cells = queue.rows[kept].astype(np.int64) * len(self.tags) + columns[kept]
+        kept = kept[np.sort(np.unique(cells, return_index=True)[1])]
         answered = [tag.answered for tag in self.tags]
         for row, j, score in zip(
-            *(each[is_open].tolist() for each in (queue.rows, columns, queue.scores)), strict=True
+            *(each[kept].tolist() for each in (queue.rows, columns, queue.scores)), strict=True
         ):
             if row not in answered[j]:
                 yield Suspect(row, self.tags[j], score)
