@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from sklearn.metrics import f1_score
+from sklearn.metrics import f1_score, precision_recall_curve
 
 from labelfold.numerics.thresholds import best_f1_cut, check_threshold, tune_thresholds
 
@@ -25,3 +25,13 @@ def test_one_cut_or_one_per_label():
 def test_unknown_rule_is_refused(threshold):
     with pytest.raises(ValueError, match="threshold must be"):
         check_threshold(threshold)
+
+
+@pytest.mark.parametrize("separation", [0, 1, 3, 10])
+def test_the_cut_for_rare_positives_is_the_best_of_all(separation):
+    rng = np.random.default_rng(0)
+    y = rng.random(20_000) < 0.02
+    scores = (rng.normal(size=len(y)) + separation * y).round(1)
+    precision, recall, _ = precision_recall_curve(y, scores)
+    best = (2 * precision * recall / np.maximum(precision + recall, 1e-12)).max()
+    assert f1_score(y, scores > best_f1_cut(y, scores)) == pytest.approx(best)

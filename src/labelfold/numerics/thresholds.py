@@ -15,6 +15,7 @@ HELD_OUT_RULES = get_args(HeldOutRule)
 TUNED_THRESHOLDS = (*HELD_OUT_RULES, *get_args(InSampleRule))
 # With a few held-out positives, the best F1 often lies at a cut that accepts most rows.
 _MOST_PREDICTIONS_PER_POSITIVE = 2
+_MOSTLY_NEGATIVE = 20
 
 
 def check_threshold(threshold: object) -> None:
@@ -49,8 +50,23 @@ def best_f1_cut(y: Labels, scores: Floats) -> float:
     return _best_cut(y, scores, np.inf) if y.any() else float(scores.max())
 
 
+def _hopeless_cut(positives: Floats, scores: Floats) -> float:
+    """A score at or below which no cut has the best F1, as it would accept too many rows."""
+    best, n_positives = 0.0, len(positives)
+    for lowest in positives[[n_positives >> halvings for halvings in range(1, 7)]]:
+        total = np.count_nonzero(scores >= lowest) + n_positives
+        if n_positives / total < best:
+            return lowest
+        best = max(best, np.count_nonzero(positives >= lowest) / total)
+    return -np.inf
+
+
 def _best_cut(y: Labels, scores: Floats, most_per_positive: float) -> float:
-    positives, ordered = np.sort(scores[y == 1]), np.sort(scores)
+    positives = np.sort(scores[y == 1])
+    if most_per_positive == np.inf and 0 < len(positives) < len(scores) / _MOSTLY_NEGATIVE:
+        # Sorting all would take most of the time.
+        scores = scores[scores >= _hopeless_cut(positives, scores)]
+    ordered = np.sort(scores)
     # F1 can only peak just below the score of a positive.
     n_below = np.searchsorted(ordered, positives)
     accepted = ordered.size - n_below

@@ -89,6 +89,8 @@ class _Fields:
             distinct, codes = np.unique(values, return_inverse=True)
             return distinct.astype(str).astype(object)[codes].tolist()
         altered = self._output.altered(column.name)
+        if set(map(type, values)) == {str}:
+            return [self.of(v if v.isascii() else to_text(v, altered)) for v in values]
         return [self.of(to_text(value, altered)) for value in with_dates(python_values(values))]
 
 
