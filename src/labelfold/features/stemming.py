@@ -11,6 +11,8 @@ from labelfold.features.tokens import Tokens, tokenize
 from labelfold.features.words import is_plain_word, is_word, lower_case
 from labelfold.numerics.derived import derived
 
+_MAX_REMEMBERED = 200_000
+
 
 @dataclass(frozen=True)
 class Stemming:
@@ -46,8 +48,13 @@ class Stemming:
 
     def stems(self, tokens: Iterable[str]) -> list[str]:
         """The stem of each token, or an empty string if it is not a term."""
-        words = self.words(tokens)
-        return words if self.plain else self._stemmer()(words)
+        tokens, known = list(tokens), self._remembered()
+        if new := [token for token in dict.fromkeys(tokens) if token not in known]:
+            if len(known) > _MAX_REMEMBERED:
+                known = {token: known.get(token, "") for token in tokens}
+            words = self.words(new)
+            known.update(zip(new, words if self.plain else self._stemmer()(words), strict=True))
+        return list(map(known.__getitem__, tokens))
 
     def simplest(self) -> Self:
         """The same without the record, if an installed stemmer agrees with all of that."""
@@ -65,6 +72,11 @@ class Stemming:
         """With only the words of these terms on record."""
         stems = {stem for term in terms for stem in term.split(" ")}
         return replace(self, fitted={w: s for w, s in self.fitted.items() if s in stems})
+
+    @derived
+    def _remembered(self) -> dict[str, str]:
+        """The stems of the first tokens that were asked for, which include the common ones."""
+        return {}
 
     @derived
     def _stemmer(self) -> "_FittedStemmer":

@@ -1,6 +1,7 @@
 """Finding the terms of a fitted model in new texts."""
 
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,6 @@ from labelfold.numerics.compiled import kernel
 from labelfold.typing import Floats, Integers
 
 _ROWS_PER_CHUNK = 20_000
-_MAX_REMEMBERED_SPELLINGS = 500_000
 
 
 class Vocabulary:
@@ -39,7 +39,6 @@ class Vocabulary:
         order = order[second[order] > 0]
         starts = np.searchsorted(first[order], np.arange(len(distinct) + 1))
         self._phrases = starts, second[order].astype(np.int32), column[order]
-        self._of_spelling: dict[str, int] = {}
 
     def find(self, tokens: Tokens) -> tuple[Integers, Integers]:
         """The index of each occurrence's first token, and its column. Single words come first."""
@@ -72,13 +71,8 @@ class Vocabulary:
 
     def _stem_numbers(self, spellings: Sequence[str]) -> Integers:
         """0 stands for whatever is part of no term."""
-        if len(self._of_spelling) > _MAX_REMEMBERED_SPELLINGS:
-            self._of_spelling = {}
-        known = self._of_spelling
-        if new := [spelling for spelling in spellings if spelling not in known]:
-            numbers = [self._numbers.get(stem, 0) for stem in self.stemming.stems(new)]
-            known.update(zip(new, numbers, strict=True))
-        return np.fromiter(map(known.__getitem__, spellings), np.int32, len(spellings))
+        stems = self.stemming.stems(spellings)
+        return np.fromiter(map(self._numbers.get, stems, repeat(0)), np.int32, len(stems))
 
 
 @kernel
