@@ -57,7 +57,7 @@ def test_rows_of_the_fit_are_left_out(later):
     found, said = scores("mixed.csv")
     assert found.equals(scores()[0])
     assert "Left out 50 of 250 rows, which were in the fit." in said
-    assert "rows have a near-duplicate in the fit" in said
+    assert "Rows with a near-duplicate in the fit" in said
     with pytest.raises(DataError, match=r"Every row of tickets\.csv was in the fit"):
         scores("tickets.csv")
 

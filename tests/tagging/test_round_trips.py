@@ -69,7 +69,7 @@ def test_a_correction_in_the_export_holds_even_if_it_takes_back_the_only_answer(
     assert "login" not in exported()[key]
     table("tickets.csv").to_csv("exported.csv", index=False)
     result = labelfold(f"{DISCOVER.replace('tickets', 'exported')} --n-latent 1")
-    assert "edited in the file on 1 rows" in result.stderr
+    assert "edited in the file: 1." in result.stderr
     labelfold("export found --out again.csv")
     assert "login" in table("again.csv").set_index("id")["tags"][key]
     decide("no", "login", id=key)

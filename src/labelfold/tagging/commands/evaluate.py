@@ -140,7 +140,7 @@ def _truth(
     truth = sparse.csr_array(data.Y) @ sparse.csr_array(marks) > 0
 
     if is_guessed.any():
-        notes.append(f"Left out {is_guessed.sum():,} rows whose tags a model gave.")
+        notes.append(f"Rows left out, as a model gave their tags: {is_guessed.sum():,}.")
     for text, tags in {
         "Taken for one tag": [f"{name} = {other}" for name, other in respelt.items()],
         "Left out, since a model gave them in this file": sorted(guessed),
@@ -220,10 +220,10 @@ def _evaluate(
 def _notes_on_scores(project: Project, rows: Rows, evaluation: Evaluation) -> list[str]:
     notes = []
     if n_aside := evaluation.is_set_aside.sum():
-        notes.append(f"{n_aside:,} rows need review. Tags that they do not get count as missed.")
+        notes.append(f"Rows that need review: {n_aside:,}. Tags that they lack count as missed.")
     seen = project.rows.take(project.rows.sample(_MAX_SEEN))
     if rows.text_names and (is_near := has_near_duplicate(rows.texts, seen.texts)).any():
-        note = f"{is_near.sum():,} rows have a near-duplicate in the fit."
+        note = f"Rows with a near-duplicate in the fit: {is_near.sum():,}."
         if not is_near.all():
             note += (
                 f" On the others, F1 is {evaluation.among(np.flatnonzero(~is_near)).f1.value:.3f}."

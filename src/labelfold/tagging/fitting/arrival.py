@@ -163,7 +163,9 @@ def _shown(data: Dataset, rows: Rows, earlier: Project | None, places: Integers)
 def _notes(traced: Traced, origin: Version, rows: Rows, tagset: TagSet) -> list[str]:
     notes = []
     if traced.edited:
-        notes.append(f"Tags were edited in the file on {len(traced.edited):,} rows. Those hold.")
+        notes.append(
+            f"Rows whose tags were edited in the file: {len(traced.edited):,}. Those hold."
+        )
     if traced.contradicted:
         named = listed(map(rows.handle, sorted(traced.contradicted)))
         notes.append(f"An edit overrules your answer on these rows: {named}.")
