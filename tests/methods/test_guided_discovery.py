@@ -76,7 +76,7 @@ def test_the_two_most_confident_digits_look_like_hidden_ones():
     assert recovery(model, data.X, data.Y, 7) > baseline
     ink = np.linalg.lstsq(data.Y.astype(float), data.X)[0]
     pictures = model.latent_coef_ * np.ptp(data.X[TRAIN], axis=0)
-    # The third is a second style of 7, not the 8: see docs/evidence/discovery-matrices.md.
+    # The third is a second style of 7, not the 8: see docs/evidence/discovery.md.
     likeness = np.corrcoef(pictures[:2], ink[7:])[:2, 2:]
     assert likeness.max(axis=1).min() > 0.7
     assert len(set(likeness.argmax(axis=1))) == 2
