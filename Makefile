@@ -40,13 +40,11 @@ test-lowest:
 bench: $(VENV)/.peers
 	$(BIN)/python -m benchmarks $(CASES)
 
-reproduce: $(VENV)/.torch
-	$(BIN)/snakemake --cores $(CORES) dlcl --config budget=quick 'budgets={quick: {splits: 10}}'
-	$(BIN)/snakemake --cores $(CORES) dlcl_whole_grid --config budget=full
-	$(BIN)/snakemake --cores $(CORES) demo cocoa reliab benchmark \
+reproduce: $(VENV)/.embed $(VENV)/.torch
+	$(BIN)/snakemake --cores $(CORES) dlcl cocoa reliab benchmark text discovery discovery_labelled \
 		dlcl_ablation dlcl_latent_count dlcl_sensitivity dlcl_convergence \
-		discovery discovery_random discovery_labelled \
-		--config budget=quick 'leave_out=[image, mediamill, eurlex_sm]'
+		--config budget=quick 'budgets={quick: {splits: 1}}' 'leave_out=[image, mediamill, eurlex_sm]'
+	$(BIN)/snakemake --cores $(CORES) goemotions
 	$(BIN)/python docs/refresh.py
 
 docs: $(VENV)/.docs
@@ -63,7 +61,7 @@ $(VENV)/.base: pyproject.toml envs/requirements.txt
 	@$(INSTALL) --editable .
 	@touch $@
 
-$(addprefix $(VENV)/.,test lint bench docs slurm torch): $(VENV)/.%: $(VENV)/.base
+$(addprefix $(VENV)/.,test lint bench docs slurm embed torch): $(VENV)/.%: $(VENV)/.base
 	@echo "Installing the $* tools into $(VENV)"
 	@$(INSTALL) --editable '.[$*]'
 	@touch $@

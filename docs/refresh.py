@@ -18,8 +18,6 @@ DISCOVERERS = {
     "guided": "GuidedDiscovery",
     "nmf": "NMF",
     "dlcl": "DLCL",
-    "dlcl_random": "DLCL (random start)",
-    "random_1": "1 random label",
     "all_positive": "Every label",
     "ceiling": "Ceiling",
 }
