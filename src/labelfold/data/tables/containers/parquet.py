@@ -51,10 +51,21 @@ def _whole(path: Path) -> pa.Table:
 
 def _values(column: pa.ChunkedArray) -> list[Any]:
     """Python has no time of day in nanoseconds, and no year past 9999. Those become text."""
-    if column.type != pa.time64("ns"):
-        with suppress(OverflowError, ValueError):
-            return column.to_pylist(maps_as_pydicts="lossy")
+    if "time64[ns]" in str(column.type):
+        column = column.cast(_with_times_as_text(column.type))
+    with suppress(OverflowError, ValueError):
+        return column.to_pylist(maps_as_pydicts="lossy")
     return column.cast(pa.string()).to_pylist()
+
+
+def _with_times_as_text(kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_struct(kind):
+        return pa.struct([each.with_type(_with_times_as_text(each.type)) for each in kind])
+    if pa.types.is_map(kind):
+        return pa.map_(_with_times_as_text(kind.key_type), _with_times_as_text(kind.item_type))
+    if pa.types.is_nested(kind):
+        return pa.large_list(_with_times_as_text(kind.value_type))
+    return pa.string() if kind == pa.time64("ns") else kind
 
 
 def _table(path: Path, source: pa.Table, start: int) -> Table:
