@@ -17,6 +17,8 @@ from labelfold.stats.design import INTACT, SETTING
 
 # Heights are in inches, downwards from the rank axis.
 _ABOVE_AXIS, _BAR_STEP, _NAME_STEP = 0.55, 0.09, 0.2
+# More numbers on the axis would touch.
+_MAX_NUMBERS = 12
 
 
 def critical_differences(study: StudyResults) -> Iterator[Drawing]:
@@ -92,7 +94,7 @@ def _draw_axis(ax: Axes, n_methods: int, difference: float | None) -> None:
     ticks = range(1, n_methods + 1)
     ax.hlines(0, 1, n_methods, color=INK, linewidth=1)
     ax.vlines(ticks, 0, -0.05, color=INK, linewidth=1)
-    for tick in ticks:
+    for tick in ticks[:: math.ceil(n_methods / _MAX_NUMBERS)]:
         ax.text(tick, -0.08, str(tick), ha="center", va="bottom")
     if difference is not None:
         text = f"critical difference {difference:.2f}"
