@@ -97,6 +97,24 @@ def test_json_is_valid_whatever_the_values(tmp_path):
     assert "no NaN or infinity" in notes
 
 
+@pytest.mark.parametrize("source", [".jsonl", ".json"])
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet", ".jsonl", ".json"])
+def test_a_json_fraction_keeps_all_its_digits(tmp_path, source, suffix):
+    long = ["12345678901234567.89", "0.12345678901234567891"]
+    # The last is how C prints the float 0.1.
+    lines = [
+        f'{{"x": "hi", "t": "a", "n": {n}, "deep": [{n}], "f": 0.10000000000000001}}' for n in long
+    ]
+    path = tmp_path / f"t{source}"
+    path.write_text("\n".join(lines) if source == ".jsonl" else f"[{','.join(lines)}]")
+    out, _ = convert(path, suffix, text="x")
+    n, deep, f = (column.values for column in read_own_table(out, {}).table.columns[2:])
+    assert list(map(Decimal, n)) == list(map(Decimal, long))
+    assert all(number in str(value) for number, value in zip(long, deep, strict=True))
+    assert set(f) == {"0.1" if suffix == ".csv" else 0.1}
+    assert read_dataset(path, labels="t", features=["n"]).X.ravel()[1] == pytest.approx(0.123456789)
+
+
 def test_parquet_types_hold_for_all_pieces(tmp_path):
     first = {"late": [None], "wider": [1], "unsigned": [1], "exact": [2**60 + 1], "mixed": [True]}
     second = {"late": ["a"], "wider": [1.5], "unsigned": [2**63], "exact": [0.5], "mixed": [1.5]}

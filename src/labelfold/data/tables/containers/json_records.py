@@ -1,11 +1,13 @@
 """JSON: one object a line, an array of objects, or the table inside an object."""
 
 import json
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from decimal import Decimal
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
@@ -89,10 +91,11 @@ def _is_lines(request: Request, lines: TextFile) -> bool:
 
 
 def _read_lines(request: Request, lines: TextFile) -> Iterator[tuple[int, Record]]:
+    decoder = _decoder()
     for place, line in enumerate(lines, start=1):
         if line.strip():
             with _explained(f"{request.path}, line {place}", line):
-                record = _as_record(request, json.loads(line, object_pairs_hook=_without_repeats))
+                record = _as_record(request, decoder.decode(line))
             yield place, record
 
 
@@ -109,10 +112,25 @@ def rows_in(
     request: Request, text: str, notes: list[str], hook: Callable[[Any], Record] | None = None
 ) -> Iterator[Any]:
     """The rows of each document. A file holds several if pages were saved one after another."""
-    decoder, end = json.JSONDecoder(object_pairs_hook=hook or _without_repeats), 0
+    decoder, end = _decoder(hook), 0
     while start := _NOT_SPACE.search(text, end):
         document, end = decoder.raw_decode(text, start.start())
         yield from _choose(request, document, notes)
+
+
+def _decoder(hook: Callable[[Any], Record] | None = None) -> json.JSONDecoder:
+    return json.JSONDecoder(object_pairs_hook=hook or _without_repeats, parse_float=_fraction)
+
+
+def _fraction(text: str) -> float | Decimal:
+    """A float, unless that would change one of the digits."""
+    number = float(text)
+    if repr(number) == text or not 0 < abs(number) < math.inf:
+        return number
+    exact = Decimal(text)
+    # Some programs print a float with more digits than it needs.
+    as_long = format(number, f".{len(exact.as_tuple().digits)}g")
+    return number if exact in (Decimal(repr(number)), Decimal(as_long)) else exact
 
 
 def _choose(request: Request, document: Any, notes: list[str]) -> list[Any]:

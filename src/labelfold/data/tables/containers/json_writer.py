@@ -58,7 +58,10 @@ def edit(pieces: Iterator[Piece], output: Output) -> None:
                 start, end = text.index("{"), text.rindex("}") + 1
                 objects = []
                 for _, changes, added in versions:
-                    values = {before[position]: value for position, value in changes.items()}
+                    values = {
+                        before[position]: to_json(value, output.altered(before[position]))
+                        for position, value in changes.items()
+                    }
                     new = dict(zip(names, added, strict=False))
                     objects.append(_edited(text[start:end], headings, values, new, is_ascii))
                 gap = ("\r\n" if text.endswith("\r\n") else "\n") if is_lines else ", "
