@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -24,7 +25,6 @@ from labelfold.features import SentenceEmbedder
 from labelfold.tagging.fitting.arrival import arrive
 from labelfold.tagging.fitting.fit import save
 from labelfold.tagging.model.rows import Rows
-from labelfold.tagging.model.scorers import Description
 from labelfold.tagging.model.tags import Answer, Tag
 from labelfold.tagging.scoring.held_out import HeldOut, corrected
 from labelfold.tagging.scoring.known import KnownModel
@@ -36,8 +36,11 @@ from labelfold.tagging.views.review.session import Session
 
 CORPORA = [*ENGLISH, "coursera_reviews", "disaster_messages", "digitalgov_posts", "netflix_titles"]
 # The first of a fixed shuffle. The learner's settings were chosen on the next 30.
-N_TAGS = 24
+TAGS = slice(24)
+# This many projects share those tags. Each knows all tags of the corpus but its own share.
+N_PROJECTS = 4
 ANSWERS = (1, 5, 20, 50, 100)
+REFITTED = (20, 50, 100)
 # To save time, variants of the person who answers questions stop at five on the other tags.
 N_FULL_TAGS = 4
 CORRECTED = ("nlupp_banking", "se_cooking", "coursera_reviews", "disaster_messages")
@@ -45,34 +48,57 @@ SIZES = (12_500, 50_000)
 
 
 class Corpus:
-    """A teacher on the first rows, and the other rows, on which it is measured."""
+    """The first rows, on which tags are taught, and the other rows, on which they are measured."""
 
     def __init__(self, folder, name, embedder):
         table = read_rows(folder / f"{name}.parquet")
         rows = Rows(table.texts.to_frame(), ["text"]).embedded(embedder)
         train, test = np.split(np.arange(len(rows)), [int(TRAINING_SHARE * len(rows))])
-        self.teacher = Teacher(rows.take(train), embedder)
-        self.held_out = Scoring(rows.take(test), self.teacher.whitened)
-        self.truth, self.held_out_truth = table.tags.iloc[train] > 0, table.tags.iloc[test] > 0
-        self.names = np.random.default_rng(1).permutation(list(table.tags))[:N_TAGS].tolist()
-        rng, texts = np.random.default_rng(0), self.teacher.rows.texts
+        self.rows, self.new_rows, self.embedder = rows.take(train), rows.take(test), embedder
+        self.truth, self.new_truth = table.tags.iloc[train] > 0, table.tags.iloc[test] > 0
+        self.names = np.random.default_rng(1).permutation(list(table.tags))[TAGS].tolist()
+        rng, texts = np.random.default_rng(0), self.rows.texts
         self.examples = {n: rng.permutation(np.flatnonzero(self.truth[n]))[:3] for n in self.names}
+        maker = Teacher(self.rows, embedder).maker
+        self.by_name = {name: maker.label(name) for name in self.names}
         self.with_examples = {
-            name: Description(name, tuple(texts[row] for row in rows))
+            name: maker.label(name, [texts[row] for row in rows])
             for name, rows in self.examples.items()
         }
-        described = [*map(Description, self.names), *self.with_examples.values()]
-        for scoring in (self.teacher.scoring, self.held_out):
-            scoring.prepare(map(self.teacher.scorer, described))
+
+    def fit(self, known):
+        """The model of a table of tags on the first rows, and its held-out probabilities."""
+        Y = sparse.csr_array(known.to_numpy(np.int8))
+        tags = [Tag(f"file:{name}", name, "active") for name in known]
+        model, chances, _ = KnownModel.fit(self.rows, Y, tags, self.embedder, 0)
+        return model, HeldOut(np.arange(len(known)), Y, chances)
+
+
+class Lesson:
+    """A teacher, and the new rows as it sees them, in a project that has the ``known`` tags."""
+
+    def __init__(self, corpus, known):
+        self.corpus, self.known, chances, new_chances = corpus, known, None, None
+        if not known.empty:
+            self.model, self.held_out = corpus.fit(known)
+            chances = partial(self.held_out.chances, self.model, corpus.rows)
+            new_chances = self.model.likely(corpus.new_rows)
+        self.teacher = Teacher(corpus.rows, corpus.embedder, chances)
+        self.new = Scoring(
+            corpus.new_rows, lambda rows, _: self.teacher.whitened(rows, new_chances)
+        )
+        for scoring in (self.teacher.scoring, self.new):
+            scoring.prepare([*corpus.by_name.values(), *corpus.with_examples.values()])
 
 
 class Person:
-    """Adds a tag by name. Each public method but ``measure`` is a way to give some more answers."""
+    """Adds a tag by name. The methods up to ``down_the_list`` give some more answers."""
 
-    def __init__(self, corpus, name):
-        self.corpus, self.teacher, self.truth = corpus, corpus.teacher, corpus.truth[name].values
-        self.tag = Tag(f"added:{name}", name, "active", Description(name))
-        self.rng = np.random.default_rng(corpus.names.index(name))
+    def __init__(self, lesson, name):
+        self.corpus, self.teacher, self.new = lesson.corpus, lesson.teacher, lesson.new
+        self.truth, self.new_truth = self.corpus.truth[name].values, self.corpus.new_truth[name]
+        self.tag = Tag(f"added:{name}", name, "active", self.corpus.by_name[name])
+        self.rng = np.random.default_rng(self.corpus.names.index(name))
 
     def questions(self, n, error_rate=0):
         for _ in range(n):
@@ -90,26 +116,25 @@ class Person:
         self.questions(n)
 
     def lowest_yes(self, n):
-        rows = np.argsort(self.teacher.scoring.log_odds(self.teacher.scorer(self.tag.scorer)))
+        rows = np.argsort(self.teacher.scoring.log_odds(self.tag.scorer))
         self._pick(rows[self.truth[rows]], n)
 
     def only_yes(self, n):
-        self._pick(self.rng.permutation(np.flatnonzero(self.truth & ~self._members())), n)
+        self._pick(self.rng.permutation(np.flatnonzero(self.truth & ~self.members())), n)
 
     def only_no(self, n):
-        self._pick(self.rng.permutation(np.flatnonzero(~self.truth & self._members())), n)
+        self._pick(self.rng.permutation(np.flatnonzero(~self.truth & self.members())), n)
 
     def down_the_list(self, n):
         rows = np.argsort(-self.teacher.probabilities(self.tag))
-        self._pick(rows[self._members()[rows]], n)
+        self._pick(rows[self.members()[rows]], n)
 
     def measure(self):
-        """F1 on held-out rows, and the tag's size on the others."""
-        chances = self.corpus.held_out.probabilities(self.teacher.model(self.tag))
-        truth = self.corpus.held_out_truth[self.tag.name].values
-        return {"f1": f1(truth, chances > THRESHOLD), "size": self._members().sum()}
+        """F1 on the new rows, and the tag's size on the others."""
+        chances = self.new.probabilities(self.teacher.model(self.tag))
+        return {"f1": f1(self.new_truth.values, chances > THRESHOLD), "size": self.members().sum()}
 
-    def _members(self):
+    def members(self):
         members = self.teacher.probabilities(self.tag) > THRESHOLD
         members[list(self.tag.answers)] = [answer.value for answer in self.tag.answers.values()]
         return members
@@ -125,25 +150,49 @@ def f1(truth, predicted):
 
 def simulate(corpus):
     """A record for each tag, person and number of answers."""
-    for place, name in enumerate(corpus.names):
-        first = {f"first_{key}": value for key, value in Person(corpus, name).measure().items()}
-        few = ANSWERS if place < N_FULL_TAGS else ANSWERS[:2]
-        people = dict.fromkeys(["questions", "only_yes", "only_no", "down_the_list"], ANSWERS)
-        people |= {"errs": few, "examples_first": few, "lowest_yes": ANSWERS[:2]}
-        for way, counts in people.items():
-            person = Person(corpus, name)
-            for count, n in zip(counts, np.diff([0, *counts]), strict=True):
-                getattr(person, way)(n)
-                facts = {"tag": name, "person": way, "answers": count}
-                yield facts | first | person.measure() | {"true_size": person.truth.sum()}
+    untagged = Lesson(corpus, corpus.truth[[]])
+    for name in corpus.names:
+        yield from _records(Person(untagged, name), "questions", ANSWERS, "no known tags")
+    for names in (corpus.names[first::N_PROJECTS] for first in range(N_PROJECTS)):
+        lesson, asked = Lesson(corpus, corpus.truth.drop(columns=names)), []
+        for name in names:
+            few = ANSWERS if corpus.names.index(name) < N_FULL_TAGS else ANSWERS[:2]
+            people = dict.fromkeys(["questions", "only_yes", "only_no", "down_the_list"], ANSWERS)
+            people |= {"errs": few, "examples_first": few, "lowest_yes": ANSWERS[:2]}
+            for way, counts in people.items():
+                records = list(_records(Person(lesson, name), way, counts, way))
+                asked += records * (way == "questions")
+                yield from records
+        for count in REFITTED:
+            yield from _refitted(lesson, [each for each in asked if each["answers"] == count])
+
+
+def _records(person, way, counts, title):
+    first = {f"first_{key}": value for key, value in person.measure().items()}
+    for count, n in zip(counts, np.diff([0, *counts]), strict=True):
+        getattr(person, way)(n)
+        facts = {"tag": person.tag.name, "person": title, "answers": count}
+        sizes = {"true_size": person.truth.sum(), "members": person.members()}
+        yield facts | first | person.measure() | sizes
+
+
+def _refitted(lesson, records):
+    """The rival: a KernelStack that learns the rows of the taught tags beside the known tags."""
+    known, corpus = lesson.known, lesson.corpus
+    taught = pd.DataFrame({each["tag"]: each["members"] for each in records}, known.index)
+    model, _ = corpus.fit(taught.join(known))
+    given = model.probabilities(corpus.new_rows) > model.stack.thresholds_
+    for each, column in zip(records, given.T, strict=False):
+        yield each | {"person": "refit", "f1": f1(corpus.new_truth[each["tag"]].values, column)}
 
 
 def summarize(records):
-    asked = records.query("person == 'questions'")
-    by_corpus = asked.pivot_table("f1", "corpus", "answers", sort=False)
-    by_corpus.insert(0, 0, asked.groupby("corpus")["first_f1"].mean())
-    means = {"first eight": by_corpus[:8].mean(), "all": by_corpus.mean()}
-    yield pd.concat([by_corpus, pd.DataFrame(means).T])
+    for title in ("questions", "no known tags", "refit"):
+        asked = records[records["person"] == title]
+        by_corpus = asked.pivot_table("f1", "corpus", "answers", sort=False)
+        by_corpus.insert(0, 0, asked.groupby("corpus")["first_f1"].mean())
+        means = {"first eight": by_corpus[:8].mean(), "all": by_corpus.mean()}
+        yield pd.concat([by_corpus, pd.DataFrame(means).T]).rename_axis(title)
     gains = records.assign(gain=records["f1"] - records["first_f1"])
     gains = gains.pivot_table("gain", ["person", "corpus"], "answers")
     yield gains.groupby("person").mean()
@@ -175,14 +224,13 @@ def known(folder):
     records = []
     for name in CORRECTED:
         corpus = Corpus(folder, name, None)
-        teacher, truth = corpus.teacher, corpus.truth.to_numpy()
+        truth = corpus.truth.to_numpy()
         Y, rng = truth.astype(np.int8), np.random.default_rng(0)
         Y[tuple(rng.choice(np.argwhere(truth), Y.sum() // 5, replace=False).T)] = 0
         Y[tuple(rng.choice(np.argwhere(~truth), truth.sum() // 20, replace=False).T)] = 1
-        tags = [Tag(f"file:{each}", each, "active") for each in corpus.truth]
-        model, chances = KnownModel.fit(teacher.rows, sparse.csr_array(Y), tags, None, 0)[:2]
-        held_out = HeldOut(np.arange(len(Y)), sparse.csr_array(Y), chances)
-        new, new_truth = model.probabilities(corpus.held_out.rows), corpus.held_out_truth.values
+        lesson = Lesson(corpus, pd.DataFrame(Y, columns=corpus.truth.columns))
+        model, held_out, chances = lesson.model, lesson.held_out, lesson.held_out.probabilities
+        new, new_truth = model.probabilities(corpus.new_rows), corpus.new_truth.values
         for j, threshold in enumerate(model.stack.thresholds_):
             order = np.argsort(-chances[:, [j]].toarray()[:, 0], kind="stable")
             untagged, tagged = order[Y[order, j] == 0], order[Y[order, j] == 1]
@@ -195,8 +243,8 @@ def known(folder):
             for way, rows in ways.items():
                 answers = {row: Answer(bool(truth[row, j])) for row in rows}
                 after = new[:, j]
-                if correction := held_out.correction(model, j, answers, teacher):
-                    after = corrected(after, correction, corpus.held_out)
+                if correction := held_out.correction(model, j, answers, lesson.teacher):
+                    after = corrected(after, correction, lesson.new)
                 record[way] = f1(new_truth[:, j], after > threshold) - record["F1"]
             records.append(record)
     yield pd.DataFrame(records).groupby("corpus").mean()

@@ -1,11 +1,17 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from scipy.special import expit
 
+from labelfold.numerics.teaching.learner import Evidence
 from labelfold.tagging import Tagger
+from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.model.scorers import Description
 from labelfold.tagging.model.tags import Answer, Tag
 from labelfold.tagging.project import Project
+from labelfold.tagging.scoring.held_out import HeldOut
 from labelfold.tagging.scoring.teacher import Teacher
 from tests.tagging.commands import DISCOVER, decide, exported, f1, labelfold, proposal_on, table
 
@@ -29,6 +35,58 @@ def test_answers_widen_a_label_to_rows_that_were_not_asked_about(found):
         tag.answers[row] = Answer(bool(truth[row]), "question")
     unasked = ~np.isin(np.arange(len(truth)), list(tag.answers))
     assert f1(members()[unasked], truth[unasked]) > f1(before[unasked], truth[unasked]) + 0.1
+
+
+def test_answers_reach_rows_that_share_only_a_known_tag_with_the_answered_ones():
+    rows = Rows(pd.DataFrame({"text": [f"alone{n}" for n in range(400)]}), ["text"])
+    topics = np.arange(400) % 10
+    chances = sparse.csr_array(0.9 * np.eye(10)[topics])
+    tag = added("unseen", {row: Answer(row % 10 == 3, "question") for row in range(40)})
+    with_known = Teacher(rows, None, chances.__getitem__).probabilities(tag)[40:]
+    alone = Teacher(rows, None).probabilities(tag)[40:]
+    assert with_known[topics[40:] == 3].min() > 3 * with_known[topics[40:] != 3].max()
+    assert np.ptp(alone) < 1e-3
+
+
+@pytest.mark.parametrize("removes_known_tags", [False, True])
+def test_new_rows_are_scored_as_own_rows_with_the_same_known_tags(found, removes_known_tags):
+    decide("add", "export")
+    tickets = table("tickets.csv")
+    for key, text in tickets[["id", "body"]].values[:60]:
+        value = "yes" if "export" in text or "login" in text else "no"
+        decide(value, "export", id=key, chosen_by="question")
+    for name in Tagger.load(found).tags * removes_known_tags:
+        if name != "export":
+            decide("reject", name)
+    project = Project.open(found)
+    tag, known, rows = project.tagset.by_id["added:export"], project.fit.known, project.rows
+    teacher, new = project.teacher, Tagger.load(found).predict_proba(rows.texts)["export"]
+    # The page must not see what the model of the known tags remembers of its own rows.
+    assert (teacher.known(np.arange(len(rows))) != project.fit.held_out.probabilities).nnz == 0
+    start, correction = (
+        teacher.scoring.start(teacher.scorer(tag.scorer)),
+        teacher.model(tag).correction,
+    )
+    seen, blank = sparse.csr_array(known.probabilities(rows)), 0 * teacher.known(teacher.sampled)
+    expected, unaided = (
+        expit(Evidence(teacher.whitened(rows, each), start).corrected(correction))
+        for each in (seen, blank)
+    )
+    assert_allclose(new, expected, atol=1e-4)
+    assert abs(new - unaided).max() > 0.05
+
+
+def test_rows_that_the_known_tags_were_not_learnt_from_are_predicted(found):
+    fit = Project.open(found).fit
+    learnt, wanted = np.arange(2, 40, 2), np.array([5, 2, 0, 38, 39, 4, 100])
+    held_out = HeldOut(learnt, fit.held_out.labels[learnt], fit.held_out.probabilities[learnt])
+    predicted = fit.known.probabilities(fit.rows.take(wanted))
+    expected = np.where(
+        np.isin(wanted, learnt)[:, None],
+        fit.held_out.probabilities[wanted].toarray(),
+        predicted * (predicted >= 0.02),
+    )
+    assert_allclose(held_out.chances(fit.known, fit.rows, wanted).toarray(), expected, atol=1e-6)
 
 
 def test_a_yes_to_a_merged_tag_does_not_mislead_its_other_part(found):

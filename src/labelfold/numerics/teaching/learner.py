@@ -1,7 +1,8 @@
 """What answers add to a tag's log-odds. That depends on who chose the rows.
 
 Questions are chosen by their scores alone, so their answers may move anything: all rows at once,
-which sets the threshold, the trust in the tag's own scores, and the weights of features.
+which sets the threshold, the trust in the tag's own scores, and the weights of features. The rows
+that the tag then has teach it further terms.
 
 Rows that a person picks are no sample. They say what the tag is about, but not how common it is.
 So they move only rows that share something unusual with them, and the tag's size stays in bounds.
@@ -14,6 +15,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from labelfold.numerics.teaching.imitation import Imitator
 from labelfold.numerics.teaching.likeness import Features, Weights, Whitening, stack
 from labelfold.numerics.teaching.posterior import Posterior, fit_posterior
 from labelfold.typing import Booleans, Floats, Integers
@@ -26,6 +28,14 @@ _PICKED_PENALTY, _PICKED_NOISE = 0.01, 0.9
 # Prior standard deviations of what only questions move.
 _SHIFT, _STRETCH, _KINSHIP = 0.3, 0.2, 0.1
 _MIN_STRONGEST = 10
+# Self-training parts members from other rows by these log-odds. It raises a row whose terms take it
+# this share of the way from the others to a member.
+_IMITATION, _NEUTRAL = 3.3, 0.32
+# The best cut for F1 is a chance of half that F1, which is high for a frequent tag. So the cut's
+# log-odds rise by this much times the tag's share of the rows.
+_CROWDING = 2.0
+# Both have half their strength after so many questions, so that the first brings no jump.
+_HALFWAY_QUESTIONS = 5
 # Where scores lie close together, the first few questions could otherwise flood or empty a tag.
 _GROWTH_PER_YES, _SHRINKAGE_PER_NO = 1.15, 0.933
 # A person looks for errors, so a picked row is less of a surprise than it seems.
@@ -88,20 +98,26 @@ class Answers(NamedTuple):
 
 
 class Learner:
-    """Learns one tag, whose rows have log-odds above ``cut``, against a sample of rows."""
+    """Learns one tag, whose rows have log-odds above ``cut``, against a sample of rows.
 
-    def __init__(self, sample: Evidence, whitening: Whitening, cut: float) -> None:
+    The ``imitator`` reads the sample's first block of features.
+    """
+
+    def __init__(
+        self, sample: Evidence, whitening: Whitening, cut: float, imitator: Imitator | None = None
+    ) -> None:
         self.sample, self.cut = sample, cut
+        self._imitator, self._share_of_terms = imitator, whitening.shares[0]
         self._first_size = int((sample.log_odds > cut).sum())
         self._asked_variances = whitening.variances(_ASKED_PENALTY)
         self._picked_variances = whitening.variances(_PICKED_PENALTY)
 
-    def fit(self, answers: Answers, unanswered: Booleans) -> Correction:
-        """``unanswered`` marks rows of the sample."""
-        correction = self._from_questions(answers.only(answers.asked), unanswered)
+    def fit(self, answers: Answers, said: Floats) -> Correction:
+        """``said`` has the answer on each row of the sample: 1, 0, or NaN for none."""
+        correction = self._from_questions(answers.only(answers.asked), said)
         if answers.asked.all():
             return correction
-        return self._with_picked(correction, answers.only(~answers.asked), unanswered)
+        return self._with_picked(correction, answers.only(~answers.asked), np.isnan(said))
 
     def question(self, answers: Answers, margins: Floats, askable: Integers) -> int:
         """The row of the sample whose answer should tell most about those near the threshold.
@@ -118,9 +134,22 @@ class Learner:
         worth = nearness * (np.square(left) @ nearness) / (_ASKED_NOISE + left.diagonal())
         return int(askable[near[np.argmax(worth)]])
 
-    def _from_questions(self, asked: Answers, unanswered: Booleans) -> Correction:
-        if not len(asked.values):
+    def _from_questions(self, asked: Answers, said: Floats) -> Correction:
+        if not (n_asked := len(asked.values)):
             return self._nothing
+        correction, maturity = self._posterior_mean(asked), n_asked / (n_asked + _HALFWAY_QUESTIONS)
+        rise = _rise_of_cut(self.sample.corrected(correction) - self.cut, maturity * _CROWDING)
+        correction = self._bounded(correction._replace(shift=correction.shift - rise), asked, said)
+
+        members = np.where(np.isnan(said), self.sample.corrected(correction) > self.cut, said > 0)
+        if not (imitation := self._imitator and self._imitator(members)):
+            return correction
+        of_terms, intercept = imitation
+        opinion = Correction(intercept - _NEUTRAL, 0.0, [of_terms, *self._nothing.weights[1:]])
+        strength = maturity * _IMITATION * self._share_of_terms
+        return self._bounded(correction.plus(opinion, strength), asked, said)
+
+    def _posterior_mean(self, asked: Answers) -> Correction:
         broad = self._broad_features(asked.rows)
         dual = _UNIT * _posterior(self._covariance(asked.rows, broad), asked).dual
         shift, stretch, kinship = dual @ broad
@@ -128,12 +157,14 @@ class Learner:
         # The stretch turns about the cut, so that it leaves the tag's size alone.
         slope = stretch * _STRETCH
         own = Correction(shift * _SHIFT - slope * self.cut, slope, weights)
-        correction = own.plus(self._kinship, kinship * _KINSHIP)
+        return own.plus(self._kinship, kinship * _KINSHIP)
 
+    def _bounded(self, correction: Correction, asked: Answers, said: Floats) -> Correction:
+        """Shifted, if the tag would have grown or shrunk more than the answers allow."""
         n_yes, n_no = int(asked.values.sum()), int((~asked.values).sum())
         fewest = self._first_size * _SHRINKAGE_PER_NO**n_no
         most = (self._first_size + _ROWS_PER_YES * n_yes) * _GROWTH_PER_YES**n_yes
-        margins = self.sample.corrected(correction)[unanswered] - self.cut
+        margins = self.sample.corrected(correction)[np.isnan(said)] - self.cut
         shift = _shift_between(margins, round(fewest) - n_yes, int(most) - n_yes)
         return correction._replace(shift=correction.shift + shift)
 
@@ -202,6 +233,12 @@ class Learner:
 def _posterior(covariance: Floats, asked: Answers) -> Posterior:
     means = asked.rows.log_odds / _UNIT
     return fit_posterior(np.ascontiguousarray(covariance), means, asked.values, _ASKED_NOISE)
+
+
+def _rise_of_cut(margins: Floats, slope: float) -> float:
+    """The rise that is ``slope`` times the share of the margins that stay above it."""
+    rises = slope * np.arange(len(margins)) / len(margins)
+    return slope * float(np.mean(-np.sort(-margins) > rises))
 
 
 def _largest_step(margins: Floats, changes: Floats, most: int) -> float:

@@ -56,9 +56,13 @@ def stack(parts: Sequence[Features]) -> Features:
 
 
 class Whitening:
-    """Finds the leading directions of each block in a sample of rows."""
+    """Finds the leading directions of each block in a sample of rows.
 
-    def __init__(self, blocks: Sequence[Matrix]) -> None:
+    ``shares`` are what each block adds to an average row's likeness to itself.
+    """
+
+    def __init__(self, blocks: Sequence[Matrix], shares: Sequence[float]) -> None:
+        self.shares = list(shares)
         self._directions, self._spreads = zip(*map(_leading_directions, blocks), strict=True)
         self._lengths = [float(squared_lengths(block).mean()) for block in blocks]
 
@@ -69,14 +73,14 @@ class Whitening:
         return Features([*blocks, np.hstack([block @ directions for block, directions in pairs])])
 
     def variances(self, penalty: float) -> Weights:
-        """What gives the likeness for λ = ``penalty``. The blocks count alike."""
+        """What gives the likeness for λ = ``penalty``."""
         of_blocks, of_projections = [], []
-        for spreads, length in zip(self._spreads, self._lengths, strict=True):
+        for spreads, length, share in zip(self._spreads, self._lengths, self.shares, strict=True):
             # A block of few columns has no directions beyond its leading ones.
             beyond = spreads.min() if spreads.sum() < 0.999 * length else 0
             removed = 1 - (penalty + beyond) / (penalty + spreads)
             left = length - removed @ spreads
-            scale = 1 / (left * len(self._lengths)) if left > _TINY else 0.0
+            scale = share / left if left > _TINY else 0.0
             of_blocks.append(np.array([scale]))
             of_projections.append(-scale * removed)
         return [*of_blocks, np.concatenate(of_projections)]

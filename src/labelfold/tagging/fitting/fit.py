@@ -61,8 +61,9 @@ def _with_known(
     )
     answered = [np.flatnonzero(np.isin(usable, list(tag.answered))) for tag in tags]
     audit = Audit.of(answered, Y, held_out, known.stack.thresholds_, rows, groups)
-    fit = fit.changed(known=known, audit=audit.among(usable))
-    return fit.changed(held_out=HeldOut(usable, Y, held_out))
+    return fit.changed(
+        known=known, audit=audit.among(usable), held_out=HeldOut(usable, Y, held_out)
+    )
 
 
 def save(folder: Folder, fit: Fit, **facts: object) -> Project:

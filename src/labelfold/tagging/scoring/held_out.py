@@ -1,4 +1,4 @@
-"""How answers that came after a fit correct the model of the known tags, before the next one."""
+"""What the model of the known tags says of its own rows, and how later answers correct it."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.special import expit, logit
 
 from labelfold.numerics.teaching.learner import Correction
+from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.model.tags import Answer
 from labelfold.tagging.scoring.known import FLOOR, KnownModel
 from labelfold.tagging.scoring.teacher import Scoring, Teacher
@@ -22,6 +23,16 @@ class HeldOut(NamedTuple):
     rows: Integers
     labels: sparse.csr_array
     probabilities: sparse.csr_array
+
+    def chances(self, known: KnownModel, data: Rows, wanted: Integers) -> sparse.csr_array:
+        """Those of some rows of ``data``. One that the model did not learn from is predicted."""
+        places = np.searchsorted(self.rows[:-1], wanted)
+        found = self.probabilities[places]
+        if not len(unseen := np.flatnonzero(self.rows[places] != wanted)):
+            return found
+        order = np.arange(len(wanted))
+        order[unseen] = len(wanted) + np.arange(len(unseen))
+        return sparse.vstack([found, known.likely(data.take(wanted[unseen]))], "csr")[order]
 
     def correction(
         self, known: KnownModel, output: int, answers: Mapping[int, Answer], teacher: Teacher

@@ -87,6 +87,11 @@ class KnownModel:
     def probabilities(self, rows: Rows) -> Floats:
         return self.stack.predict_proba(_inputs(self.encoder, rows))
 
+    def likely(self, rows: Rows) -> sparse.csr_array:
+        """The ``above_floor`` probabilities of one row or more, in memory that few tags need."""
+        chunks = rows.chunks(_rows_per_chunk(len(self.outputs)))
+        return sparse.vstack([above_floor(self.probabilities(each)) for each in chunks], "csr")
+
     def thresholds_for(self, precision: float) -> Floats:
         """For each output, the lowest threshold that assures this precision, or else infinity."""
         return lowest_thresholds(self.precisions, self.stack.thresholds_, precision)
@@ -96,6 +101,10 @@ class KnownModel:
         """The precision that each output is assured of at its usual threshold."""
         steps = np.searchsorted(_THRESHOLDS[:-1], self.stack.thresholds_)
         return self.precisions[np.arange(len(steps)), steps]
+
+
+def above_floor(probabilities: Floats) -> sparse.csr_array:
+    return sparse.csr_array(probabilities * (probabilities >= FLOOR))
 
 
 def lowest_thresholds(assured: Floats, usual: Floats, precision: float) -> Floats:
@@ -113,6 +122,10 @@ def most_frequent(Y: sparse.csr_array, tags: list[Tag]) -> tuple[sparse.csr_arra
     """The tags that get a model, with their columns."""
     kept = np.sort(np.argsort(-Y.sum(axis=0), kind="stable")[:MAX_TAGS])
     return Y[:, kept], [tags[j] for j in kept]
+
+
+def _rows_per_chunk(n_outputs: int) -> int:
+    return max(1, min(20_000, _CELLS_PER_CHUNK // n_outputs))
 
 
 def _inputs(encoder: FeatureEncoder | None, rows: Rows) -> Any:
@@ -133,7 +146,7 @@ def _held_out(
     place = np.full(len(rows), -1)
     place[train] = np.arange(len(train))
     place = np.where(place < 0, place[rows.originals], place)
-    size, chunks = max(1, min(20_000, _CELLS_PER_CHUNK // Y.shape[1])), []
+    size, chunks = _rows_per_chunk(Y.shape[1]), []
     for start in range(0, len(rows), size):
         places = place[start : start + size]
         chances = stack.oof_proba_[places]

@@ -16,7 +16,7 @@ from labelfold.tagging.model.tags import Tag
 from labelfold.tagging.scoring.abstention import Abstention
 from labelfold.tagging.scoring.combiner import Combiner, Scores
 from labelfold.tagging.scoring.held_out import HeldOut, corrected
-from labelfold.tagging.scoring.known import KnownModel
+from labelfold.tagging.scoring.known import KnownModel, above_floor
 from labelfold.tagging.scoring.space import WhitenedSpace
 from labelfold.tagging.scoring.teacher import Scoring, Teacher
 from labelfold.typing import Floats
@@ -78,6 +78,7 @@ class Predictor:
         }
         is_taught = self._corrections or any(model.correction for model in self._taught.values())
         self._space = teacher.whitened if is_taught else None
+        self._reads_known = bool(is_taught and teacher.known)
 
     @shared_tokens()
     def predict(
@@ -125,9 +126,11 @@ class Predictor:
         return self._abstention.reasons(rows)
 
     def _scores(self, rows: Rows, min_precision: float | None) -> Iterator[Scores]:
-        scoring = Scoring(rows, lambda each: cast(WhitenedSpace, self._space)(each))
-        if self._known and self._learnt:
+        known = None
+        scoring = Scoring(rows, lambda each, _: cast(WhitenedSpace, self._space)(each, known))
+        if self._known and (self._learnt or self._reads_known):
             probabilities = self._known.probabilities(rows)
+            known = above_floor(probabilities) if self._reads_known else None
             if not np.array_equal(self._outputs, np.arange(probabilities.shape[1])):
                 probabilities = probabilities.take(self._outputs, axis=1)
             for place, correction in self._corrections.items():

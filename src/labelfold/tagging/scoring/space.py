@@ -1,15 +1,22 @@
-"""The features from which answers are learnt: terms, sentence vectors and other columns."""
+"""The features from which answers are learnt: terms, vectors, other columns and known tags."""
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
+from scipy.special import logit
 
 from labelfold.features import FeatureEncoder
 from labelfold.features.terms import TermVectorizer
-from labelfold.numerics.scaling import Scaling, squared_lengths
+from labelfold.numerics.scaling import Scaling, squared_lengths, with_values
 from labelfold.numerics.teaching.likeness import Features, Whitening
 from labelfold.tagging.model.rows import Rows
+from labelfold.tagging.scoring.known import FLOOR
 from labelfold.typing import Floats, Matrix, MatrixLike
+
+# What the known tags count for, if the other blocks together count for 1.
+_SHARE_OF_KNOWN = 0.125
+_SUREST = 0.99
 
 
 class Space:
@@ -36,13 +43,35 @@ class Space:
 
 
 class WhitenedSpace(NamedTuple):
-    """The blocks of a space, with the directions that many rows share in them."""
+    """The blocks of a space and one of the known tags, with the directions that many rows share.
+
+    ``known`` is always the rows' probabilities of the known tags, or None if there is no model.
+    """
 
     space: Space
     whitening: Whitening
 
-    def __call__(self, rows: Rows) -> Features:
-        return self.whitening(self.space(rows))
+    @classmethod
+    def fit(
+        cls, space: Space, rows: Rows, known: sparse.csr_array | None
+    ) -> tuple["WhitenedSpace", Features]:
+        """The space, and these rows in it."""
+        own, profiles = space(rows), _profiles(known)
+        shares = [1 / len(own)] * len(own) + [_SHARE_OF_KNOWN] * len(profiles)
+        whitening = Whitening(own + profiles, shares)
+        return cls(space, whitening), whitening(own + profiles)
+
+    def __call__(self, rows: Rows, known: sparse.csr_array | None) -> Features:
+        return self.whitening(self.space(rows) + _profiles(known))
+
+
+def _profiles(known: sparse.csr_array | None) -> list[Matrix]:
+    """Log-odds above those of the floor, which are 0 for a tag that is not likely at all."""
+    if known is None:
+        return []
+    floor = logit(FLOOR)
+    heights = logit(known.data.astype(float).clip(FLOOR, _SUREST)) - floor
+    return [with_values(known, heights / (logit(_SUREST) - floor))]
 
 
 class _Centring:

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
+from scipy import sparse
 from scipy.special import expit, logit
 
 from labelfold.features import SentenceEmbedder
 from labelfold.methods.phrase_discovery import LabelMaker
+from labelfold.numerics.teaching.imitation import Imitator
 from labelfold.numerics.teaching.learner import Answers, Correction, Evidence, Learner
-from labelfold.numerics.teaching.likeness import Features, Whitening
+from labelfold.numerics.teaching.likeness import Features
 from labelfold.tagging.model.rows import Rows
 from labelfold.tagging.model.scorers import Description, Scorer, log_odds
 from labelfold.tagging.model.tags import Answer, Tag
@@ -33,6 +35,8 @@ _ROWS_PER_CHUNK = 20_000
 
 # For each answer: the row, its value, and whether it was a question.
 _Answers = tuple[tuple[int, bool, bool], ...]
+# The probabilities of the known tags for the rows at some places.
+KnownChances = Callable[[Integers], sparse.csr_array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +49,12 @@ class LabelModel:
 
 
 class Scoring:
-    """Scores one set of rows, and keeps what is slow to compute. Features are made if needed."""
+    """Scores one set of rows, and keeps what is slow to compute.
 
-    def __init__(self, rows: Rows, features_of: Callable[[Rows], Features]) -> None:
+    Features are made if needed, by ``features_of`` some of the rows and their places.
+    """
+
+    def __init__(self, rows: Rows, features_of: Callable[[Rows, Integers], Features]) -> None:
         self.rows = rows
         self._features_of = features_of
         # By identity. Holding the scorer keeps its id from being reused.
@@ -61,13 +68,13 @@ class Scoring:
 
     @cached_property
     def features(self) -> Features:
-        return self._features_of(self.rows)
+        return self._features_of(self.rows, np.arange(len(self.rows)))
 
     def features_at(self, rows: Integers) -> Features:
         """Those of a few rows, without making those of all."""
         if "features" in vars(self) or not len(rows):
             return self.features.take(rows)
-        return self._features_of(self.rows.take(rows))
+        return self._features_of(self.rows.take(rows), rows)
 
     def log_odds_at(self, scorer: Scorer, rows: Integers) -> Floats:
         """Those of a few rows, without scoring all."""
@@ -92,11 +99,18 @@ class Scoring:
 
 
 class Teacher:
-    """Learns tags on one set of rows."""
+    """Learns tags on one set of rows.
 
-    def __init__(self, rows: Rows, embedder: SentenceEmbedder | None) -> None:
+    What it is told of their ``known`` tags must come from a model that did not see them, since
+    that is all there is for new rows.
+    """
+
+    def __init__(
+        self, rows: Rows, embedder: SentenceEmbedder | None, known: KnownChances | None = None
+    ) -> None:
         self.rows = rows
         self.embedder = embedder
+        self.known = known
         self._described = lru_cache(_CACHED_MODELS)(self._describe)
         # By identity, since a scorer cannot be hashed.
         self._scorers: dict[int, Scorer] = {}
@@ -120,7 +134,7 @@ class Teacher:
 
     @cached_property
     def sample(self) -> Scoring:
-        return Scoring(self.rows.take(self.sampled), self._features_of)
+        return Scoring(self.rows.take(self.sampled), self._features_of_sample)
 
     @cached_property
     def sampled(self) -> Integers:
@@ -133,7 +147,7 @@ class Teacher:
 
     def warm_up(self) -> None:
         """Compute what the first answer would wait for."""
-        _ = self.sample.features, self.scoring.features, self.rows.originals
+        _ = self.sample.features, self.scoring.features, self.rows.originals, self._imitator
         # This loads the compiled loops.
         self.model(Tag("", "", "active", answers={0: Answer(True)}))
 
@@ -151,7 +165,8 @@ class Teacher:
 
     def question(self, tag: Tag, skipped: Collection[int] = ()) -> int | None:
         """The row to ask about next, or None if all are answered or skipped."""
-        if not len(askable := np.flatnonzero(self._apart_from([*tag.answers, *skipped]))):
+        closed = self._said((row, True, True) for row in [*tag.answers, *skipped])
+        if not len(askable := np.flatnonzero(np.isnan(closed))):
             return None
         key, answers = self._key(tag), self._training_answers(tag)
         chances = np.clip(self.probabilities(tag)[self.sampled], 1e-9, 1 - 1e-9)
@@ -172,16 +187,23 @@ class Teacher:
         rows, values, _ = _latest(taught)
         answered = Evidence(self.scoring.features_at(rows), start[rows])
         picked = Answers(answered, values, np.zeros(len(rows), bool))
-        return learner.fit(picked, self._apart_from([row for row, *_ in taught]))
+        return learner.fit(picked, self._said(taught))
 
     @cached_property
     def _whitened_sample(self) -> tuple[WhitenedSpace, Features]:
-        whitening = Whitening(blocks := self.space(self.sample.rows))
-        return WhitenedSpace(self.space, whitening), whitening(blocks)
+        known = self.known(self.sampled) if self.known else None
+        return WhitenedSpace.fit(self.space, self.sample.rows, known)
 
-    def _features_of(self, rows: Rows) -> Features:
-        space, of_sample = self._whitened_sample
-        return of_sample if rows is self.sample.rows else space(rows)
+    @cached_property
+    def _imitator(self) -> Imitator | None:
+        return Imitator(self.sample.features.blocks[0]) if self.rows.text_names else None
+
+    def _features_of(self, rows: Rows, places: Integers) -> Features:
+        return self.whitened(rows, self.known(places) if self.known else None)
+
+    def _features_of_sample(self, rows: Rows, places: Integers) -> Features:
+        features = self._whitened_sample[1]
+        return features if rows is self.sample.rows else features.take(places)
 
     def _describe(self, label: Description) -> Scorer:
         if not self.rows.text_names:
@@ -212,15 +234,16 @@ class Teacher:
         }
         return tuple(distinct.values())
 
-    def _apart_from(self, rows: list[int]) -> np.ndarray:
-        """Whether each row of the sample is none of these, nor a repeat of one."""
-        is_open = np.ones(len(self.rows), bool)
-        is_open[self.rows.originals[rows]] = False
-        return is_open[self.rows.originals[self.sampled]]
+    def _said(self, answers: Iterable[tuple[int, bool, bool]]) -> Floats:
+        """The answer on each row of the sample, or on a repeat of it. NaN is none."""
+        rows, values, _ = np.array(list(answers), int).reshape(-1, 3).T
+        said = np.full(len(self.rows), np.nan, np.float32)
+        said[self.rows.originals[rows]] = values
+        return said[self.rows.originals[self.sampled]]
 
     def _learner(self, key: int) -> Learner:
         sample = Evidence(self.sample.features, self.sample.start(self._scorers[key]))
-        return Learner(sample, self.whitened.whitening, _CUT)
+        return Learner(sample, self.whitened.whitening, _CUT, self._imitator)
 
     def _gather(self, key: int, answers: _Answers) -> Answers:
         rows, values, asked = _latest(answers)
@@ -230,8 +253,7 @@ class Teacher:
     def _learn(self, key: int, answers: _Answers) -> LabelModel:
         if not answers:
             return LabelModel(self._scorers[key])
-        unanswered = self._apart_from([row for row, *_ in answers])
-        correction = self._learners(key).fit(self._answered(key, answers), unanswered)
+        correction = self._learners(key).fit(self._answered(key, answers), self._said(answers))
         return LabelModel(self._scorers[key], correction)
 
 

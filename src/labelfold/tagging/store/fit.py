@@ -1,7 +1,7 @@
 """A fit: all that one run of ``labelfold discover`` has read and learnt."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
@@ -111,7 +111,9 @@ class Fit:
 
     @cached_property
     def teacher(self) -> Teacher:
-        return Teacher(self.rows, self.settings.embedder())
+        known, held_out = self.known, self.held_out
+        chances = partial(held_out.chances, known, self.rows) if known and held_out else None
+        return Teacher(self.rows, self.settings.embedder(), chances)
 
     @cached_property
     def abstention(self) -> Abstention | None:
@@ -124,9 +126,9 @@ class Fit:
         return Frame.of(self.rows, self.held_out)
 
     def changed(self, **fields: Any) -> "Fit":
-        """A copy that shares what the teacher has computed, if the rows stay."""
+        """A copy that shares what the teacher has computed, if the rows and the model stay."""
         copy = replace(self, **fields)
-        if copy.rows is self.rows:
+        if copy.rows is self.rows and copy.held_out is self.held_out:
             vars(copy)["teacher"] = self.teacher
         return copy
 
