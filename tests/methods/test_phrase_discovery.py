@@ -272,6 +272,19 @@ def test_ready_made_vectors_reach_rows_that_lack_the_words():
         assert np.corrcoef(np.log(column), tags[name])[0, 1] > 0.7
 
 
+def test_examples_do_not_bring_all_rows_of_their_broad_subject():
+    rng = np.random.default_rng(0)
+    subjects = [
+        [f"{stem}{letter}" for letter in "bcdfghjklm"] for stem in ("zab", "zeb", "zib", "zob")
+    ]
+    texts = [" ".join(rng.choice(subjects[row % 4], 6)) for row in range(1200)]
+    texts[0] += " quill"
+    label = LabelMaker(texts).label("quill", texts[:12:4])
+    (members,) = np.nonzero(score_labels([label], texts)[:, 0] > 0.5)
+    assert 20 < len(members) < 50
+    assert not (members % 4).any()
+
+
 def test_labels_from_a_name_or_from_examples(data):
     maker = LabelMaker(data[0])
     texts, tags = tickets(200, 1)

@@ -9,7 +9,12 @@ from labelfold.methods.phrase_discovery.corpus import Corpus, Embedder
 from labelfold.methods.phrase_discovery.labels import TextLabel, score_labels
 from labelfold.methods.phrase_discovery.names import typical_phrases
 from labelfold.methods.phrase_discovery.phrases import choose_phrases
-from labelfold.numerics.phrase_discovery.candidates import Reading, meaning_directions, read
+from labelfold.numerics.phrase_discovery.candidates import (
+    Reading,
+    meaning_directions,
+    read,
+    read_at_most,
+)
 from labelfold.numerics.phrase_discovery.space import TINY
 from labelfold.numerics.phrase_discovery.traits import Phrases
 from labelfold.numerics.scaling import as_dense, unit_rows
@@ -24,6 +29,9 @@ FAINT_MENTION = 0.1
 SYNONYM_COSINE = 0.6
 # What a description weighs beside the name, by its terms and by its embedding.
 DESCRIPTION_TERMS, DESCRIPTION_VECTOR, UNSEEN_NAME = 0.5, 1.0, 0.3
+# Examples show what a label is about, but not how common it is. With them it has at most this many
+# times the name's rows or, if that is more, so many rows for each example or this share of all.
+GROWTH_BY_EXAMPLES, ROWS_PER_EXAMPLE, LEAST_SHARE = 2, 15, 0.01
 NAMED = Reading(literal=0.45, position=0.6, lowest=1.75, highest=3.0)
 NAMED_WITHOUT_EMBEDDER = Reading(literal=0.8, position=0.6, lowest=1.0, highest=3.5)
 
@@ -68,11 +76,14 @@ def make_label(
     prominence = _prominence(corpus, weights)
     direction = meaning_directions(space, prominence, None if vector is None else vector.T)
     reading = NAMED_WITHOUT_EMBEDDER if corpus.embedder is None else NAMED
+    scorer = read(prominence, space.rows @ direction, reading)
     if len(examples):
         places = corpus.encoding(examples, corpus.embed(examples))[1] - space.centre
         towards = space.standardise(space.whiten(places.mean(axis=0)[:, None]))
         direction = space.standardise(direction + towards)
-    scorer = read(prominence, space.rows @ direction, reading)
+        least = max(ROWS_PER_EXAMPLE * len(examples), LEAST_SHARE * len(prominence))
+        most = int(max(GROWTH_BY_EXAMPLES * scorer.members.sum(), least))
+        scorer = read_at_most(prominence, space.rows @ direction, reading, most)
     # If no text holds the name yet, a later one that does has the label.
     literal = float(scorer.literal[0] or -scorer.bias[0] / FAINT_MENTION)
     weights = {key: weight * literal for key, weight in weights.items()}

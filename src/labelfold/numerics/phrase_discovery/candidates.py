@@ -100,6 +100,15 @@ def read(prominence: Floats, meaning: Floats, reading: Reading) -> Scorers:
     return _cut(literal, scores, threshold, LOG_ODDS_SPAN / np.maximum(gap, deviation))
 
 
+def read_at_most(prominence: Floats, meaning: Floats, reading: Reading, n_rows: int) -> Scorers:
+    """As ``read``, with a higher threshold wherever it gives more rows than these."""
+    found = read(prominence, meaning, reading)
+    scores = prominence * found.literal + meaning * found.meaning + found.bias
+    excess = np.sort(scores, axis=0)[-n_rows - 1 :][0].clip(0) * (n_rows < len(scores))
+    members = sparse.csr_array(scores > excess, dtype=np.float32).T.tocsr()
+    return found._replace(bias=found.bias - excess, members=members)
+
+
 def read_at_share(prominence: Floats, meaning: Floats, literal: float, share: float) -> Scorers:
     """As ``read``, with the threshold that this share of the rows exceeds."""
     weights, scores = _blend(prominence, meaning, literal)

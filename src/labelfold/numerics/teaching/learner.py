@@ -24,7 +24,7 @@ from labelfold.typing import Booleans, Floats, Integers
 _UNIT = 2.2
 # Penalties of the whitening, and variances of the noise in an answer, in that unit.
 _ASKED_PENALTY, _ASKED_NOISE = 0.1, 0.06
-_PICKED_PENALTY, _PICKED_NOISE = 0.01, 0.9
+_PICKED_PENALTY, _PICKED_NOISE = 0.001, 0.9
 # Prior standard deviations of what only questions move.
 _SHIFT, _STRETCH, _KINSHIP = 0.3, 0.2, 0.1
 _MIN_STRONGEST = 10
@@ -37,12 +37,12 @@ _CROWDING = 2.0
 # Both have half their strength after so many questions, so that the first brings no jump.
 _HALFWAY_QUESTIONS = 5
 # Where scores lie close together, the first few questions could otherwise flood or empty a tag.
-_GROWTH_PER_YES, _SHRINKAGE_PER_NO = 1.15, 0.933
+_ROWS_PER_YES, _GROWTH_PER_YES, _SHRINKAGE_PER_NO = 2, 1.15, 0.933
 # A person looks for errors, so a picked row is less of a surprise than it seems.
 _PICKED_SURPRISE = 1.5
 _MEMBERS_PER_DENIAL = 4
 # Picked rows grow a tag by this share at most, and by this many rows for each that it had missed.
-_MAX_GROWTH, _ROWS_PER_YES = 0.5, 2
+_MAX_GROWTH, _ROWS_PER_MISS = 0.5, 1
 _N_CANDIDATES = 50
 _NEARNESS = 1.0
 _TIE = 1e-4
@@ -191,7 +191,7 @@ class Learner:
 
         changes = self.sample.features.times(weights)[open_rows]
         n_missed = (picked.values & ~was_member).sum()
-        most = size + _MAX_GROWTH * (size + was_member.sum()) + _ROWS_PER_YES * n_missed
+        most = size + _MAX_GROWTH * (size + was_member.sum()) + _ROWS_PER_MISS * n_missed
         factor = _largest_step(margins, changes, int(most))
         # A tag whose last member was denied gets the next best row.
         fewest = max(size, int(n_denied > 0 and not n_yes))
