@@ -272,6 +272,20 @@ def test_ready_made_vectors_reach_rows_that_lack_the_words():
         assert np.corrcoef(np.log(column), tags[name])[0, 1] > 0.7
 
 
+def test_examples_serve_beside_ready_made_vectors(data):
+    texts, _, hidden = data
+    vectors = np.random.default_rng(0).normal(size=(len(texts), 8)).astype(np.float32)
+    examples = [text for text, row in zip(texts, hidden.privacy, strict=True) if row][:5]
+    label = LabelMaker(texts, vectors=vectors).label("a name of mine", examples)
+    assert f1_score(hidden.privacy, score_labels([label], texts, vectors)[:, 0] > 0.5) > 0.8
+
+
+@pytest.mark.parametrize("examples", [[], ["my card is lost"]])
+def test_a_label_for_texts_without_words(examples):
+    label = LabelMaker(["!", "!!", "?"] * 10).label("card", examples)
+    assert (score_labels([label], ["!", "my card"])[:, 0] > 0.5).tolist() == [False, True]
+
+
 def test_examples_do_not_bring_all_rows_of_their_broad_subject():
     rng = np.random.default_rng(0)
     subjects = [
@@ -281,7 +295,7 @@ def test_examples_do_not_bring_all_rows_of_their_broad_subject():
     texts[0] += " quill"
     label = LabelMaker(texts).label("quill", texts[:12:4])
     (members,) = np.nonzero(score_labels([label], texts)[:, 0] > 0.5)
-    assert 20 < len(members) < 50
+    assert len(members) == 45
     assert not (members % 4).any()
 
 

@@ -115,6 +115,17 @@ def test_a_json_fraction_keeps_all_its_digits(tmp_path, source, suffix):
     assert read_dataset(path, labels="t", features=["n"]).X.ravel()[1] == pytest.approx(0.123456789)
 
 
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet", ".jsonl", ".json"])
+def test_long_fractions_stay_numbers(tmp_path, suffix):
+    third = "0.33333333333333333333"
+    (path := tmp_path / "t.jsonl").write_text(f'{{"x": "hi", "t": "a", "v": [{third}, 0.5]}}')
+    out, _ = convert(path, suffix, text="x", vectors="v")
+    vectors = read_dataset(out, text="x", labels="t", vectors="v").vectors
+    assert vectors[0].tolist() == pytest.approx([1 / 3, 0.5])
+    if "json" in suffix:
+        assert f'"v": [{third}, 0.5]' in out.read_text()
+
+
 def test_parquet_types_hold_for_all_pieces(tmp_path):
     first = {"late": [None], "wider": [1], "unsigned": [1], "exact": [2**60 + 1], "mixed": [True]}
     second = {"late": ["a"], "wider": [1.5], "unsigned": [2**63], "exact": [0.5], "mixed": [1.5]}

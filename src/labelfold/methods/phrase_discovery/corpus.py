@@ -110,6 +110,13 @@ class Corpus:
             return None
         return np.asarray(self.embedder.transform(list(texts)), dtype=np.float32)
 
+    def places(self, texts: Sequence[str]) -> Floats:
+        """Where other texts lie in the space. Of ready-made vectors, they get the mean."""
+        vectors = self.embed(texts)
+        if vectors is None and self.vectors is not None:
+            vectors = np.tile(self.vectors.mean(axis=0), (len(texts), 1))
+        return self.encoding(texts, vectors)[1]
+
     def name_vectors(self, names: Sequence[str]) -> Floats | None:
         """Unit vectors of names in the space, if there is an embedder."""
         vectors = self.embed([name.lower() for name in names])

@@ -78,7 +78,7 @@ def make_label(
     reading = NAMED_WITHOUT_EMBEDDER if corpus.embedder is None else NAMED
     scorer = read(prominence, space.rows @ direction, reading)
     if len(examples):
-        places = corpus.encoding(examples, corpus.embed(examples))[1] - space.centre
+        places = corpus.places(examples) - space.centre
         towards = space.standardise(space.whiten(places.mean(axis=0)[:, None]))
         direction = space.standardise(direction + towards)
         least = max(ROWS_PER_EXAMPLE * len(examples), LEAST_SHARE * len(prominence))

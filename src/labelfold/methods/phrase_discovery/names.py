@@ -29,7 +29,7 @@ def typical_phrases(corpus: Corpus, members: Booleans, own_term: int | None = No
     fit = _fit(corpus, members)
     if own_term is not None:
         fit[own_term] *= OWN_PHRASE_BONUS
-    shown = (fit > 0) & (corpus.topical | (fit >= FUNCTION_WORD_FIT * fit.max()))
+    shown = (fit > 0) & (corpus.topical | (fit >= FUNCTION_WORD_FIT * fit.max(initial=0)))
     terms = np.flatnonzero(shown)[np.argsort(-fit[shown], kind="stable")]
     mentions = corpus.mentions
     inside = members[mentions.rows]

@@ -101,10 +101,12 @@ def read(prominence: Floats, meaning: Floats, reading: Reading) -> Scorers:
 
 
 def read_at_most(prominence: Floats, meaning: Floats, reading: Reading, n_rows: int) -> Scorers:
-    """As ``read``, with a higher threshold wherever it gives more rows than these."""
+    """As ``read``, with a higher threshold wherever it gives more rows than these and ties."""
     found = read(prominence, meaning, reading)
     scores = prominence * found.literal + meaning * found.meaning + found.bias
-    excess = np.sort(scores, axis=0)[-n_rows - 1 :][0].clip(0) * (n_rows < len(scores))
+    last_in = np.sort(scores, axis=0)[-n_rows:][0]
+    first_out = scores.max(axis=0, where=scores < last_in, initial=-np.inf)
+    excess = ((last_in + first_out) / 2).clip(0)
     members = sparse.csr_array(scores > excess, dtype=np.float32).T.tocsr()
     return found._replace(bias=found.bias - excess, members=members)
 

@@ -14,6 +14,7 @@ from labelfold.data.tables.containers.output import (
     Output,
     Piece,
     distinct_names,
+    json_text,
     python_values,
     to_json,
     with_dates,
@@ -58,10 +59,7 @@ def edit(pieces: Iterator[Piece], output: Output) -> None:
                 start, end = text.index("{"), text.rindex("}") + 1
                 objects = []
                 for _, changes, added in versions:
-                    values = {
-                        before[position]: to_json(value, output.altered(before[position]))
-                        for position, value in changes.items()
-                    }
+                    values = {before[position]: value for position, value in changes.items()}
                     new = dict(zip(names, added, strict=False))
                     objects.append(_edited(text[start:end], headings, values, new, is_ascii))
                 gap = ("\r\n" if text.endswith("\r\n") else "\n") if is_lines else ", "
@@ -95,7 +93,7 @@ def _json_values(column: NewColumn, output: Output) -> Sequence[Any]:
 
 
 def _dumps(value: Any, is_ascii: bool, *, is_compact: bool = False) -> str:
-    text = json.dumps(value, ensure_ascii=is_ascii, separators=(",", ":") if is_compact else None)
+    text = json_text(value, is_ascii, is_compact=is_compact)
     return SURROGATE.sub(lambda half: f"\\u{ord(half[0]):04x}", text)
 
 

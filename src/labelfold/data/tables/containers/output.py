@@ -4,6 +4,7 @@ import base64
 import json
 import math
 import re
+import secrets
 import shutil
 import tempfile
 from collections import Counter, defaultdict
@@ -24,6 +25,9 @@ from labelfold.errors import DataError
 
 # Counts one value of a column that could not be kept as it was, for this reason.
 Altered: TypeAlias = Callable[[str], None]
+# The json module cannot write a Decimal. So that goes in as a string that starts with this mark.
+_NUMBER_MARK = secrets.token_hex(16)
+_MARKED_NUMBER = re.compile(f'"{_NUMBER_MARK}([^"]*)"')
 
 
 class Unwritable(DataError):
@@ -187,7 +191,7 @@ def to_text(value: Any, altered: Altered) -> str:
             return as_text(value) if value == value else ""
         case list() | tuple() | dict():
             altered("Lists and objects are written as JSON text")
-            text = json.dumps(to_json(value, altered), ensure_ascii=False)
+            text = json_text(to_json(value, altered))
             return whole_characters(without_entities(text), altered)
         case bytes():
             try:
@@ -208,7 +212,7 @@ def without_entities(printed: str) -> str:
 def to_json(value: Any, altered: Altered) -> Any:
     """A value in the types that JSON has."""
     match value:
-        case None | str() | int():
+        case None | str() | int() | Decimal():
             return value
         case float() if not math.isfinite(value):
             altered('JSON has no NaN or infinity, so these became null and "inf"')
@@ -219,10 +223,19 @@ def to_json(value: Any, altered: Altered) -> Any:
             return [to_json(item, altered) for item in value]
         case dict():
             return {to_text(key, altered): to_json(item, altered) for key, item in value.items()}
-        case Decimal() if Decimal(repr(float(value))) == value:
-            return float(value)
     altered("Values that JSON has no type for are written as text")
     return to_text(value, altered)
+
+
+def json_text(value: Any, is_ascii: bool = False, *, is_compact: bool = False) -> str:
+    """What ``to_json`` gives, as text."""
+    text = json.dumps(
+        value,
+        ensure_ascii=is_ascii,
+        separators=(",", ":") if is_compact else None,
+        default=lambda number: f"{_NUMBER_MARK}{number:f}",
+    )
+    return _MARKED_NUMBER.sub(r"\1", text)
 
 
 def with_dates(values: Sequence[Any]) -> Sequence[Any]:
