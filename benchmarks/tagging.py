@@ -78,7 +78,7 @@ class Lesson:
     """A teacher, and the new rows as it sees them, in a project that has the ``known`` tags."""
 
     def __init__(self, corpus, known):
-        self.corpus, self.known, chances, new_chances = corpus, known, None, None
+        self.corpus, chances, new_chances = corpus, None, None
         if not known.empty:
             self.model, self.held_out = corpus.fit(known)
             chances = partial(self.held_out.chances, self.model, corpus.rows)
@@ -164,7 +164,11 @@ def simulate(corpus):
                 asked += records * (way == "questions")
                 yield from records
         for count in REFITTED:
-            yield from _refitted(lesson, [each for each in asked if each["answers"] == count])
+            records = [each for each in asked if each["answers"] == count]
+            yield from _refitted(corpus, records)
+    # What an answer on every row would give.
+    true = [{"tag": name, "members": corpus.truth[name].values} for name in corpus.names]
+    yield from _refitted(corpus, [each | {"answers": np.inf} for each in true])
 
 
 def _records(person, way, counts, title):
@@ -176,11 +180,10 @@ def _records(person, way, counts, title):
         yield facts | first | person.measure() | sizes
 
 
-def _refitted(lesson, records):
+def _refitted(corpus, records):
     """The rival: a KernelStack that learns the rows of the taught tags beside the known tags."""
-    known, corpus = lesson.known, lesson.corpus
-    taught = pd.DataFrame({each["tag"]: each["members"] for each in records}, known.index)
-    model, _ = corpus.fit(taught.join(known))
+    taught = pd.DataFrame({each["tag"]: each["members"] for each in records})
+    model, _ = corpus.fit(taught.join(corpus.truth.drop(columns=taught.columns)))
     given = model.probabilities(corpus.new_rows) > model.stack.thresholds_
     for each, column in zip(records, given.T, strict=False):
         yield each | {"person": "refit", "f1": f1(corpus.new_truth[each["tag"]].values, column)}
@@ -194,8 +197,8 @@ def summarize(records):
         means = {"first eight": by_corpus[:8].mean(), "all": by_corpus.mean()}
         yield pd.concat([by_corpus, pd.DataFrame(means).T]).rename_axis(title)
     gains = records.assign(gain=records["f1"] - records["first_f1"])
-    gains = gains.pivot_table("gain", ["person", "corpus"], "answers")
-    yield gains.groupby("person").mean()
+    yield gains.pivot_table("gain", ["person", "corpus"], "answers").groupby("person").mean()
+    yield gains.pivot_table("gain", "person", "answers", "sem").rename_axis("standard error")
     growth = records["size"] / records[["true_size", "first_size"]].max(axis=1)
     sizes = records.assign(growth=growth, emptied=records.eval("size == 0 and first_size > 0"))
     sizes = sizes.query("answers <= 5").groupby("person")

@@ -24,7 +24,7 @@ from labelfold.typing import Booleans, Floats, Integers
 _UNIT = 2.2
 # Penalties of the whitening, and variances of the noise in an answer, in that unit.
 _ASKED_PENALTY, _ASKED_NOISE = 0.1, 0.06
-_PICKED_PENALTY, _PICKED_NOISE = 0.001, 0.9
+_PICKED_PENALTY, _PICKED_NOISE = 0.003, 0.9
 # Prior standard deviations of what only questions move.
 _SHIFT, _STRETCH, _KINSHIP = 0.3, 0.2, 0.1
 _MIN_STRONGEST = 10
