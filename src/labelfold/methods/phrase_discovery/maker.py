@@ -29,8 +29,8 @@ FAINT_MENTION = 0.1
 SYNONYM_COSINE = 0.6
 # What a description weighs beside the name, by its terms and by its embedding.
 DESCRIPTION_TERMS, DESCRIPTION_VECTOR, UNSEEN_NAME = 0.5, 1.0, 0.3
-# Examples show what a label is about, but not how common it is. With them it has at most this many
-# times the name's rows or, if that is more, so many rows for each example or this share of all.
+# Examples show what a label is about, but not how common it is. With them it has no more rows than
+# hold a term of the name, or a multiple of the name's rows, so many an example, or a share of all.
 GROWTH_BY_EXAMPLES, ROWS_PER_EXAMPLE, LEAST_SHARE = 2, 15, 0.01
 NAMED = Reading(literal=0.45, position=0.6, lowest=1.75, highest=3.0)
 NAMED_WITHOUT_EMBEDDER = Reading(literal=0.8, position=0.6, lowest=1.0, highest=3.5)
@@ -82,7 +82,9 @@ def make_label(
         towards = space.standardise(space.whiten(places.mean(axis=0)[:, None]))
         direction = space.standardise(direction + towards)
         least = max(ROWS_PER_EXAMPLE * len(examples), LEAST_SHARE * len(prominence))
-        most = int(max(GROWTH_BY_EXAMPLES * scorer.members.sum(), least))
+        most = int(
+            max(GROWTH_BY_EXAMPLES * scorer.members.sum(), np.count_nonzero(prominence), least)
+        )
         scorer = read_at_most(prominence, space.rows @ direction, reading, most)
     # If no text holds the name yet, a later one that does has the label.
     literal = float(scorer.literal[0] or -scorer.bias[0] / FAINT_MENTION)
